@@ -1,0 +1,1 @@
+"""Internal. Writes records and pages to files."""

@@ -1,0 +1,1 @@
+"""Internal. Pure functions from a page's bytes to links and raw fields."""

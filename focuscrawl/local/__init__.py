@@ -1,0 +1,1 @@
+"""Internal. Finds, installs and starts the embedded and local servers."""

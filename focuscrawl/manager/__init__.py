@@ -1,0 +1,1 @@
+"""Internal. The loops that start, feed, recover, observe and end runs."""

@@ -1,0 +1,62 @@
+"""A request as data. This is what the frontier queues, so its encoding is a stored format."""
+
+from enum import IntEnum
+from typing import Any
+
+import msgspec
+from msgspec import field
+from xxhash import xxh3_64_intdigest
+
+from focuscrawl.model.urls import canonical
+
+SEED_PRIORITY = 1000  # added to a seed's own, so that seeds go before discovered links
+
+
+class Kind(IntEnum):
+    PAGE = 0  # not known yet: it may hold links, a record or both
+    LIST = 1  # holds links, and records only if the task reads them from its rows
+    DETAIL = 2  # holds a record; its links aren't followed
+    SITEMAP = 3  # a sitemap, a sitemap index, or a robots.txt that names them
+    FEED = 4  # RSS or Atom
+
+
+class Link(msgspec.Struct, omit_defaults=True):
+    """Names are one letter on the wire, as Redis holds millions of these."""
+
+    url: str = field(name="u")
+    kind: Kind = field(default=Kind.PAGE, name="k")
+    depth: int = field(default=0, name="d")
+    priority: int = field(default=0, name="p")  # higher goes first
+    method: str = field(default="GET", name="m")
+    headers: dict[str, str] | None = field(default=None, name="h")
+    body: bytes | None = field(default=None, name="b")
+    cookies: dict[str, str] | None = field(default=None, name="c")
+    meta: dict[str, Any] | None = field(default=None, name="e")  # the user's own
+
+    # Set by extraction.
+    row: dict[str, Any] | None = field(default=None, name="r")  # a list row's raw fields
+    search: str | None = field(default=None, name="s")  # the search that led here
+    board: str | None = field(default=None, name="o")  # the hosted board whose rules read it
+    state: dict[str, Any] | None = field(default=None, name="t")  # passed from page to next page
+
+    # Set by the node and the manager.
+    seed: bool = field(default=False, name="S")
+    private: bool = field(default=False, name="P")  # its seed was on a private address
+    again: bool = field(default=False, name="A")  # fetch it even if it has been seen
+    retries: int = field(default=0, name="R")
+    waits: int = field(default=0, name="W")  # Retry-After answers, which aren't retries
+    redirects: list[str] | None = field(default=None, name="D")  # the URLs that led here
+    ordinal: int | None = field(default=None, name="N")  # its place in an id range
+    check: str | None = field(default=None, name="C")  # the id of the unmet record that it checks
+    scrapy: dict[str, Any] | None = field(default=None, name="X")  # callback, errback and the like
+
+    def fingerprint(self, ignore: frozenset[str] = frozenset()) -> int:
+        """63 bits that are equal for links to one page. `ignore` names query parameters."""
+        key = canonical(self.url, ignore).encode()
+        if self.method != "GET" or self.body:
+            key += b"\0%b\0%b" % (self.method.encode(), self.body or b"")
+        return xxh3_64_intdigest(key) >> 1
+
+
+encode_link = msgspec.msgpack.Encoder().encode
+decode_link = msgspec.msgpack.Decoder(Link).decode

@@ -1,0 +1,30 @@
+"""A fetched page."""
+
+from datetime import datetime
+
+import msgspec
+from xxhash import xxh3_64_hexdigest
+
+from focuscrawl.model.link import Link
+
+MAX_BODY_BYTES = 32 * 1024 * 1024  # also after decompression
+MAX_NESTING = 2000  # of elements, or of JSON values
+MAX_LINKS = 100_000  # on one page; a full sitemap has 50,000
+
+
+def page_id(task: str, link: Link, ignore: frozenset[str]) -> str:
+    """One id for a page in all runs of a task."""
+    return f"{xxh3_64_hexdigest(task.encode())}{link.fingerprint(ignore):016x}"
+
+
+class Page(msgspec.Struct):
+    id: str
+    task: str
+    flag: int  # the run that fetched it
+    link: Link  # how it was asked for, without credentials; `link.url` is its URL
+    status: int
+    headers: dict[str, str]  # lower-case names: content-type, etag, last-modified and the like
+    body: bytes
+    fetched_at: datetime  # aware, UTC, whole milliseconds, by Redis's clock
+    recipe: str = ""  # a digest of the rules and the row that it was read with
+    leaf: bool = False  # no link was taken from it, so a 304 needs no stored body

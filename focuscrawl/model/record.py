@@ -1,0 +1,50 @@
+"""What the parser makes of a page (drafts), and what the filter makes of those (records)."""
+
+from datetime import datetime
+from typing import Any
+
+import msgspec
+
+# What the parser may find for a job. `salary`, `experience`, `education` and the dates are text as
+# the page has it; the filter turns them into JOB_FIELDS.
+RAW_JOB_FIELDS = (
+    "title", "company", "location", "remote", "employment_type", "description", "salary",
+    "date_posted", "valid_through", "experience", "education",
+    "company_url", "company_size", "company_industry",
+)  # fmt: skip
+
+JOB_FIELDS = (
+    "title", "company", "location", "remote", "employment_type", "description",
+    "salary_text", "salary_min", "salary_max", "salary_currency", "salary_period", "salary_months",
+    "date_posted", "valid_through", "experience_min", "experience_max", "education",
+    "company_url", "company_size", "company_industry",
+)  # fmt: skip
+
+# An exported record is HEAD_FIELDS, then its own fields, then TAIL_FIELDS.
+HEAD_FIELDS = ("id", "task", "url")
+TAIL_FIELDS = ("search", "status", "duplicate_of", "first_seen", "last_seen")
+
+
+class Draft(msgspec.Struct, omit_defaults=True):
+    """One record's raw fields: plain JSON values, so that split stages can store them."""
+
+    url: str
+    fields: dict[str, Any]
+    sources: dict[str, str] = {}  # field -> where its value came from, for `extract --explain`
+    key: str | None = None  # tells apart the records that share a URL
+    lang: str | None = None
+
+
+class Record(msgspec.Struct):
+    """A clean record as one fetch saw it. The store adds what it knows from other runs."""
+
+    id: str
+    task: str
+    url: str
+    fields: dict[str, Any]  # plain JSON values; dates are ISO text; what isn't stated is None
+    flag: int
+    fetched_at: datetime  # the page's
+    page_id: str
+    search: str | None = None
+    loose: tuple[str, ...] = ()  # dates worked out from "3 days ago", which never count as changes
+    job: bool = True  # only jobs are compared for duplicates, and expire

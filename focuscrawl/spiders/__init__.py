@@ -1,0 +1,1 @@
+"""The spiders. `FocusSpider` is public, as `focuscrawl.FocusSpider`."""

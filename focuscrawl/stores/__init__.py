@@ -1,0 +1,1 @@
+"""Internal. Pages and records in MongoDB or SQLite; tasks and runs in MySQL or SQLite."""

@@ -1,0 +1,144 @@
+"""The contract of a page store, which holds pages and records. MongoDB and SQLite keep it."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import dataclass, field
+from datetime import datetime
+from typing import Any, NamedTuple
+
+from focuscrawl.model.link import Link
+from focuscrawl.model.page import Page
+from focuscrawl.model.record import Draft, Record
+
+
+class Touch(NamedTuple):
+    """A run met this page unchanged (a 304, or too fresh to fetch), and so met its records."""
+
+    task: str
+    flag: int
+    page_id: str
+    at: datetime
+    fetched: bool  # the site confirmed it, so its age starts again
+
+
+class Gone(NamedTuple):
+    """A check at the record's own URL found it closed."""
+
+    task: str
+    flag: int
+    record_id: str
+    at: datetime
+
+
+@dataclass(slots=True)
+class Batch:
+    pages: list[Page] = field(default_factory=list)
+    drafts: list[tuple[Page, list[Draft]]] = field(default_factory=list)  # split stages only
+    records: list[Record] = field(default_factory=list)
+    touches: list[Touch] = field(default_factory=list)
+    gone: list[Gone] = field(default_factory=list)
+
+
+class Known(NamedTuple):
+    """What an earlier fetch left of a page."""
+
+    etag: str | None
+    last_modified: str | None
+    recipe: str
+    leaf: bool
+    checked_at: datetime  # when the site last sent or confirmed it
+    records: int  # how many records come from it; 0 too if the page was stored and they were not
+
+
+class Unmet(NamedTuple):
+    record_id: str
+    url: str
+    link: Link | None  # of its own detail page; None for a record that a list row gave
+
+
+@dataclass(slots=True)
+class Profile:
+    """The records that a run met. A blank that is held back counts as blank."""
+
+    records: int = 0
+    filled: dict[str, int] = field(default_factory=dict)
+    blank_at: dict[str, str] = field(default_factory=dict)  # field -> the URL of one without it
+
+
+@dataclass(slots=True)
+class Query:
+    task: str
+    status: str | None = "open"  # open, gone, or None for both
+    changes_of: int | None = None  # only that run's changes, each with "change"; ignores status
+    unique: bool = False
+    text: str | None = None  # in the title, company or location
+    where: Sequence[tuple[str, str, Any]] = ()  # field, one of = != < <= > >= ~, value
+    after: str | None = None  # a record's id: results are in id order
+    limit: int | None = None
+
+
+class PageStore(ABC):
+    """Blocking and thread-safe. A server's trouble is an UnavailableError, whatever its driver
+    says; PageError means that this data can never be stored."""
+
+    identity: str  # random, made with the store, so that a cluster can tell stores apart
+    label: str  # for people, without a password
+
+    @abstractmethod
+    def write(self, batch: Batch) -> None:
+        """Durable on return, and idempotent. An older fetch never overwrites a newer one.
+
+        An unchanged page stores no new body. A blank doesn't overwrite a value: it is held back
+        until `apply_blanks`.
+        """
+
+    @abstractmethod
+    def known(self, page_ids: Sequence[str]) -> dict[str, Known]: ...
+
+    @abstractmethod
+    def page(self, page_id: str) -> Page | None:
+        """The newest version."""
+
+    @abstractmethod
+    def drafts(self, page_id: str) -> tuple[Page, list[Draft]] | None:
+        """What the parser left for the filter, and the page without its body."""
+
+    @abstractmethod
+    def pages(self, task: str, part: tuple[int, int] = (0, 1)) -> Iterator[Page]:
+        """The newest version of each page; with `part=(i, n)`, the i-th of n disjoint shares."""
+
+    @abstractmethod
+    def records(self, query: Query) -> Iterator[dict[str, Any]]:
+        """Flat records as they are exported, streamed."""
+
+    @abstractmethod
+    def profile(self, task: str, flag: int) -> Profile: ...
+
+    @abstractmethod
+    def unmet(self, task: str, flags: Collection[int], after: str, limit: int) -> list[Unmet]:
+        """Open records that one of the earlier runs `flags` met last, in id order."""
+
+    @abstractmethod
+    def close_unmet(self, task: str, flag: int, flags: Collection[int], at: datetime) -> None:
+        """Count one miss for each unmet record, once per `flag`; the second miss closes it."""
+
+    @abstractmethod
+    def apply_blanks(self, task: str, flag: int) -> None:
+        """The run is sound: the blanks that it held back become changes of that run."""
+
+    @abstractmethod
+    def count_changes(self, task: str, flag: int) -> dict[str, int]:
+        """How many records the run found new, changed and gone."""
+
+    @abstractmethod
+    def link_duplicates(self, task: str, flag: int) -> None:
+        """Bring `duplicate_of` up to date for what the run changed, across all tasks."""
+
+    @abstractmethod
+    def prune(self, task: str, keep_versions: int) -> None: ...
+
+    @abstractmethod
+    def remove_task(self, task: str) -> None: ...
+
+    @abstractmethod
+    def close(self) -> None: ...
