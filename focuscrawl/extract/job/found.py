@@ -1,0 +1,42 @@
+"""The fields found so far. The first reader to offer a field keeps it."""
+
+from typing import Any
+
+Facts = dict[str, tuple[Any, str]]  # field -> (raw value, where it came from)
+
+
+class Found:
+    __slots__ = ("fields", "given", "lang", "sources")
+
+    def __init__(self, given: dict[str, Any]) -> None:
+        self.given = {name: value for name, value in given.items() if stated(value)}
+        self.fields: dict[str, Any] = {}
+        self.sources: dict[str, str] = {}
+        self.lang: str | None = None
+
+    def lacks(self, name: str) -> bool:
+        return name not in self.fields and name not in self.given
+
+    def get(self, name: str) -> Any:
+        return self.given.get(name, self.fields.get(name))
+
+    def text(self, name: str) -> str:
+        value = self.get(name)
+        if isinstance(value, list) and value:
+            value = value[0]
+        return value if isinstance(value, str) else ""
+
+    def offer(self, name: str, value: Any, source: str) -> None:
+        if self.lacks(name) and stated(value):
+            self.fields[name], self.sources[name] = value, source
+
+    def take(self, facts: Facts) -> None:
+        for name, (value, source) in facts.items():
+            self.offer(name, value, source)
+
+
+def stated(value: Any) -> bool:
+    """False for what is blank. `False` and 0 are statements: not remote, no experience."""
+    if isinstance(value, str):
+        return bool(value) and not value.isspace()
+    return value is not None and value != [] and value != {}
