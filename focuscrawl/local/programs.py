@@ -1,9 +1,7 @@
 """Finds the server programs: on PATH, else installed once from conda-forge."""
 
-import asyncio
 import fcntl
 import functools
-import os
 import re
 import shutil
 import subprocess
@@ -12,6 +10,7 @@ import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
+from importlib import resources
 from pathlib import Path
 
 import platformdirs
@@ -31,7 +30,9 @@ class Package:
     oldest: int  # major version
 
 
-REDIS = Package("redis-server", ("8.2.*", ">=7"), ("redis-server", "valkey-server"), 7)
+REDIS = Package(
+    "redis-server", ("8.2.*", "7.4.*", "7.2.*", ">=7"), ("redis-server", "valkey-server"), 7
+)
 MONGO = Package("mongodb", ("8.0.*", ">=6"), ("mongod",), 5)
 MYSQL = Package("mysql-server", ("8.4.*", ">=8"), ("mysqld", "mariadbd"), 8)
 
@@ -92,6 +93,13 @@ def locked(path: Path) -> Iterator[None]:
         yield
 
 
+def script(name: str) -> list[str]:
+    """The command that runs one of this package's stand-alone files, even from a zipped egg."""
+    file = resources.files("focuscrawl.local") / name
+    source = [str(file)] if isinstance(file, Path) else ["-c", file.read_text(encoding="utf-8")]
+    return [sys.executable, "-P", *source]
+
+
 def _new_enough(program: str, package: Package) -> bool:
     found = re.search(r"(?:v=|version v|Ver )(\d+)\.", version_text(program))
     return found is not None and int(found[1]) >= package.oldest
@@ -106,35 +114,35 @@ def _install(package: Package) -> None:
     try:
         prefix.parent.mkdir(parents=True, exist_ok=True)
         with locked(prefix.with_suffix(".lock")):
-            if (prefix / "bin" / package.servers[0]).exists():
-                return
-            print(f"Installing {package.name} from {CHANNEL} into {prefix} (once)", file=sys.stderr)
-            for leftover in prefix.parent.glob(f".{package.name}-*"):
-                shutil.rmtree(leftover, ignore_errors=True)
-            with tempfile.TemporaryDirectory(dir=prefix.parent, prefix=f".{package.name}-") as work:
-                asyncio.run(_download(package, Path(work), prefix))
-                shutil.rmtree(prefix, ignore_errors=True)
-                os.rename(Path(work, "prefix"), prefix)  # noqa: PTH104
-    except Exception as error:
-        raise UnavailableError(f"Can't install {package.name}: {error!r}") from error
+            if not (prefix / "bin" / package.servers[0]).exists():
+                print(f"Installing {package.name} from {CHANNEL}, once...", file=sys.stderr)
+                _download(package, prefix)
+    except OSError as error:
+        raise _install_failure(package, f"{error}") from error
 
 
-async def _download(package: Package, work: Path, prefix: Path) -> None:
-    import rattler
+def _download(package: Package, prefix: Path) -> None:
+    for leftover in prefix.parent.glob(f".{package.name}-*"):
+        shutil.rmtree(leftover, ignore_errors=True)
+    with tempfile.TemporaryDirectory(dir=prefix.parent, prefix=f".{package.name}-") as work:
+        specs = [f"{package.name} {version}" for version in package.versions]
+        done = subprocess.run(
+            [*script("conda.py"), CHANNEL, work, str(prefix), *specs],
+            capture_output=True,
+            text=True,
+            check=False,
+        )
+        draft = Path(work, "prefix")
+        # The marker, not the exit code: rattler's threads can crash a Python that is ending.
+        if not Path(work, "done").exists():
+            raise _install_failure(package, done.stderr.strip()[-400:])
+        shutil.rmtree(prefix, ignore_errors=True)
+        draft.rename(prefix)
 
-    gateway = rattler.Gateway(cache_dir=work / "index")
-    for version in package.versions:
-        try:
-            records = await rattler.solve(
-                [CHANNEL],
-                [f"{package.name} {version}"],
-                gateway=gateway,
-                virtual_packages=rattler.VirtualPackage.detect(),
-            )
-            break
-        except rattler.exceptions.SolverError:
-            if version == package.versions[-1]:
-                raise
-    await rattler.install(
-        records, work / "prefix", cache_dir=work / "packages", show_progress=False
+
+def _install_failure(package: Package, cause: str) -> UnavailableError:
+    return UnavailableError(
+        f"Can't install {package.name} from {CHANNEL} into {_prefix(package)}: {cause}\n"
+        f"Check the network and that folder, or put {package.servers[0]} {package.oldest} "
+        "or newer on PATH."
     )
