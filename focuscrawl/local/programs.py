@@ -1,20 +1,18 @@
 """Finds the server programs: on PATH, else installed once from conda-forge."""
 
-import fcntl
 import functools
 import re
 import shutil
 import subprocess
 import sys
 import tempfile
-from collections.abc import Iterator
-from contextlib import contextmanager
 from dataclasses import dataclass
 from importlib import resources
 from pathlib import Path
 
 import platformdirs
 
+from focuscrawl.local.files import locked
 from focuscrawl.model.errors import UnavailableError
 
 CHANNEL = "conda-forge"
@@ -65,11 +63,11 @@ def locate(name: str) -> Path | None:
         if not _new_enough(server, package):
             continue
         if name in package.servers:
-            return Path(server)
+            return Path(server).absolute()
         family = Path(server).name.partition("-")[0]
         sibling = Path(server).with_name(name.replace("redis", family))
         if sibling.exists():
-            return sibling
+            return sibling.absolute()
     installed = _prefix(package) / "bin" / name
     return installed if installed.exists() else None
 
@@ -85,19 +83,11 @@ def version_text(program: str) -> str:
         return ""
 
 
-@contextmanager
-def locked(path: Path) -> Iterator[None]:
-    """Hold the file's lock. The system frees it if this process dies."""
-    with path.open("a") as file:
-        fcntl.flock(file, fcntl.LOCK_EX)
-        yield
-
-
-def script(name: str) -> list[str]:
+def script(name: str, *flags: str) -> list[str]:
     """The command that runs one of this package's stand-alone files, even from a zipped egg."""
     file = resources.files("focuscrawl.local") / name
     source = [str(file)] if isinstance(file, Path) else ["-c", file.read_text(encoding="utf-8")]
-    return [sys.executable, "-P", *source]
+    return [sys.executable, "-P", *flags, *source]
 
 
 def _new_enough(program: str, package: Package) -> bool:

@@ -6,16 +6,19 @@ import shutil
 import signal
 import socket
 import subprocess
+import tempfile
 import time
 from pathlib import Path
 from typing import ClassVar, Self
+from urllib.parse import quote
 
 from focuscrawl.local import programs
+from focuscrawl.local.daemon import STOP_TIMEOUT, Daemon
+from focuscrawl.local.files import write_private
 from focuscrawl.model.errors import UnavailableError
 
 HOST = "127.0.0.1"
 START_TIMEOUT = 120.0
-STOP_TIMEOUT = 120.0
 
 
 def is_free(port: int) -> bool:
@@ -35,23 +38,16 @@ def free_port() -> int:
     return port
 
 
-def write_private(path: Path, text: str) -> None:
-    """Replace the file, in one step, with one that only its owner can read."""
-    draft = path.with_name(f".{path.name}.new")
-    with open(draft, "w", opener=lambda name, flags: os.open(name, flags, 0o600)) as file:
-        file.write(text)
-    draft.replace(path)
-
-
-def log_tail(path: Path) -> str:
-    return "\n".join(path.read_text(errors="replace").splitlines()[-8:])
+def start_failure(label: str, log: Path) -> UnavailableError:
+    tail = "\n".join(log.read_text(errors="replace").splitlines()[-8:])
+    return UnavailableError(f"{label} did not start. Its log, {log}, ends:\n{tail}")
 
 
 class Server:
     """One server process. After stop() or kill(), start() brings back the same port and data.
 
     `extra_args` go to the program. A `password` is needed by every client and must be URL-safe.
-    A `detached` server has a session of its own, so that it outlives the terminal.
+    A `detached` server outlives this process, and a later object for its folder controls it.
     """
 
     label: ClassVar[str]
@@ -68,7 +64,7 @@ class Server:
         self.port = port or free_port()
         self.extra_args = extra_args
         self.password = password
-        self.detached = detached
+        self._daemon = Daemon(self.folder) if detached else None
         self.log = self.folder / "server.log"
         self._process: subprocess.Popen[bytes] | None = None
 
@@ -78,12 +74,15 @@ class Server:
 
     @property
     def pid(self) -> int:
-        if self._process is None:
+        owner = self._daemon or self._process
+        if owner is None or owner.pid is None:
             raise RuntimeError(f"{self.label} has not been started")
-        return self._process.pid
+        return owner.pid
 
     @property
     def running(self) -> bool:
+        if self._daemon:
+            return self._daemon.alive
         return self._process is not None and self._process.poll() is None
 
     def start(self) -> Self:
@@ -103,6 +102,9 @@ class Server:
             raise UnavailableError(f"{self.label} can't start: port {self.port} is in use")
         self.folder.mkdir(mode=0o700, parents=True, exist_ok=True)
         command = [*self._prepare(), *self.extra_args]
+        if self._daemon:
+            self._daemon.spawn(command)
+            return
         with self.log.open("ab") as log:
             self._process = subprocess.Popen(
                 command,
@@ -110,7 +112,6 @@ class Server:
                 stdin=subprocess.DEVNULL,
                 stdout=log,
                 stderr=log,
-                start_new_session=self.detached,
                 umask=0o077,
             )
 
@@ -120,11 +121,13 @@ class Server:
             if self._listening() and self._ready():
                 return
             time.sleep(0.02)
-        raise self._failure()
+        raise start_failure(self.label, self.log)
 
     def stop(self) -> None:
         """End the server with its data saved."""
-        if self._process is not None:
+        if self._daemon:
+            self._daemon.stop()
+        elif self._process is not None:
             self._process.terminate()
             self._process.send_signal(signal.SIGCONT)
             try:
@@ -134,7 +137,9 @@ class Server:
 
     def kill(self) -> None:
         """End the server as a crash would."""
-        if self._process is not None:
+        if self._daemon:
+            self._daemon.kill()
+        elif self._process is not None:
             self._process.kill()
             self._process.wait()
 
@@ -156,29 +161,23 @@ class Server:
             probe.settimeout(1)
             return probe.connect_ex((HOST, self.port)) == 0
 
-    def _failure(self) -> UnavailableError:
-        return UnavailableError(
-            f"{self.label} did not start. Its log, {self.log}, ends:\n{log_tail(self.log)}"
-        )
-
 
 # Without these, a restart or a full memory would silently drop queued work.
 REDIS_DURABILITY = 'appendonly yes\nsave ""\nmaxmemory-policy noeviction\n'
 
 
-def redis_answers(address: str | tuple[str, int], password: str | None = None) -> bool:
-    """Whether a Redis that has loaded its data is at the socket path, or the host and port."""
+def redis_call(address: str | tuple[str, int], password: str | None, command: str) -> bytes:
+    """The first line of Redis's reply, or nothing. It spares short commands redis-py's import."""
     family = socket.AF_UNIX if isinstance(address, str) else socket.AF_INET
-    commands = [f"AUTH {password}", "PING"] if password else ["PING"]
+    commands = [f"AUTH {password}", command] if password else [command]
     try:
         with socket.socket(family) as link, link.makefile("rb") as replies:
             link.settimeout(5)
             link.connect(address)
-            link.sendall("".join(f"{command}\r\n" for command in commands).encode())
-            reply = [replies.readline() for _ in commands][-1]
+            link.sendall("".join(f"{line}\r\n" for line in commands).encode())
+            return [replies.readline() for _ in commands][-1]
     except OSError:
-        return False
-    return reply.startswith((b"+PONG", b"-NOAUTH"))
+        return b""
 
 
 class RedisServer(Server):
@@ -194,10 +193,14 @@ class RedisServer(Server):
         config = self.folder / "redis.conf"
         login = f"requirepass {self.password}\n" if self.password else ""
         write_private(config, f"bind {HOST}\nport {self.port}\n{REDIS_DURABILITY}{login}")
-        return [str(programs.find("redis-server")), str(config)]
+        # Redis reads a full path as a pattern, and starts wide open if a [ in it spoils the match.
+        # Only a sentinel, which rewrites its file, has to be given one.
+        include = [] if "--sentinel" in self.extra_args else ["--include"]
+        return [str(programs.find("redis-server")), *include, config.name]
 
     def _ready(self) -> bool:
-        return redis_answers((HOST, self.port), self.password)
+        reply = redis_call((HOST, self.port), self.password, "PING")
+        return reply.startswith((b"+PONG", b"-NOAUTH", b"-BUSY"))
 
 
 class MongoServer(Server):
@@ -214,38 +217,58 @@ class MongoServer(Server):
 
     def _prepare(self) -> list[str]:
         data = self.folder / "data"
-        data.mkdir(exist_ok=True)
-        return [
+        command = [
             str(programs.find("mongod")),
-            f"--dbpath={data}",
-            f"--bind_ip={HOST}",
             f"--port={self.port}",
-            "--nounixsocket",
             "--quiet",
             "--wiredTigerCacheSizeGB=0.25",
             "--setParameter=diagnosticDataCollectionEnabled=false",
-            *(["--auth"] if self.password else []),
         ]
+        if self.password and not data.exists():
+            self._initialize(command, data)
+        data.mkdir(exist_ok=True)
+        login = ["--auth"] if self.password else []
+        return [*command, f"--dbpath={data}", f"--bind_ip={HOST}", "--nounixsocket", *login]
+
+    def _initialize(self, command: list[str], data: Path) -> None:
+        """Make the first user over a private socket: on a port, anyone local could get in first."""
+        draft = data.with_suffix(".new")
+        shutil.rmtree(draft, ignore_errors=True)
+        draft.mkdir()
+        with tempfile.TemporaryDirectory(dir="/tmp") as private:
+            path = f"{private}/setup.sock"
+            url = f"mongodb://{quote(path, safe='')}"
+            setup = Daemon(self.folder)
+            only_socket = [f"--bind_ip={path}", f"--unixSocketPrefix={private}"]
+            setup.spawn([*command, f"--dbpath={draft}", *only_socket])
+            try:
+                deadline = time.monotonic() + START_TIMEOUT
+                while not (Path(path).exists() and _mongo_runs(url, {"ping": 1})):
+                    if not setup.alive or time.monotonic() > deadline:
+                        raise start_failure(self.label, self.log)
+                    time.sleep(0.02)
+                user = {"createUser": "root", "pwd": self.password, "roles": ["root"]}
+                if not _mongo_runs(url, user):
+                    raise start_failure(self.label, self.log)
+            finally:
+                setup.stop()
+        draft.rename(data)
 
     def _ready(self) -> bool:
-        from pymongo import MongoClient
-        from pymongo.errors import OperationFailure, PyMongoError
+        return _mongo_runs(self.url, {"ping": 1})
 
-        def run(url: str, *command: str, **options: object) -> None:
-            client: MongoClient = MongoClient(url, directConnection=True, timeoutMS=5000)
-            with client:
-                client.admin.command(*command, **options)  # type: ignore[call-overload]
 
-        try:
-            try:
-                run(self.url, "ping")
-            except OperationFailure:
-                # A server with no users yet lets a local client make the first.
-                url = f"mongodb://{HOST}:{self.port}"
-                run(url, "createUser", "root", pwd=self.password, roles=["root"])
-        except PyMongoError:
-            return False
-        return True
+def _mongo_runs(url: str, command: dict[str, object]) -> bool:
+    from pymongo import MongoClient
+    from pymongo.errors import PyMongoError
+
+    client: MongoClient = MongoClient(url, directConnection=True, timeoutMS=20_000)
+    try:
+        with client:
+            client.admin.command(command)
+    except PyMongoError:
+        return False
+    return True
 
 
 class MysqlServer(Server):
@@ -321,7 +344,7 @@ class MysqlServer(Server):
                 [*command, f"--datadir={draft}"], stdout=log, stderr=log, check=False
             )
         if done.returncode:
-            raise self._failure()
+            raise start_failure(self.label, self.log)
         draft.rename(data)
 
     def _ready(self) -> bool:
