@@ -1,12 +1,65 @@
 """A page's bytes, decoded and parsed only as far as someone asks."""
 
 import json
+import re
+import zlib
 from functools import cached_property
-from typing import Any
+from html.entities import html5
+from typing import TYPE_CHECKING, Any
 
-from parsel import Selector
+import msgspec
+from frostwork import _frostwork as frost
+from lxml import etree
 from selectolax.lexbor import LexborHTMLParser
-from w3lib.encoding import html_to_unicode
+
+from focuscrawl.extract import charset
+from focuscrawl.extract.nesting import TOO_DEEP, check_nesting
+from focuscrawl.model.errors import PageError
+from focuscrawl.model.page import MAX_BODY_BYTES, MAX_LINKS
+from focuscrawl.model.urls import resolve
+
+if TYPE_CHECKING:
+    from parsel import Selector
+
+_SIGNATURES = {
+    b"%PDF-": "a PDF file",
+    b"%!PS": "a PostScript file",
+    b"{\\rtf": "an RTF file",
+    b"PK\x03\x04": "a ZIP or Office file",
+    b"\xd0\xcf\x11\xe0": "an Office file",
+    b"\x89PNG": "a PNG image",
+    b"\xff\xd8\xff": "a JPEG image",
+    b"GIF87a": "a GIF image",
+    b"GIF89a": "a GIF image",
+    b"\x1f\x8b": "a gzip file",
+    b"\x7fELF": "a program",
+}
+_CONTROLS = bytes({*range(32)} - {9, 10, 12, 13, 27})
+_PROLOGUE = re.compile(rb"(?:\s+|<\?.*?>|<!--.*?-->)*+<(?:!doctype\s+)?([\w:.-]+)", re.I | re.S)
+_XML_ROOTS = frozenset(b"urlset sitemapindex rss feed rdf".split())
+_HTML_ROOTS = frozenset(b"html head body div p table ul meta script h1 span a".split())
+_MARKUP = re.compile(rb"<(?:!doctype|html|head|body|div|p|a|h\d|br|table|script)[\s>]", re.I)
+_JSON_GUARD = re.compile(rb"\s*(?:\)\]\}',?|while\(1\);|for ?\(;;\);|(?:/\*\*/)?\s*[\w$.]+\()?\s*")
+_BASE = re.compile(rb"<[bB][aA][sS][eE][\s/]")
+_AMPERSAND = re.compile(
+    rb"<!\[CDATA\[.*?(?:\]\]>|\Z)|&(?!(?:amp|lt|gt|quot|apos|#\w+);)(\w+;)?", re.S
+)
+_HTML_PARSER = etree.HTMLParser(encoding="utf-8", recover=True, huge_tree=True)
+
+
+def parse_html(html: bytes) -> Any:
+    """The root element, as parsel would build it."""
+    root = etree.fromstring(html.replace(b"\0", b"").strip() or b"<html/>", _HTML_PARSER)
+    return etree.Element("html") if root is None else root
+
+
+def _was_too_deep(parser: Any) -> bool:
+    return any("Excessive depth" in error.message for error in parser.error_log)
+
+
+def check_count(count: int, what: str = "links") -> None:
+    if count > MAX_LINKS:
+        raise PageError(f"the page has more than {MAX_LINKS:,} {what}")
 
 
 class Document:
@@ -14,35 +67,196 @@ class Document:
 
     def __init__(self, url: str, body: bytes, content_type: str = "") -> None:
         self.url, self.body, self.content_type = url, body, content_type
+        self.memo: dict[Any, Any] = {}  # what one reader worked out and another may want
 
     @cached_property
     def format(self) -> str:
-        """html, json, xml, text or binary."""
-        return "json" if self.body.lstrip()[:1] in (b"{", b"[") else "html"
+        """html, json, xml, text or binary. The bytes decide; the header only breaks ties."""
+        if self._binary:
+            return "binary"
+        head = self.utf8[:4096].lstrip() or self.utf8.lstrip()[:4096]
+        declared = self.content_type.partition(";")[0].lower()
+        if head.startswith(b"<"):
+            if not self.root_name or self.root_name.encode() in _HTML_ROOTS:
+                return "html"
+            is_xml = head.startswith(b"<?xml") or ("xml" in declared and "html" not in declared)
+            return "xml" if is_xml or self.root_name.encode() in _XML_ROOTS else "html"
+        if self._json_source[:1] in (b"{", b"["):
+            if "json" in declared:
+                return "json"
+            try:
+                self.json  # noqa: B018
+            except PageError as error:
+                if str(error) == TOO_DEEP:
+                    raise
+            else:
+                return "json"
+        return "html" if _MARKUP.search(head) or (b"<" in head and "html" in declared) else "text"
 
     @cached_property
+    def root_name(self) -> str:
+        """The first tag's name, in lower case and without its prefix."""
+        match = _PROLOGUE.match(self.utf8, 0, 8192)
+        return match[1].decode().lower().rpartition(":")[2] if match else ""
+
+    @cached_property
+    def _bytes(self) -> bytes:
+        """The body, unpacked if it is a gzip file, as sitemaps often are."""
+        body = self.body
+        if body.startswith(b"\x1f\x8b"):
+            rest, body = body, b""
+            for _ in range(1000):  # files may be several members, end to end
+                unpacker = zlib.decompressobj(31)
+                try:
+                    body += unpacker.decompress(rest, MAX_BODY_BYTES + 1 - len(body))
+                except zlib.error:
+                    return self.body
+                rest = unpacker.unused_data
+                if len(body) > MAX_BODY_BYTES:
+                    break
+                if not unpacker.eof:
+                    raise PageError("the gzip file is cut off")
+                if not rest.startswith(b"\x1f\x8b"):
+                    break
+        if len(body) > MAX_BODY_BYTES:
+            raise PageError(f"the page is larger than {MAX_BODY_BYTES // 2**20} MiB")
+        return body
+
+    @cached_property
+    def _binary(self) -> str | None:
+        head = self._bytes[:1024]
+        if head.startswith(tuple(_SIGNATURES)):
+            return next(kind for mark, kind in _SIGNATURES.items() if head.startswith(mark))
+        controls = len(head) - len(head.translate(None, _CONTROLS))
+        if controls * 50 > len(head) and not (charset.marked(head) or _MARKUP.search(head)):
+            return "binary data"
+        return None
+
+    def check(self) -> None:
+        """Raise PageError if the page is binary or too large."""
+        if self._binary:
+            raise PageError(f"not a web page: {self._binary}")
+
+    @cached_property
+    def _decoded(self) -> tuple[str, bool]:
+        self.check()
+        return charset.decode(self._bytes, self.content_type, self.url)
+
+    @property
     def text(self) -> str:
-        return html_to_unicode(self.content_type, self.body)[1]
+        return self._decoded[0]
 
     @cached_property
     def utf8(self) -> bytes:
         """The text as valid UTF-8; the body itself when it already is."""
-        return self.text.encode()
+        self.check()
+        body = self._bytes
+        if body.isascii() and b"\x1b" not in body and b"\0" not in body[:2]:
+            return body
+        text, same = self._decoded
+        return body if same else text.encode()
+
+    @cached_property
+    def html(self) -> bytes:
+        """`utf8`, once its nesting is known to be safe for a parser."""
+        check_nesting(self.utf8)
+        return self.utf8
 
     @cached_property
     def base_url(self) -> str:
         """What links are relative to."""
-        return self.url
+        if self.format != "html" or not _BASE.search(self.utf8):
+            return self.url
+        hrefs = frost.extract(self.html, ["base::attr(href)"], "utf-8")[0]
+        return (hrefs and resolve(self.url, hrefs[0])) or self.url
 
     @cached_property
     def tree(self) -> LexborHTMLParser:
         """Shared by all readers, so none may change it."""
-        return LexborHTMLParser(self.text)
+        return LexborHTMLParser(self.html)
 
     @cached_property
-    def selector(self) -> Selector:
-        return Selector(text=self.text)
+    def root(self) -> Any:
+        """The lxml tree that rules read; of XML, without namespaces. None may change it."""
+        if self.format == "xml":
+            return self._xml()
+        root = parse_html(self.html)
+        if _was_too_deep(_HTML_PARSER):
+            # libxml2 stacks up some unclosed tags that a browser closes, then drops the rest.
+            root = parse_html((self.tree.html or "").encode())
+            if _was_too_deep(_HTML_PARSER):
+                raise PageError(TOO_DEEP)
+        return root
+
+    def _xml(self) -> Any:
+        parser = etree.XMLParser(
+            encoding="utf-8", recover=True, huge_tree=True, resolve_entities=False, no_network=True
+        )
+        root = etree.fromstring(_AMPERSAND.sub(_mend_entity, self.utf8.lstrip()), parser)
+        if _was_too_deep(parser):
+            raise PageError(TOO_DEEP)
+        if root is None:
+            raise PageError("the page is not valid XML")
+        for element in root.iter("*"):
+            if ":" in element.tag or "}" in element.tag:
+                element.tag = _local(element.tag)
+            for name in element.keys():  # noqa: SIM118
+                if (local := _local(name)) != name and element.get(local) is None:
+                    element.set(local, element.get(name))
+        return root
+
+    @cached_property
+    def selector(self) -> "Selector":
+        from parsel import Selector
+
+        return Selector(root=self.root, type="xml" if self.format == "xml" else "html")
+
+    @cached_property
+    def _json_source(self) -> bytes:
+        """The page without a JSONP call or a guard against script inclusion."""
+        guard = _JSON_GUARD.match(self.utf8)
+        assert guard  # all of it is optional
+        source = self.utf8[guard.end() :]
+        called = guard[0].rstrip().endswith(b"(")
+        return source.rstrip(b"; \r\n\t").removesuffix(b")") if called else source
 
     @cached_property
     def json(self) -> Any:
-        return json.loads(self.text)
+        try:
+            try:
+                return msgspec.json.decode(self._json_source)
+            except ValueError:
+                return loose_json(self._json_source.decode())[0]
+        except RecursionError:
+            raise PageError(TOO_DEEP) from None
+        except ValueError as error:
+            raise PageError(f"the page is not valid JSON: {error}") from None
+
+
+_LOOSE = json.JSONDecoder(strict=False, parse_constant=lambda _: None)
+_SURROGATE = re.compile(r"\\u[dD][89a-fA-F]")
+
+
+def loose_json(text: str, start: int | None = None) -> tuple[Any, int]:
+    """A value and its end, despite raw newlines, NaN and halves of surrogate pairs."""
+    value, end = (
+        (_LOOSE.decode(text), len(text)) if start is None else _LOOSE.raw_decode(text, start)
+    )
+    if _SURROGATE.search(text, start or 0, end):  # no store takes a lone one
+        value = json.loads(json.dumps(value, ensure_ascii=False).encode(errors="replace"))
+    return value, end
+
+
+def _local(name: str) -> str:
+    local = name.rpartition("}")[2].rpartition(":")[2]
+    return local if local[:1].isalpha() else "_" + local.lstrip("_")
+
+
+def _mend_entity(match: re.Match[bytes]) -> bytes:
+    """Feeds are full of bare ampersands and HTML's entities. Any other entity stays as text."""
+    if match[0].startswith(b"<"):
+        return match[0]
+    name = match[1] or b""
+    if known := html5.get(name.decode()):
+        return b"".join(b"&#%d;" % ord(character) for character in known)
+    return b"&amp;" + name

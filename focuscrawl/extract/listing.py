@@ -1,8 +1,10 @@
 """What a page tells the crawler."""
 
 from dataclasses import dataclass, field
+from typing import Any
 
-from focuscrawl.model.link import Link
+from focuscrawl.model.link import Kind, Link
+from focuscrawl.model.urls import host_of
 
 
 @dataclass(slots=True)
@@ -17,3 +19,27 @@ class Listing:
     found: int = 0
     total: int | None = None
     rules: dict[str, bool] = field(default_factory=dict)  # `list.links` -> whether it matched
+
+
+def child_of(
+    parent: Link,
+    url: str,
+    kind: Kind,
+    row: dict[str, Any] | None = None,
+    method: str = "GET",
+    body: bytes | None = None,
+) -> Link:
+    """A link found on the parent's page. Headers, cookies and a body never leave its host."""
+    link = Link(url, kind, parent.depth + 1, row=row, board=parent.board, meta=parent.meta)
+    if not (parent.headers or parent.cookies or method != "GET"):
+        return link
+    downgraded = parent.url.startswith("https:") and not url.startswith("https:")
+    if downgraded or host_of(url) != host_of(parent.url):
+        return link
+    link.cookies = parent.cookies
+    dropped: tuple[str, ...] = ("content-length", "content-type")
+    if method != "GET":
+        link.method, link.body, dropped = method, body, ("content-length",)
+    headers = (parent.headers or {}).items()
+    link.headers = {name: value for name, value in headers if name.lower() not in dropped} or None
+    return link

@@ -1,0 +1,130 @@
+"""Sitemaps and feeds: a site's own lists of its pages."""
+
+import re
+from collections.abc import Iterable
+from typing import Any
+from urllib.parse import urlsplit
+
+from focuscrawl.extract.document import Document, check_count
+from focuscrawl.extract.follow import Scope
+from focuscrawl.extract.listing import Listing, child_of
+from focuscrawl.model.errors import PageError
+from focuscrawl.model.link import Kind, Link
+from focuscrawl.model.task import Task
+from focuscrawl.model.urls import resolve
+
+LEAF = "leaf"  # in Link.state: the page may or may not hold a record, and its links aren't wanted
+MOST_INDEX_LEVELS = 10
+
+_SITEMAP_LINE = re.compile(r"^[ \t]*sitemap[ \t]*:[ \t]*(\S+)", re.IGNORECASE | re.MULTILINE)
+_URL_LINE = re.compile(r"^[ \t]*(https?://\S+)[ \t\r]*$", re.IGNORECASE | re.MULTILINE)
+_KINDS = {
+    **dict.fromkeys(("urlset", "sitemapindex"), Kind.SITEMAP),
+    **dict.fromkeys(("rss", "feed", "rdf"), Kind.FEED),
+}
+
+
+def index_kind(doc: Document, link: Link) -> Kind | None:
+    """SITEMAP or FEED, by what the page is or else by what it was asked for as."""
+    if doc.format == "xml" and doc.root_name in _KINDS:
+        return _KINDS[doc.root_name]
+    if link.kind in (Kind.SITEMAP, Kind.FEED):
+        return link.kind
+    if doc.format == "text" and not link.depth and (_is_robots(doc) or _URL_LINE.match(doc.text)):
+        return Kind.SITEMAP
+    return None
+
+
+def _is_robots(doc: Document) -> bool:
+    return urlsplit(doc.url).path == "/robots.txt"
+
+
+def read_sitemap(task: Task, doc: Document, link: Link) -> Listing:
+    if doc.format == "xml" and doc.root_name == "sitemapindex":
+        return _indexes(doc, link, _locations(doc, "sitemap"), Kind.SITEMAP)
+    if doc.format == "xml" and doc.root_name == "urlset":
+        urls = _resolved(doc, _locations(doc, "url"))
+    elif _is_robots(doc):
+        named = _SITEMAP_LINE.findall(doc.text)
+        return _indexes(doc, link, named or ["/sitemap.xml"], Kind.SITEMAP)
+    elif doc.format == "text":
+        urls = _resolved(doc, (match[1] for match in _URL_LINE.finditer(doc.text)))
+    elif doc.format == "html" and not link.state and "sitemap" not in urlsplit(doc.url).path:
+        return _indexes(doc, link, ["/robots.txt"], Kind.SITEMAP)
+    else:
+        raise PageError(f"not a sitemap: the page is {doc.format.upper()}")
+    # Beside seeds, a sitemap must not end the walk at the pages that it happens to name first.
+    walking = link.depth or (task.seeds and task.sitemaps) or task.list
+    scope = Scope(task, doc.url)
+    # A sitemap that is kept on another host than its pages can't be judged by its own.
+    any_host = task.spider != "website" or not scope.has_home(urls)
+    listing = _entries(scope, link, urls, Kind.PAGE, any_host)
+    for page in () if walking else listing.links:
+        page.state = {LEAF: True}
+    if not urls:
+        listing.warnings.append(f"the sitemap {doc.url} names no page")
+    return listing
+
+
+def read_feed(task: Task, doc: Document, link: Link) -> Listing:
+    if doc.format == "html":
+        offered = doc.root.xpath("//link[contains(@type,'rss') or contains(@type,'atom')]/@href")
+        if offered:
+            return _indexes(doc, link, offered[:1], Kind.FEED)
+    if doc.format != "xml" or doc.root_name not in _KINDS:
+        raise PageError(f"not an RSS or Atom feed: the page is {doc.format.upper()}")
+    urls = _resolved(doc, map(_entry_link, doc.root.iter("item", "entry")))
+    # A feed that a job crawl came across may be the company's blog.
+    kind = Kind.PAGE if link.depth else Kind.DETAIL
+    listing = _entries(Scope(task, doc.url), link, urls, kind, any_host=True)
+    older = doc.root.xpath("(. | channel)/link[@rel='next']/@href")
+    for url in _resolved(doc, older if urls else ()):
+        listing.links.append(page := child_of(link, url, Kind.FEED))
+        page.depth = link.depth
+    return listing
+
+
+def _entry_link(entry: Any) -> str:
+    for element in entry.iterchildren("link"):
+        href = element.get("href") or (element.text or "").strip()
+        if href and element.get("rel", "alternate") == "alternate":
+            return (element.base and resolve(element.base, href)) or str(href)
+    for element in entry.iterchildren("guid", "id"):
+        text = (element.text or "").strip()
+        if text.startswith(("http://", "https://")) and element.get("isPermaLink") != "false":
+            return str(text)
+    return ""
+
+
+def _locations(doc: Document, entry: str) -> Iterable[str]:
+    return (element.findtext("loc") or "" for element in doc.root.iter(entry))
+
+
+def _resolved(doc: Document, hrefs: Iterable[str]) -> list[str]:
+    distinct: dict[str, None] = {}
+    for href in hrefs:
+        distinct[href.strip()] = None
+        check_count(len(distinct))
+    urls = (resolve(doc.url, href) for href in distinct if href)
+    return list(dict.fromkeys(url for url in urls if url))
+
+
+def _indexes(doc: Document, link: Link, hrefs: Iterable[str], kind: Kind) -> Listing:
+    """More of the same list, so no deeper than this page."""
+    level = (link.state or {}).get("level", 0) + 1
+    if level > MOST_INDEX_LEVELS:
+        raise PageError(f"sitemaps name each other more than {MOST_INDEX_LEVELS} levels deep")
+    links = [child_of(link, url, kind) for url in _resolved(doc, hrefs)]
+    for index in links:
+        index.depth, index.state = link.depth, {"level": level}
+    return Listing(links)
+
+
+def _entries(scope: Scope, link: Link, urls: list[str], kind: Kind, any_host: bool) -> Listing:
+    listing = Listing()
+    for url in urls:
+        if reason := scope.refusal(url, any_host, listed=True):
+            listing.out_of_scope.append((url, reason))
+        else:
+            listing.links.append(child_of(link, url, kind))
+    return listing

@@ -1,0 +1,1 @@
+"""Applies the rules of a task file to a page."""
