@@ -1,74 +1,143 @@
 """A task: the named configuration that a task file holds."""
 
 from functools import cached_property
-from typing import Any, Literal
+from typing import Annotated, Any, Literal
 
-from pydantic import Field
+from pydantic import ConfigDict, Discriminator, Field, Tag
 
 from focuscrawl.model.access import Login, Render
 from focuscrawl.model.base import Section
+from focuscrawl.model.request import Seed
 from focuscrawl.model.rules import DetailRules, Follow, ListRules
-from focuscrawl.model.seeds import IdRange
+from focuscrawl.model.schedule import Schedule
+from focuscrawl.model.seeds import IdRange, Search, SeedFile
+from focuscrawl.model.urls import resolve
+from focuscrawl.model.values import Duration, Headers, Name, OneOrMore, Url, Whole
 
-Texts = list[str]  # inside Task, `list` is a field
+__all__ = ["Bloom", "Limits", "Schedule", "Task"]
+
+DAY = 86400
+
+# Inside Task, `list` is a field, so these are named here.
+Texts = list[str]
+Words = Annotated[list[Annotated[str, Field(min_length=1)]], OneOrMore]
+Urls = Annotated[list[Url], OneOrMore]
+Searches = Annotated[list[Search], OneOrMore]
+Seeds = Annotated[
+    list[
+        Annotated[
+            Annotated[Url, Tag("<text>")] | Annotated[Seed, Tag("<mapping>")],
+            Discriminator(lambda seed: "<mapping>" if isinstance(seed, dict | Seed) else "<text>"),
+        ]
+    ],
+    OneOrMore,
+]
 
 
 class Limits(Section):
-    delay: float | None = None  # None: the node's DOWNLOAD_DELAY
-    concurrency: int = 16
-    per_host: int = 4
-    max_pages: int | None = None
-    max_depth: int | None = None
-    retries: int = 3
-    timeout: float = 60  # seconds for one whole download
-    give_up_after: float = 1800  # seconds that a host may keep failing before its links fail
+    """How hard and how far a run goes. All hold across the cluster."""
 
-
-class Schedule(Section):
-    cron: str
-    timezone: str = "UTC"
+    delay: Annotated[float, Field(ge=0, le=DAY, allow_inf_nan=False), Duration] | None = Field(
+        None, description="Seconds between requests to one host. Default: DOWNLOAD_DELAY."
+    )
+    concurrency: Whole = Field(16, ge=1, le=100_000, description="Requests in flight in the run.")
+    per_host: Whole = Field(4, ge=1, le=100_000, description="Requests in flight to one host.")
+    max_pages: Whole | None = Field(
+        None, ge=1, le=10**15, description="End the run after this many pages."
+    )
+    max_depth: Whole | None = Field(
+        None, ge=0, le=10**9, description="Links away from a seed. A next page is no deeper."
+    )
+    retries: Whole = Field(3, ge=0, le=100, description="Further tries for a page that fails.")
+    timeout: Annotated[float, Field(gt=0, le=DAY, allow_inf_nan=False), Duration] = Field(
+        60, description="Seconds for one whole download."
+    )
+    give_up_after: Annotated[float, Field(ge=0, le=365 * DAY, allow_inf_nan=False), Duration] = (
+        Field(1800, description="Seconds that a host may keep failing before its links fail.")
+    )
 
 
 class Bloom(Section):
-    capacity: int = 1_000_000
-    error_rate: float = 2.1e-7
+    """The size of the seen set with `dedup: bloom`."""
+
+    capacity: Whole = Field(
+        1_000_000, ge=1, le=10**10, description="URLs expected. Past that, the filter grows."
+    )
+    error_rate: float = Field(
+        2.1e-7,
+        ge=1e-15,
+        le=0.5,
+        allow_inf_nan=False,
+        description="The chance that a new URL is taken for a seen one.",
+    )
 
 
 class Task(Section):
-    name: str
-    spider: str = "jobsite"
-    seeds: Texts = []
-    id_range: IdRange | None = None
-    sitemaps: Texts = []
-    feeds: Texts = []
-    headers: dict[str, str] = {}
-    list: ListRules | None = None
-    detail: DetailRules | None = None
-    follow: Follow = Follow()
-    ignore_params: Texts = []
-    order: Literal["bfs", "dfs"] = "bfs"
-    dedup: Literal["exact", "bloom"] = "exact"
-    bloom: Bloom = Bloom()
-    stages: Literal["inline", "split"] = "inline"
-    schedule: Schedule | None = None
-    priority: int = 1
-    limits: Limits = Limits()
-    obey_robots: bool = True
-    verify_tls: bool = True
-    allow_private: bool = False
-    refresh_after: float | None = None  # seconds; the file may say `12h` or `7d`
-    keep_versions: int = 2  # of each page, the newest included
-    webhook: str | None = None
-    render: bool | Render = False
-    login: Login | None = None
-    proxies: Texts = []
-    block_text: Texts = []
-    fetch_by: Literal["nodes", "agents"] = Field(default="nodes")
+    """A focuscrawl task. A task file needs `name` and one source of seeds."""
+
+    model_config = ConfigDict(hide_input_in_errors=True)
+
+    name: Name = Field(description="Up to 64 letters of any script, digits, '-', '_' and '.'.")
+    spider: Name = Field("jobsite", description="`jobsite`, `website` or a spider of your own.")
+    seeds: Seeds = Field([], description="Start pages: URLs, or mappings that describe a request.")
+    seed_file: SeedFile | None = Field(None, description="An Excel, CSV or text file of URLs.")
+    searches: Searches = Field([], description="Queries to make, one per combination of values.")
+    id_range: IdRange | None = Field(None, description="Detail pages with numbered URLs.")
+    sitemaps: Urls = Field([], description="Sitemaps. A site's root means those in its robots.txt.")
+    feeds: Urls = Field([], description="RSS or Atom feeds.")
+    headers: Headers = Field({}, description="Headers for the task's requests.")
+    list: ListRules | None = Field(None, description="How list pages are read.")
+    detail: DetailRules | None = Field(None, description="How detail pages are read.")
+    follow: Follow = Field(Follow(), description="Which links are followed without `list` rules.")
+    ignore_params: Words = Field([], description="Query parameters that don't tell pages apart.")
+    order: Literal["bfs", "dfs"] = Field("bfs", description="Breadth first or depth first.")
+    dedup: Literal["exact", "bloom"] = Field("exact", description="The kind of seen set.")
+    bloom: Bloom = Field(Bloom(), description="The size of the seen set with `dedup: bloom`.")
+    stages: Literal["inline", "split"] = Field(
+        "inline", description="Parse and filter in the node, or in workers of their own."
+    )
+    schedule: Schedule | None = Field(None, description="When runs start by themselves.")
+    priority: Whole = Field(
+        1, ge=0, le=1000, description="Among the tasks that share nodes, higher is served more."
+    )
+    limits: Limits = Field(Limits(), description="How hard and how far a run goes.")
+    obey_robots: bool = Field(True, description="Keep to each site's robots.txt.")
+    verify_tls: bool = Field(True, description="Refuse a site whose certificate is not valid.")
+    allow_private: bool = Field(
+        False, description="Follow links from public sites to private addresses."
+    )
+    refresh_after: (
+        Annotated[float, Field(ge=0, le=3650 * DAY, allow_inf_nan=False), Duration] | None
+    ) = Field(None, description="Skip details fetched within this age, such as 12h or 7d.")
+    keep_versions: Whole = Field(
+        2, ge=1, le=10**6, description="Stored versions of each page, the newest included."
+    )
+    webhook: Url | None = Field(None, description="A URL that is told of each run's end.")
+    render: bool | Render = Field(False, description="Load pages in a browser.")
+    login: Login | None = Field(None, description="A form login to make first.")
+    proxies: Texts = Field([], description="Proxies that all requests go through.")
+    block_text: Words = Field([], description="Text that marks the site's block page.")
+    fetch_by: Literal["nodes", "agents"] = Field("nodes", description="Who downloads the pages.")
 
     @cached_property
     def ignored(self) -> frozenset[str]:
         return frozenset(self.ignore_params)
 
-    def dump(self) -> dict[str, Any]:
-        """Plain JSON values from which `Task.model_validate` makes an equal task, with no file."""
-        return self.model_dump(mode="json", by_alias=True, exclude_defaults=True)
+    @property
+    def seed_urls(self) -> Texts:
+        """The URLs of `seeds` as they are fetched, and so without credentials."""
+        urls = (seed if isinstance(seed, str) else seed.url for seed in self.seeds)
+        return [resolve(url, url) or url for url in urls]
+
+    @property
+    def has_seeds(self) -> bool:
+        sources = (self.seed_file, self.searches, self.id_range, self.sitemaps, self.feeds)
+        return bool(self.seeds) or any(sources)
+
+    def dump(self, slim: bool = False) -> dict[str, Any]:
+        """Plain JSON values from which `Task.model_validate` makes an equal task, with no file.
+
+        `slim` leaves out the URLs of the seed file, which may be many.
+        """
+        exclude = {"seed_file": {"urls"}} if slim else None
+        return self.model_dump(mode="json", by_alias=True, exclude_defaults=True, exclude=exclude)
