@@ -1,0 +1,1 @@
+"""What `focuscrawl demo` crawls: `focuscrawl.demo.board`, whose docstring lists its paths."""
