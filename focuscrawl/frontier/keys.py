@@ -1,0 +1,55 @@
+"""Every Redis key's name. The Lua scripts get the same table, as `key.<name>(...)`."""
+
+FORMAT = 1  # of everything below; see `Members.join`
+
+# `run` is `<task>:<flag>`.
+TEMPLATES = {
+    # One of each for the cluster.
+    "cluster": "focuscrawl:cluster",  # hash: the format, and the identities of the stores
+    "runs": "focuscrawl:runs",  # set: each managed run, until a manager has cleared its keys
+    "active": "focuscrawl:active",  # hash: task -> flag, until the run has ended
+    "latest": "focuscrawl:latest",  # hash: task -> flag, for the add-on's runs, which have no SQL
+    "inboxes": "focuscrawl:inboxes",  # hash: task -> the key of its inbox
+    "addon_inboxes": "focuscrawl:addon_inboxes",  # the same for the add-on's spiders
+    "nodes": "focuscrawl:nodes",  # hash: node -> its last heartbeat
+    "clocks": "focuscrawl:clocks",  # hash: spider -> the furthest `turn` of its runs
+    "askers": "focuscrawl:askers:{spider}",  # sorted set: node -> when it last wanted work
+    "call": "focuscrawl:call:{node}",  # the number of the node's last exchange
+    "claim": "focuscrawl:claim:{name}",  # spares other managers the same work
+    "gate": "focuscrawl:gate:{host}",  # hash: next, crawlDelay, fails, failingSince, heldUntil
+    "gate_flying": "focuscrawl:flying:{host}",  # sorted set: token -> deadline
+    "robots": "focuscrawl:robots:{origin}",
+    # One of each for a task.
+    "inbox": "{task}:start_urls",
+    "kept_seen": "{task}:seen",  # the add-on's seen set, under SCHEDULER_PERSIST
+    # One of each for a run.
+    "plan": "{run}:plan",  # hash: its limits, and how far its seeding has come
+    "seen": "{run}:seen",  # hash: the size of the seen set; its parts are `seen_part`
+    "seen_part": "{seen}:{part}",
+    "notes": "{run}:notes",  # stream: the failed list, and links that were left out
+    "tallies": "{run}:tallies",  # hash of counters: searches, rules, stated totals
+    "warnings": "{run}:warnings",  # set
+    "levels": "{run}:crawler:levels",  # sorted set of the priorities that have work
+    "ready": "{run}:crawler:ready:{priority}",  # sorted set: host -> when to look at it
+    "host_todo": "{run}:crawler:todo:{priority}:{host}",  # list
+    "hosts": "{run}:crawler:hosts",  # hash: host -> how much waits for it
+    "delayed": "{run}:crawler:delayed",  # sorted set: retries, by when they are due
+    "flying": "{run}:crawler:flying",  # hash: token -> host, until the download ends
+    # One of each for a stage of a run.
+    "info": "{run}:{stage}:info",
+    "todo": "{run}:{stage}:todo",  # list, for the parser and the filter
+    "doing": "{run}:{stage}:doing:{node}",  # hash: token -> work
+    "leases": "{run}:{stage}:leases",  # sorted set: token -> deadline
+    "expiries": "{run}:{stage}:expiries",  # hash: digest of work -> leases of it that expired
+    "crashes": "{run}:{stage}:crashes",  # hash: digest of work -> those that expired alone
+    "alone": "{run}:{stage}:alone",  # set of tokens being processed alone
+}
+
+
+def key(which: str, /, **parts: object) -> str:
+    return TEMPLATES[which].format(**parts)
+
+
+def everything_under(prefix: str) -> str:
+    """A SCAN pattern."""
+    return "".join(f"\\{c}" if c in "*?[]\\" else c for c in prefix) + ":*"

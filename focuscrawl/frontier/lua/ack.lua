@@ -1,0 +1,67 @@
+#!lua
+-- uses: queue seen
+-- Ends leases whose results are stored. All of an ack is behind its token, so a replay, or an ack
+-- from a node that was given up for dead, changes nothing.
+-- In: stage, acks: {run, token, children, notes, more (only children and notes: the rest follows),
+--     retry {ms, work}, passed (stages finished), failure, onward (work for the next stage),
+--     tallies, peaks, warnings}.
+-- Out: for each ack, 1 if it was taken.
+local MAX_WARNINGS = 50
+local stage, taken, sums = input.stage, {}, {}
+local first = ({crawler = 1, parser = 2, filter = 3})[stage]
+
+local function add(hash, field, by)
+  local fields = sums[hash] or {}
+  sums[hash], fields[field] = fields, (fields[field] or 0) + by
+end
+
+local function finish(run, ack, work)
+  local last = first + (ack.passed or 1) - 1
+  for n = first, last do add(key.info(run, STAGES[n]), 'totalCnt', 1) end
+  if ack.failure then
+    add(key.info(run, STAGES[last]), 'failCnt', 1)
+    note(run, STAGES[last], 'failed', ack.failure, work)
+  end
+  if ack.onward then
+    push(run, STAGES[last + 1], '', 0, ack.onward)
+    add(key.info(run, STAGES[last + 1]), 'ref', 1)
+  end
+  add(key.info(run, stage), 'ref', -1)
+  for name, by in pairs(ack.tallies or {}) do add(key.tallies(run), name, by) end
+  for name, value in pairs(ack.peaks or {}) do
+    if value > (tonumber(call('HGET', key.tallies(run), name)) or -1) then
+      call('HSET', key.tallies(run), name, whole(value))
+    end
+  end
+  for _, warning in ipairs(ack.warnings or {}) do
+    if call('SCARD', key.warnings(run)) < MAX_WARNINGS then
+      call('SADD', key.warnings(run), warning)
+    end
+  end
+end
+
+for i, ack in ipairs(input.acks) do
+  local run, token = ack.run, ack.token
+  local plan = plan_of(run)
+  local host, priority, work = held(run, stage, token)
+  taken[i] = plan and work and 1 or 0
+  if taken[i] == 1 then
+    if ack.children then enqueue(plan, ack.children) end
+    for _, left in ipairs(ack.notes or {}) do note(run, stage, unpack(left)) end
+    if not ack.more then
+      if ack.retry then
+        call('ZADD', key.delayed(run), whole(now + ack.retry[1]),
+          cmsgpack.pack(token, host, priority, ack.retry[2]))
+        add(key.info(run, stage), 'retryCnt', 1)
+      else
+        finish(run, ack, work)
+      end
+      end_lease(run, stage, token, host)
+    end
+  end
+end
+for hash, fields in pairs(sums) do
+  for field, by in pairs(fields) do call('HINCRBY', hash, field, by) end
+end
+wrap_up()
+return taken

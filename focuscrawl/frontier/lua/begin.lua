@@ -1,0 +1,23 @@
+#!lua
+-- Makes a run's keys, unless its task has an active run.
+-- In: task, flag, rules (JSON), definition (JSON).
+-- Out: the flag of the task's active run, this one or another.
+local active = call('HGET', key.active(), input.task)
+if active and plan_of(input.task .. ':' .. active) then return active end
+
+local run = input.task .. ':' .. input.flag
+local rules = cjson.decode(input.rules)
+call('HSET', key.plan(run), 'rules', input.rules, 'definition', input.definition,
+  'phase', 'seeding', 'cursor', '', 'began', whole(now))
+call('HSET', key.info(run, 'parser'), 'totalCnt', 0, 'failCnt', 0, 'ref', 0, 'crawlerStatus', 0)
+call('HSET', key.info(run, 'filter'), 'totalCnt', 0, 'failCnt', 0, 'ref', 0, 'parserStatus', 0)
+call('HSET', key.info(run, 'crawler'), 'totalCnt', 0, 'failCnt', 0, 'ref', 0, 'switch', 1,
+  'status', 1, 'priority', rules.priority, 'retryCnt', 0, 'lastFetchTime', 0,
+  'maxThreadCnt', rules.concurrency, 'remainThreadCnt', rules.concurrency)
+call('HSET', key.active(), input.task, input.flag)
+if rules.managed then
+  call('SADD', key.runs(), run)
+else
+  call('HSET', key.latest(), input.task, input.flag)
+end
+return input.flag

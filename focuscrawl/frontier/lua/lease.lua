@@ -1,0 +1,203 @@
+#!lua
+-- uses: queue
+-- Leases work from the active runs, in proportion to their priorities.
+-- In: stage, node, call, lastCall, spiders (a set; absent for all), want, ttl, horizon, delay (ms,
+--     for tasks that set none), flying (run -> this node's downloads).
+-- Out: {now, 1 if Redis has forgotten the node's last call, the active runs, leases}; a lease is
+--     {run, token, work, host, ms until it may be sent, the gate's delay, 1 if it is suspect}.
+local stage, node = input.stage, input.node
+local CREDIT = 32 -- turns that a run which had nothing to give may make up for
+local ASKED_LATELY = 1000
+local SPARE_HOSTS = 64 -- looked at beyond `want`, as some will be full or held
+local MOST_MOVED = 200 -- due retries, or links of a dead host, in one call
+
+local last = tonumber(call('SET', key.call(node), input.call, 'PX', 3600000, 'GET')) or 0
+local leases, active = {}, {}
+
+local function grant(plan, host, priority, work, wait, delay)
+  local run, token = plan.run, node .. ':' .. input.call .. '.' .. #leases
+  call('HSET', key.doing(run, stage, node), token, cmsgpack.pack(host, priority, work))
+  call('ZADD', key.leases(run, stage), whole(now + input.ttl), token)
+  if plan.suspects == nil then plan.suspects = call('EXISTS', key.expiries(run, stage)) == 1 end
+  local suspect = plan.suspects and call('HEXISTS', key.expiries(run, stage), redis.sha1hex(work))
+  leases[#leases + 1] = {run, token, work, host, math.ceil(wait), delay, suspect or 0}
+  return token
+end
+
+local gates = {}
+local function gate_of(host)
+  if not gates[host] then
+    local saved = call('HMGET', key.gate(host), 'next', 'crawlDelay', 'heldUntil', 'failingSince')
+    gates[host] = {
+      next = math.max(now, tonumber(saved[1]) or 0),
+      crawlDelay = tonumber(saved[2]) or 0,
+      heldUntil = tonumber(saved[3]) or 0,
+      failingSince = tonumber(saved[4]),
+      flying = call('ZCOUNT', key.gate_flying(host), now, '+inf'),
+    }
+  end
+  return gates[host]
+end
+
+local function pop(run, priority, host)
+  local todo = key.host_todo(run, priority, host)
+  local work = call('LPOP', todo)
+  if work and call('HINCRBY', key.hosts(run), host, -1) <= 0 then
+    call('HDEL', key.hosts(run), host)
+  end
+  if call('EXISTS', todo) == 1 then return work, true end
+  call('ZREM', key.ready(run, priority), host)
+  if call('EXISTS', key.ready(run, priority)) == 0 then call('ZREM', key.levels(run), priority) end
+  return work, false
+end
+
+-- Without this, a dead host with a long queue would keep its run open for days.
+local moved = 0
+local function give_up(plan, priority, host, gate)
+  if not gate.failingSince or gate.heldUntil <= now then return false end
+  local began = tonumber(call('HGET', key.plan(plan.run), 'began'))
+  if now - math.max(gate.failingSince, began) < plan.giveUp then return false end
+  local work, more = nil, true
+  while more and moved < MOST_MOVED do
+    work, more = pop(plan.run, priority, host)
+    moved = moved + 1
+    if work then fail(plan.run, stage, 'the host kept failing for give_up_after', work) end
+  end
+  return true
+end
+
+-- Leases one link of the host if its gate allows. Returns whether it did, and may do so again.
+local function try_host(plan, priority, host)
+  local run, gate = plan.run, gate_of(host)
+  if give_up(plan, priority, host, gate) then return false, false end
+  local at = math.max(gate.next, gate.heldUntil)
+  -- A failing host is probed with one request at a time.
+  if at > now + input.horizon or gate.flying >= (gate.failingSince and 1 or plan.perHost) then
+    call('ZADD', key.ready(run, priority), 'XX', math.max(now, at - input.horizon), host)
+    return false, false
+  end
+  local work, more = pop(run, priority, host)
+  if not work then return false, false end
+  local delay = math.max(plan.delay or input.delay, gate.crawlDelay)
+  local token = grant(plan, host, priority, work, at - now, delay)
+  call('HSET', key.flying(run), token, host)
+  call('ZADD', key.gate_flying(host), whole(now + input.ttl), token)
+  gate.next, gate.flying, gate.used = at + delay, gate.flying + 1, true
+  -- The fraction keeps the hosts in the order in which they were served.
+  if more then call('ZADD', key.ready(run, priority), 'XX', now + #leases / 1e3, host) end
+  return true, more
+end
+
+-- A function that leases one of the run's links and returns true, or returns false for good.
+-- It goes down the priorities, and round the ready hosts of each.
+local function crawler_source(plan, spider)
+  local run = plan.run
+  local due = call('ZRANGE', key.delayed(run), '-inf', now, 'BYSCORE', 'LIMIT', 0, MOST_MOVED)
+  for i = #due, 1, -1 do
+    local _, host, priority, work = cmsgpack.unpack(due[i])
+    push(run, stage, host, priority, work, true)
+    call('ZREM', key.delayed(run), due[i])
+  end
+
+  -- Each node that wants work gets a share of the slots, or the first would keep them all.
+  local flying = call('HLEN', key.flying(run))
+  local usable = math.min(plan.concurrency, flying + plan.perHost * call('HLEN', key.hosts(run)))
+  local share = math.ceil(usable / math.max(1, call('ZCARD', key.askers(spider))))
+  local room = math.min(plan.concurrency - flying, share - (input.flying[run] or 0))
+
+  local levels, level, hosts, at = nil, 0, {}, 1
+  return function()
+    levels = levels or call('ZRANGE', key.levels(run), 0, 255, 'REV')
+    while room > 0 do
+      local host = hosts[at]
+      if host then
+        at = at + 1
+        local leased, again = try_host(plan, levels[level], host)
+        if again then hosts[#hosts + 1] = host end
+        if leased then
+          room = room - 1
+          return true
+        end
+      elseif level < #levels then
+        level, at = level + 1, 1
+        hosts = call('ZRANGE', key.ready(run, levels[level]), '-inf', now + 1, 'BYSCORE',
+          'LIMIT', 0, input.want + SPARE_HOSTS)
+      else
+        break
+      end
+    end
+    return false
+  end
+end
+
+local function stage_source(plan)
+  return function()
+    local work = call('LPOP', key.todo(plan.run, stage))
+    return work and grant(plan, '', 0, work, 0, 0)
+  end
+end
+
+if stage == 'crawler' then
+  for spider in pairs(input.spiders) do
+    call('ZREMRANGEBYSCORE', key.askers(spider), '-inf', now - ASKED_LATELY)
+    if input.want > 0 then
+      call('ZADD', key.askers(spider), whole(now), node)
+      call('PEXPIRE', key.askers(spider), ASKED_LATELY)
+    end
+  end
+end
+
+local sources, flags = {}, call('HGETALL', key.active())
+local turn_field = stage .. 'Turn'
+for i = 1, #flags, 2 do
+  local run = flags[i] .. ':' .. flags[i + 1]
+  local plan = plan_of(run)
+  local spider = plan and plan.spider
+  if plan and plan.switch ~= STOP and (not input.spiders or input.spiders[spider]) then
+    active[#active + 1] = run
+    if input.want > 0 and (plan.switch ~= PAUSE or stage ~= 'crawler') then
+      local clock = stage .. ':' .. spider
+      sources[#sources + 1] = {
+        plan = plan,
+        clock = clock,
+        turn = math.max(tonumber(call('HGET', key.plan(run), turn_field)) or 0,
+          (tonumber(call('HGET', key.clocks(), clock)) or 0) - CREDIT),
+        take = stage == 'crawler' and crawler_source(plan, spider) or stage_source(plan),
+      }
+    end
+  end
+end
+
+-- Stride scheduling: the run that is furthest behind goes next, and moves on by 1 / priority.
+while #leases < input.want do
+  local first
+  for _, source in ipairs(sources) do
+    if not source.empty and (not first or source.turn < first.turn) then first = source end
+  end
+  if not first then break end
+  if first.take() then
+    first.turn, first.used = first.turn + 1 / first.plan.priority, true
+  else
+    first.empty = true
+  end
+end
+
+for _, source in ipairs(sources) do
+  if source.used then
+    call('HSET', key.plan(source.plan.run), turn_field, source.turn)
+    if source.turn > (tonumber(call('HGET', key.clocks(), source.clock)) or 0) then
+      call('HSET', key.clocks(), source.clock, source.turn)
+    end
+    if stage == 'crawler' then show_free_slots(source.plan) end
+  end
+end
+for host, gate in pairs(gates) do
+  if gate.used then
+    call('HSET', key.gate(host), 'next', gate.next)
+    call('PEXPIRE', key.gate(host), whole(gate.next - now + GATE_MEMORY))
+    call('ZREMRANGEBYSCORE', key.gate_flying(host), '-inf', now - GATE_MEMORY)
+    call('PEXPIRE', key.gate_flying(host), GATE_MEMORY)
+  end
+end
+if moved > 0 then wrap_up() end
+return {math.floor(now), last < input.lastCall and 1 or 0, active, leases}

@@ -1,0 +1,64 @@
+-- What every script starts with. Its one argument is MessagePack, and Redis is the only clock.
+local input = cmsgpack.unpack(ARGV[1])
+local call = redis.call
+local time = call('TIME')
+local now = time[1] * 1000 + time[2] / 1000
+
+local STAGES = {'crawler', 'parser', 'filter'}
+local STOP, PAUSE = '0', '2'
+local MAX_LEFT_OUT = 100000 -- notes on links that were left out; failures are always noted
+local GATE_MEMORY = 600000 -- ms that an unused gate is kept
+
+-- Lua would write a large number with an exponent.
+local function whole(number) return string.format('%.0f', number) end
+
+local function holder(token) return token:match('^(.*):') end
+
+-- A run's plan, or nil if the run has no info: a late write must not revive a cleared run.
+local plans = {}
+local function plan_of(run)
+  if plans[run] == nil then
+    plans[run] = false
+    local info = call('HMGET', key.info(run, 'crawler'), 'switch', 'status')
+    local saved = call('HMGET', key.plan(run), 'rules', 'cleared')
+    if info[1] and saved[1] and not saved[2] then
+      local plan = cjson.decode(saved[1])
+      plan.run, plan.switch, plan.status = run, info[1], info[2]
+      plans[run] = plan
+    end
+  end
+  return plans[run] or nil
+end
+
+local function count(run, stage, field, by)
+  if by ~= 0 then call('HINCRBY', key.info(run, stage), field, by) end
+end
+
+local function note(run, stage, outcome, reason, work)
+  if outcome == 'failed' or call('HINCRBY', key.plan(run), 'leftOut', 1) <= MAX_LEFT_OUT then
+    call('XADD', key.notes(run), '*',
+      'stage', stage, 'outcome', outcome, 'reason', reason, 'work', work)
+  end
+end
+
+local function inbox_size(inbox)
+  local size = ({list = 'LLEN', set = 'SCARD', zset = 'ZCARD'})[call('TYPE', inbox).ok]
+  return size and call(size, inbox) or 0
+end
+
+local function ref(run, stage) return tonumber(call('HGET', key.info(run, stage), 'ref')) end
+
+-- Marks each stage that has just finished. A missing counter is nil, which never equals 0.
+local function settle(plan)
+  local run = plan.run
+  if ref(run, 'crawler') ~= 0 or call('HGET', key.plan(run), 'phase') ~= 'sealed' then return end
+  if plan.status ~= '2' then
+    if inbox_size(plan.inbox) > 0 then return end
+    plan.status = '2'
+    call('HSET', key.info(run, 'crawler'), 'status', 2)
+    call('HSET', key.info(run, 'parser'), 'crawlerStatus', 2)
+  end
+  if ref(run, 'parser') ~= 0 then return end
+  call('HSET', key.info(run, 'filter'), 'parserStatus', 2)
+  if ref(run, 'filter') == 0 then call('HSET', key.plan(run), 'phase', 'done') end
+end

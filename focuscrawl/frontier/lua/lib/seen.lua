@@ -1,0 +1,136 @@
+-- The seen set, exact or Bloom. Fingerprints stay strings, as a Lua number has only 53 bits.
+-- `seen.find` gives nil for a seen fingerprint, else what `seen.mark` needs.
+
+-- Exact: small integer sets, which Redis packs at 8 bytes an entry up to 512 entries. Linear
+-- hashing splits one set at a time, so no size is needed in advance and no step is long.
+local function exact_set(name)
+  local LOAD = 192 -- a set that is about to split holds twice this
+  local size = tonumber(call('HGET', name, 'size')) or 0
+  local sets = math.floor(size / LOAD) + 1
+  local round = 1 -- the power of two at or below `sets`
+  while round * 2 <= sets do round = round * 2 end
+  local function number(print) return tonumber(print:sub(-14)) end
+
+  local function split()
+    local from, moved = key.seen_part(name, sets - round), {}
+    for _, print in ipairs(call('SMEMBERS', from)) do
+      if number(print) % (round * 2) == sets then moved[#moved + 1] = print end
+    end
+    for at = 1, #moved, 1000 do
+      local last = math.min(at + 999, #moved)
+      call('SADD', key.seen_part(name, sets), unpack(moved, at, last))
+      call('SREM', from, unpack(moved, at, last))
+    end
+    sets = sets + 1
+    if sets == round * 2 then round = sets end
+  end
+
+  local seen = {}
+  function seen.find(print)
+    local index = number(print) % (round * 2)
+    local part = key.seen_part(name, index < sets and index or index - round)
+    if call('SISMEMBER', part, print) == 0 then return part end
+  end
+  function seen.mark(print, part)
+    call('SADD', part, print)
+    if call('HINCRBY', name, 'size', 1) % LOAD == 0 then split() end
+  end
+  return seen
+end
+
+-- Bloom: a full layer is followed by one of twice the capacity and a tighter error rate, so the
+-- total stays under 1.25 times the rate asked for. Layers are cut into blocks of at most 256 KB,
+-- so that Redis never allocates much at once.
+local function bloom_set(name, capacity, rate)
+  local BLOCK_BITS = 262000 * 8 -- with Redis's header, just under an allocator size class
+  local saved = call('HMGET', name, 'size', 'capacity', 'rate')
+  local size = tonumber(saved[1]) or 0
+  if saved[2] then
+    capacity, rate = tonumber(saved[2]), tonumber(saved[3])
+  else
+    call('HSET', name, 'capacity', whole(capacity), 'rate', rate)
+  end
+  local layers, room = {}, 0
+  local function grow()
+    local n = #layers
+    local holds, misses = capacity * 2 ^ n, n == 0 and rate or rate / 2 ^ (n + 2)
+    local per_entry = -math.log(misses) / math.log(2) ^ 2
+    local blocks = math.ceil(holds * per_entry / BLOCK_BITS)
+    layers[n + 1] = {
+      blocks = blocks,
+      bits = math.max(math.ceil(holds * per_entry / blocks), 1024),
+      hashes = math.max(1, math.floor(per_entry * math.log(2) + 0.5)),
+    }
+    room = room + holds
+  end
+  repeat grow() until room > size
+
+  -- Calls `visit(block, bit)` for each of the fingerprint's bits, until that returns 0.
+  local function each_bit(digest, n, visit)
+    local layer = layers[n]
+    local function part(at) return tonumber(digest:sub(at, at + 7), 16) end
+    local block = key.seen_part(name, n .. '.' .. part(1) % layer.blocks)
+    local bit, step, turn = part(9), part(17), part(25)
+    for i = 1, layer.hashes do
+      bit = bit % layer.bits
+      if visit(block, bit, layer) == 0 then return false end
+      bit, step = bit + step, step + turn + i
+    end
+    return true
+  end
+  local function get(block, bit) return call('GETBIT', block, bit) end
+
+  local seen = {}
+  function seen.find(print)
+    local digest = redis.sha1hex(print)
+    for n = #layers, 1, -1 do
+      if each_bit(digest, n, get) then return nil end
+    end
+    return digest
+  end
+  function seen.mark(_, digest)
+    local args = {}
+    each_bit(digest, #layers, function(block, bit, layer)
+      if #args == 0 then
+        -- Made at its full size, as a string that grows keeps spare room.
+        if call('EXISTS', block) == 0 then call('SETBIT', block, layer.bits - 1, 0) end
+        args[1] = block
+      end
+      local n = #args
+      args[n + 1], args[n + 2], args[n + 3], args[n + 4] = 'SET', 'u1', whole(bit), '1'
+    end)
+    call('BITFIELD', unpack(args))
+    if call('HINCRBY', name, 'size', 1) >= room then grow() end
+  end
+  return seen
+end
+
+local function seen_set(plan)
+  plan.seen_set = plan.seen_set
+    or plan.capacity and bloom_set(plan.seen, plan.capacity, plan.errorRate)
+    or exact_set(plan.seen)
+  return plan.seen_set
+end
+
+-- Queues the new ones among `children`: {fingerprint, host, priority, work, mode} each.
+local AGAIN, FREE, FRONT = 1, 2, 4 -- mode: even if seen; outside max_pages; ahead of its level
+local function enqueue(plan, children)
+  local run, seen, made = plan.run, seen_set(plan), 0
+  for _, child in ipairs(children) do
+    local print, host, priority, work, mode = unpack(child)
+    local place = seen.find(print)
+    if place or bit.band(mode, AGAIN) > 0 then
+      if plan.maxPages and bit.band(mode, FREE) == 0
+        and call('HINCRBY', key.plan(run), 'pages', 1) > plan.maxPages then
+        call('HSET', key.plan(run), 'capped', 'max_pages')
+        note(run, 'crawler', 'over_limit', 'max_pages is ' .. whole(plan.maxPages), work)
+      else
+        push(run, 'crawler', host, priority, work, plan.dfs or bit.band(mode, FRONT) > 0)
+        made = made + 1
+      end
+      if place then seen.mark(print, place) end
+    end
+  end
+  count(run, 'crawler', 'ref', made)
+  return made
+end

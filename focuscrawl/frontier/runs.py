@@ -1,0 +1,299 @@
+"""Runs in Redis: beginning, feeding, watching, reading and clearing them."""
+
+from collections.abc import Sequence
+from enum import StrEnum
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+import msgspec
+
+from focuscrawl.frontier.keys import everything_under, key
+from focuscrawl.frontier.scripts import Scripts, binary
+from focuscrawl.frontier.work import CHUNK, MAX_REASON, Child
+from focuscrawl.model.link import Link, decode_link, encode_link
+from focuscrawl.model.run import STAGES, Counters, Note, Outcome, RunId, Switch
+
+if TYPE_CHECKING:
+    from focuscrawl.model.task import Task
+
+BAD_ENTRY = "bad entry: "
+
+
+class Phase(StrEnum):
+    SEEDING = "seeding"  # the task's seeds are going in
+    DRAINING = "draining"  # they are in; what comes next depends on what they bring
+    CHECKING = "checking"  # checks of unmet records are going in
+    SEALED = "sealed"  # nothing more will be fed
+    DONE = "done"  # all three stages are finished
+
+
+class Position(NamedTuple):
+    phase: Phase
+    cursor: str = ""
+
+
+class Glance(NamedTuple):
+    run: RunId
+    phase: Phase
+    switch: Switch
+    crawler_ref: int
+    all_refs: int
+
+
+class Entry(msgspec.Struct, omit_defaults=True):
+    """One request from outside a run. See lua/admit.lua."""
+
+    children: list[Child]
+    raw: Any = None
+    fault: str | None = None
+    work: Any = None
+
+    @classmethod
+    def good(cls, children: list[Child], raw: bytes | None = None) -> "Entry":
+        return cls(children, None if raw is None else binary(raw))
+
+    @classmethod
+    def bad(cls, reason: str, raw: bytes) -> "Entry":
+        shown = Link(raw[:MAX_REASON].decode(errors="replace"))
+        fault = f"{BAD_ENTRY}{reason}"[:MAX_REASON]
+        return cls([], binary(raw), fault, binary(encode_link(shown)))
+
+
+class Definition(msgspec.Struct):
+    """What a node needs to know of a run."""
+
+    task: dict[str, Any]
+    data_flag: int
+    first: bool  # no earlier run can have stored a page
+
+
+class Runs:
+    def __init__(self, scripts: Scripts) -> None:
+        self.scripts = scripts
+        self.redis = scripts.redis
+
+    def now(self) -> int:
+        with self.redis() as client:
+            seconds, micros = client.time()
+        return int(seconds * 1000 + micros // 1000)
+
+    def begin(
+        self,
+        task: "Task",
+        flag: int,
+        *,
+        inbox: str | None = None,
+        data_flag: int | None = None,
+        first: bool = True,
+        managed: bool = True,
+        keep_seen: bool = False,
+    ) -> RunId:
+        """Returns the task's active run: this one, unless it had one. A run that isn't `managed`
+        is the add-on's, and SQL knows nothing of it."""
+        run, limits = RunId(task.name, flag), task.limits
+        bloom = task.bloom if task.dedup == "bloom" else None
+        rules = {
+            "inbox": inbox or key("inbox", task=task.name),
+            "seen": key("kept_seen", task=task.name) if keep_seen else key("seen", run=run),
+            "managed": managed,
+            "spider": task.spider,
+            "priority": task.priority,
+            "dfs": task.order == "dfs",
+            "delay": None if limits.delay is None else limits.delay * 1000,
+            "concurrency": limits.concurrency,
+            "perHost": limits.per_host,
+            "maxPages": limits.max_pages,
+            "giveUp": limits.give_up_after * 1000,
+            "capacity": bloom and bloom.capacity,
+            "errorRate": bloom and bloom.error_rate,
+        }
+        terms = {
+            "task": task.name,
+            "flag": str(flag),
+            "rules": _json({name: value for name, value in rules.items() if value is not None}),
+            "definition": _json(Definition(task.dump(slim=True), data_flag or flag, first)),
+        }
+        return RunId(task.name, int(self.scripts.run("begin", terms)))
+
+    def begin_again(self, run: RunId) -> RunId:
+        """A new run on the terms of one of the add-on's that has ended."""
+        flag = max(self.now(), run.flag + 1)
+        with self.redis() as client:
+            saved, definition = client.hmget(key("plan", run=run), "rules", "definition")
+        rules = msgspec.json.decode(saved)
+        if rules["seen"] == key("seen", run=run):
+            rules["seen"] = key("seen", run=RunId(run.task, flag))
+        terms = {"rules": _json(rules), "definition": definition.decode()}
+        active = self.scripts.run("begin", {"task": run.task, "flag": str(flag), **terms})
+        return RunId(run.task, int(active))
+
+    def seal(self, run: RunId) -> None:
+        """For the add-on's runs, which no feeder serves. It also settles one that is sealed."""
+        if not self.feed(run, Position(Phase.SEEDING), Position(Phase.SEALED)):
+            self.feed(run, Position(Phase.SEALED), Position(Phase.SEALED))
+
+    def definition(self, run: RunId | str) -> Definition | None:
+        with self.redis() as client:
+            saved = client.hget(key("plan", run=run), "definition")
+        return msgspec.json.decode(saved, type=Definition) if saved else None
+
+    def position(self, run: RunId) -> Position | None:
+        with self.redis() as client:
+            phase, cursor = client.hmget(key("plan", run=run), "phase", "cursor")
+        return Position(Phase(phase.decode()), cursor.decode()) if phase else None
+
+    def feed(
+        self, run: RunId, was: Position, becomes: Position, children: Sequence[Child] = ()
+    ) -> bool:
+        """Queue at most CHUNK links and move the run on. False if it wasn't at `was`."""
+        terms = {"run": str(run), "was": was, "becomes": becomes, "children": children}
+        return bool(self.scripts.run("feed", terms))
+
+    def peek_inbox(self, inbox: str, most: int = CHUNK) -> list[bytes]:
+        """Entries in the order in which they are due. LPUSH leaves the oldest at the tail."""
+        entries: list[bytes] = []
+        with self.redis() as client:
+            kind = client.type(inbox)
+            if kind == b"list":
+                entries = client.lrange(inbox, -most, -1)[::-1]
+            elif kind == b"set":
+                entries = client.srandmember(inbox, most)
+            elif kind == b"zset":
+                entries = client.zrevrange(inbox, 0, most - 1)
+        return entries
+
+    def push(self, inbox: str, entries: Sequence[str]) -> None:
+        with self.redis() as client:
+            kind = client.type(inbox)
+            if kind == b"set":
+                client.sadd(inbox, *entries)
+            elif kind == b"zset":
+                client.zadd(inbox, dict.fromkeys(entries, 0))
+            else:
+                client.lpush(inbox, *entries)
+
+    def drop_inbox(self, inbox: str) -> None:
+        with self.redis() as client:
+            client.unlink(inbox)
+
+    def admit(self, run: RunId, entries: Sequence[Entry]) -> bool:
+        """False if the run takes no more; the entries are then still in the inbox."""
+        return bool(self.scripts.run("admit", {"run": str(run), "entries": entries}) >= 0)
+
+    def has_seen(self, run: RunId, fingerprint: int) -> bool:
+        return bool(self.scripts.run("look_up", {"run": str(run), "print": str(fingerprint)}))
+
+    def switch(self, run: RunId, switch: Switch, order: int | None = None) -> None:
+        self.scripts.run("switch", {"run": str(run), "switch": int(switch), "order": order})
+
+    def recover(self) -> int:
+        """Requeue the work of expired leases, and say how many there were."""
+        total = 0
+        while (found := self.scripts.run("recover", {"most": CHUNK})) == CHUNK:
+            total += found
+        return int(total + found)
+
+    def watch(self, every: float) -> tuple[list[str], list[Glance]]:
+        """The tasks with pushed entries, and the managed runs. Both are empty if another manager
+        has looked within `every` seconds."""
+        pushed, runs = self.scripts.run("watch", {"every": max(1, int(every * 1000))})
+        return [task.decode() for task in pushed], [
+            Glance(RunId.parse(run), Phase(phase.decode()), Switch(int(switch)), own, refs)
+            for run, phase, switch, own, refs in runs
+        ]
+
+    def active(self) -> dict[str, RunId]:
+        return self._by_task("active")
+
+    def unmanaged(self) -> dict[str, RunId]:
+        """The latest run of each spider that uses the add-on."""
+        return self._by_task("latest")
+
+    def _by_task(self, name: str) -> dict[str, RunId]:
+        with self.redis() as client:
+            flags = client.hgetall(key(name))
+        return {task.decode(): RunId(task.decode(), int(flag)) for task, flag in flags.items()}
+
+    def uncleared(self) -> list[RunId]:
+        with self.redis() as client:
+            return [RunId.parse(run) for run in client.smembers(key("runs"))]
+
+    def counters(self, run: RunId) -> Counters | None:
+        """None if Redis doesn't have the run."""
+        with self.redis() as client:
+            pipe = client.pipeline(transaction=False)  # a full Redis refuses MULTI
+            # Earlier stages first: work moves forward, so none is missed between two reads.
+            for stage in STAGES:
+                pipe.hgetall(key("info", run=run, stage=stage))
+            pipe.hgetall(key("tallies", run=run))
+            pipe.smembers(key("warnings", run=run))
+            pipe.hexists(key("plan", run=run), "capped")
+            pipe.time()
+            pipe.exists(key("info", run=run, stage="crawler"))
+            *hashes, warnings, capped, (seconds, micros), whole = pipe.execute()
+        if not whole or not hashes[0]:
+            return None
+        crawler, parser, filter_, tallies = (
+            {field.decode(): int(value) for field, value in found.items()} for found in hashes
+        )
+        texts = sorted(warning.decode() for warning in warnings)
+        now = seconds * 1000 + micros // 1000
+        return Counters(crawler, parser, filter_, tallies, texts, bool(capped), now)
+
+    def leased(self, run: RunId) -> int:
+        with self.redis() as client:
+            return sum(client.zcard(key("leases", run=run, stage=stage)) for stage in STAGES)
+
+    def notes(self, run: RunId, after: bytes = b"0", most: int = 1000) -> list[tuple[bytes, Note]]:
+        """Notes with their places in the stream, oldest first."""
+        with self.redis() as client:
+            found = client.xrange(key("notes", run=run), b"(" + after, "+", most)
+        return [(place, _note(place, fields)) for place, fields in found]
+
+    def drop_notes(self, run: RunId, places: Sequence[bytes]) -> None:
+        with self.redis() as client:
+            client.xdel(key("notes", run=run), *places)
+
+    def retire(self, run: RunId) -> None:
+        self.scripts.run("retire", {"task": run.task, "flag": str(run.flag)})
+
+    def clear(self, run: RunId, *, keep_report: bool = False) -> None:
+        """Delete a run's keys a few at a time. The report is what `status` and `failed` read."""
+        self.retire(run)
+        report = [key("info", run=run, stage=stage) for stage in STAGES]
+        report += [key(name, run=run) for name in ("plan", "notes", "tallies", "warnings")]
+        with self.redis() as client:
+            # First, so that the scripts refuse the run from here on.
+            if keep_report:
+                client.hset(key("plan", run=run), "cleared", 1)
+            else:
+                client.unlink(*report)
+            self._unlink(str(run), {name.encode() for name in report})
+            if not keep_report:
+                client.srem(key("runs"), str(run))
+
+    def forget_seen(self, task: str) -> None:
+        with self.redis() as client:
+            self._unlink(key("kept_seen", task=task), set())
+            client.unlink(key("kept_seen", task=task))
+
+    def _unlink(self, prefix: str, spared: set[bytes]) -> None:
+        client, cursor = self.scripts.client, None
+        while cursor != 0:
+            cursor, names = client.scan(cursor or 0, everything_under(prefix), 1000)
+            if doomed := [name for name in names if name not in spared]:
+                client.unlink(*doomed)
+
+
+def _json(value: object) -> str:
+    return msgspec.json.encode(value).decode()
+
+
+def _note(place: bytes, fields: dict[bytes, bytes]) -> Note:
+    try:
+        link = decode_link(fields[b"work"])
+    except (msgspec.DecodeError, UnicodeDecodeError):
+        link = Link(repr(fields[b"work"][:100]))
+    stage, outcome, reason = (
+        fields[name].decode(errors="replace") for name in (b"stage", b"outcome", b"reason")
+    )
+    return Note(stage, Outcome(outcome), reason, link, int(place.partition(b"-")[0]))

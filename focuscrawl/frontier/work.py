@@ -1,0 +1,139 @@
+"""What goes to the scripts and comes back: queue entries, leases and acks."""
+
+from dataclasses import dataclass, field
+from enum import IntEnum
+from typing import Any, NamedTuple
+
+import msgspec
+
+from focuscrawl.frontier.scripts import binary
+from focuscrawl.model.link import Link, encode_link
+from focuscrawl.model.run import Outcome
+from focuscrawl.model.urls import host_of
+
+# Links in one script call. Redis serves no one else meanwhile, and this keeps that to a few ms.
+CHUNK = 200
+MAX_REASON = 500
+
+_AGAIN, _FREE, _FRONT = 1, 2, 4  # as in lua/lib/seen.lua
+
+
+class Child(NamedTuple):
+    """A link, ready to be queued."""
+
+    fingerprint: str
+    host: str
+    priority: str
+    work: msgspec.Raw
+    mode: int
+
+    @classmethod
+    def of(cls, link: Link, fingerprint: int, *, free: bool = False) -> "Child":
+        """A `free` link doesn't count toward max_pages."""
+        mode = _AGAIN if link.again else 0
+        if link.redirects:
+            mode |= _FREE | _FRONT  # it is the same page, one step further
+        if free or link.check:
+            mode |= _FREE
+        work = binary(encode_link(link))
+        return cls(str(fingerprint), host_of(link.url), str(link.priority), work, mode)
+
+    @property
+    def repeats(self) -> bool:
+        """Whether sending it twice would queue it twice."""
+        return bool(self.mode & _AGAIN)
+
+
+def left_out(outcome: Outcome, reason: str, link: Link) -> tuple[str, str, msgspec.Raw]:
+    return outcome.value, reason[:MAX_REASON], binary(encode_link(link))
+
+
+class Health(IntEnum):
+    """What one download says about its host."""
+
+    BAD = -1
+    UNKNOWN = 0
+    GOOD = 1
+
+
+class Landing(NamedTuple):
+    run: str
+    token: str
+    host: str
+    health: int = Health.UNKNOWN
+    hold: int = 0  # ms for which the host asked to be left alone
+
+
+class Ack(msgspec.Struct, omit_defaults=True):
+    """See lua/ack.lua."""
+
+    run: str
+    token: str
+    children: list[Child] = []
+    notes: list[tuple[str, str, msgspec.Raw]] = []
+    more: bool = False
+    retry: tuple[int, msgspec.Raw] | None = None
+    passed: int = 1
+    failure: str | None = None
+    onward: Any = None
+    tallies: dict[str, int] = {}
+    peaks: dict[str, int] = {}
+    warnings: list[str] = []
+
+    @property
+    def weight(self) -> int:
+        return 1 + len(self.children) + len(self.notes)
+
+    def count(self, name: str, by: int = 1) -> None:
+        self.tallies[name] = self.tallies.get(name, 0) + by
+
+    def parts(self) -> list["Ack"]:
+        """Itself in pieces of at most CHUNK links. Only the last ends the lease, so it takes the
+        children that mustn't be sent twice."""
+        if self.weight <= CHUNK:
+            return [self]
+        early = [child for child in self.children if not child.repeats]
+        parts = [
+            Ack(self.run, self.token, children=early[at : at + CHUNK], more=True)
+            for at in range(0, len(early), CHUNK)
+        ]
+        parts += [
+            Ack(self.run, self.token, notes=self.notes[at : at + CHUNK], more=True)
+            for at in range(0, len(self.notes), CHUNK)
+        ]
+        last = [child for child in self.children if child.repeats]
+        return [*parts, msgspec.structs.replace(self, children=last, notes=[])]
+
+
+@dataclass(slots=True, eq=False)
+class Lease:
+    run: str
+    token: str
+    work: bytes
+    host: str
+    wait: float  # seconds from the grant until its reserved send time
+    delay: float  # seconds that the gate left after that time
+    suspect: bool  # a lease of this work has expired before
+    granted_at: float  # seconds, by Redis's clock
+    received_at: float  # time.monotonic() at about that moment
+    lost: bool = False  # Redis has given the work to someone else
+    storing: bool = False  # it waits for a store, which may take any time
+
+
+@dataclass(slots=True)
+class Exchange:
+    """All that a node tells Redis in one round trip."""
+
+    landings: list[Landing] = field(default_factory=list)
+    releases: list[tuple[str, str]] = field(default_factory=list)
+    crawl_delays: dict[str, int] = field(default_factory=dict)
+    acks: list[Ack] = field(default_factory=list)
+    want: int = 0
+    flying: dict[str, int] = field(default_factory=dict)
+
+
+class Reply(NamedTuple):
+    taken: list[bool]  # for each ack
+    leases: list[Lease]
+    active: list[str]  # the runs that this node serves
+    rolled_back: bool  # Redis has lost writes that it had confirmed to this node

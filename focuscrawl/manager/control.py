@@ -1,0 +1,129 @@
+"""What an operator does to tasks and runs. The command line and the API both call these."""
+
+import time
+from collections.abc import Sequence
+
+from focuscrawl.manager import review
+from focuscrawl.manager.cluster import Cluster, UnknownTaskError, wall_clock
+from focuscrawl.manager.finisher import finish
+from focuscrawl.manager.starter import begin
+from focuscrawl.manager.status import latest_run
+from focuscrawl.model.entries import parse_entry
+from focuscrawl.model.errors import FocusError, InputError
+from focuscrawl.model.run import Cause, Run, Switch
+from focuscrawl.model.seeds import SeedList
+from focuscrawl.model.task import Task
+
+STOP_SECONDS = 20  # long enough for a dead node's leases to expire
+
+
+class ConflictError(FocusError):
+    """The task isn't in a state for that."""
+
+
+def add_task(cluster: Cluster, task: Task) -> bool:
+    """Add or update it, and say whether it is new. An open run keeps the rules it began with."""
+    new = cluster.ledger.tasks.save(task, wall_clock())
+    if cluster.config.redis_url:  # else the first manager lists it, and Redis needn't start now
+        cluster.members.list_inboxes({task.name: cluster.inbox(task.name)})
+    return new
+
+
+def remove_task(cluster: Cluster, name: str) -> None:
+    """With its runs, pages and records."""
+    inbox = cluster.inbox(name)
+    cluster.join()
+    if (run := cluster.ledger.runs.latest(name)) and not run.ended:
+        stop(cluster, name)
+    cluster.members.unlist_inbox(name)
+    cluster.runs.drop_inbox(inbox)
+    # The task goes last, so that a removal that is cut short can be made again.
+    cluster.pages.remove_task(name)
+    cluster.ledger.tasks.remove(name)
+    for run_id in cluster.runs.uncleared():
+        if run_id.task == name:
+            cluster.runs.clear(run_id)
+
+
+def start(cluster: Cluster, name: str) -> tuple[Run, bool]:
+    """The task's open run, and whether this call started it."""
+    if not len(SeedList(cluster.task(name))):
+        raise InputError(f"the task {name!r} has no seeds: use `focuscrawl push {name} URL`")
+    cluster.join()
+    run, new = cluster.ledger.runs.start(name, Cause.START, cluster.runs.now())
+    begin(cluster, run)
+    return run, new
+
+
+def push(cluster: Cluster, name: str, entries: Sequence[str]) -> None:
+    """Pushes none if one is bad."""
+    for entry in entries:
+        try:
+            parse_entry(entry.encode(errors="surrogateescape"))
+        except InputError as error:
+            raise InputError(f"{entry[:200]!r}: {error}") from None
+    cluster.runs.push(inbox_key(cluster, name), entries)
+
+
+def inbox_key(cluster: Cluster, name: str) -> str:
+    """Also for a spider that uses the add-on."""
+    try:
+        return cluster.inbox(name)
+    except UnknownTaskError:
+        if cluster.config.redis_url and (inbox := cluster.members.addon_inbox(name)):
+            return inbox
+        raise
+
+
+def pause(cluster: Cluster, name: str) -> Run:
+    return _switch(cluster, name, Switch.PAUSE)
+
+
+def resume(cluster: Cluster, name: str) -> Run:
+    return _switch(cluster, name, Switch.RESUMED)
+
+
+def stop(cluster: Cluster, name: str) -> Run:
+    """Returns when the run has ended, whether or not a manager is there to end it."""
+    run = _switch(cluster, name, Switch.STOP)
+    deadline = time.monotonic() + STOP_SECONDS
+    while time.monotonic() < deadline:
+        cluster.runs.recover()
+        if run.managed:
+            if finish(cluster, run.id):
+                break
+        elif not cluster.runs.leased(run.id):
+            cluster.runs.clear(run.id, keep_report=True)
+            break
+        time.sleep(0.1)
+    return run
+
+
+def _switch(cluster: Cluster, name: str, switch: Switch) -> Run:
+    run = latest_run(cluster, name)
+    if not run or run.ended:
+        raise ConflictError(f"the task {name!r} isn't running")
+    if not run.managed:
+        cluster.runs.switch(run.id, switch)
+        return run
+    cluster.join()
+    cluster.ledger.runs.want(run.id, switch)  # SQL first: a manager completes what a crash leaves
+    run = cluster.ledger.runs.get(run.id) or run
+    begin(cluster, run)
+    cluster.runs.switch(run.id, run.switch, run.order)
+    return run
+
+
+def accept(cluster: Cluster, name: str) -> Run:
+    """The latest run's drop is real: apply its blanks, and compare later runs with it."""
+    run = latest_run(cluster, name)
+    if not run or not run.verdict or not run.verdict.suspect:
+        raise ConflictError(f"the latest run of {name!r} isn't suspect")
+    verdict = run.verdict
+    # Its unmet records were not checked, so closing them is left to the next run.
+    review.trust(cluster, run, verdict, wall_clock())
+    verdict.suspect, verdict.accepted = False, True
+    verdict.warnings = [f"accepted: {warning}" for warning in verdict.warnings]
+    verdict.changes = cluster.pages.count_changes(name, run.data_flag)
+    cluster.ledger.runs.judge(run.id, verdict)
+    return run

@@ -1,0 +1,71 @@
+"""Watches Redis for pushes, hungry runs and runs that are over, and starts the job for each."""
+
+import threading
+import time
+from collections.abc import Callable
+from functools import partial
+
+from focuscrawl.frontier.runs import Glance, Phase
+from focuscrawl.manager.cluster import Cluster
+from focuscrawl.manager.feeder import LOW_WATER, Feeder
+from focuscrawl.manager.finisher import finish
+from focuscrawl.manager.intake import take_in
+from focuscrawl.manager.loops import PAUSE_AFTER_ERROR, report
+from focuscrawl.model.run import RunId, Switch
+
+WATCH_SECONDS = 0.1
+
+
+class Dispatcher:
+    """Each job has its own thread, so that ending a large run doesn't hold up a push."""
+
+    def __init__(self, cluster: Cluster, on_work: Callable[[], None]) -> None:
+        self.cluster, self.on_work = cluster, on_work
+        self._jobs: dict[str, threading.Thread] = {}
+        self._feeders: dict[RunId, Feeder] = {}
+
+    def __call__(self) -> None:
+        pushed, glances = self.cluster.runs.watch(WATCH_SECONDS * 0.7)
+        self._jobs = {name: job for name, job in self._jobs.items() if job.is_alive()}
+        for task in pushed:
+            self._start(f"intake:{task}", partial(take_in, self.cluster, task))
+        for glance in glances:
+            if glance.phase is Phase.DONE or glance.switch is Switch.STOP:
+                self._start(f"finish:{glance.run}", partial(finish, self.cluster, glance.run))
+            elif _hungry(glance):
+                self._start(f"feed:{glance.run}", partial(self._feed, glance.run))
+        if glances:
+            for run in set(self._feeders) - {glance.run for glance in glances}:
+                del self._feeders[run]
+
+    def join(self, timeout: float) -> None:
+        deadline = time.monotonic() + timeout
+        for job in list(self._jobs.values()):
+            job.join(max(0, deadline - time.monotonic()))
+
+    def _feed(self, run: RunId) -> None:
+        if feeder := self._feeders.get(run) or Feeder.of(self.cluster, run):
+            self._feeders[run] = feeder
+            feeder.feed()
+
+    def _start(self, name: str, job: Callable[[], object]) -> None:
+        if name not in self._jobs:
+            thread = threading.Thread(target=self._do, args=(name, job), name=name, daemon=True)
+            thread.start()
+            self._jobs[name] = thread
+
+    def _do(self, name: str, job: Callable[[], object]) -> None:
+        try:
+            with self.cluster.members.claim(name) as mine:
+                if mine:
+                    job()
+                    self.on_work()
+        except Exception as error:
+            report(name.partition(":")[0], error)
+            time.sleep(PAUSE_AFTER_ERROR)
+
+
+def _hungry(glance: Glance) -> bool:
+    if glance.phase is Phase.DRAINING:
+        return not glance.all_refs
+    return glance.phase is not Phase.SEALED and glance.crawler_ref < LOW_WATER

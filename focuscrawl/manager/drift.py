@@ -1,0 +1,103 @@
+"""Compares a run with the sound ones before it. Pure functions."""
+
+from collections.abc import Iterator, Sequence
+from statistics import median
+
+from focuscrawl.model import tallies
+from focuscrawl.model.errors import redact
+from focuscrawl.model.record import JOB_FIELDS
+from focuscrawl.model.run import STAGES, Counters, Verdict
+from focuscrawl.model.task import Task
+from focuscrawl.stores.pages import Profile
+
+SHARP_DROP = 0.6  # what is left, of the records or of a field's fill rate
+NOTICEABLE = 5  # records or pages; a smaller difference is chance, unless nothing is left
+LEAST_FILL = 0.25  # a field that was rarer than this tells nothing
+FAILURE_RISE = 0.2
+
+Earlier = Sequence[tuple[Verdict, Counters]]
+
+
+def drops(task: Task, profile: Profile, counters: Counters, earlier: Earlier) -> list[str]:
+    """Warnings that make the run suspect."""
+    if not earlier:
+        return []
+    return [
+        *_fewer_records(profile, counters, earlier),
+        *_emptier_fields(task, profile, earlier),
+        *_more_failures(counters, earlier),
+    ]
+
+
+def remarks(task: Task, profile: Profile, counters: Counters, earlier: Earlier) -> list[str]:
+    """Warnings that are worth a look, but don't make the run suspect by themselves."""
+    found = []
+    before = tallies.grouped(earlier[0][1].tallies, "rule") if earlier else {}
+    for rule, counts in tallies.grouped(counters.tallies, "rule").items():
+        matched_before = before.get(rule, {}).get("matched")
+        # A list of one page has no next link, and that is no fault.
+        if not counts.get("matched") and (matched_before or rule != "list.next"):
+            change = ", though it did in the last sound run" if matched_before else ""
+            found.append(f"the rule {rule} matched nothing on {counts['tried']:,} pages{change}")
+    for name, counts in tallies.grouped(counters.tallies, "list").items():
+        stated, met = counts.get("total", 0), counts.get("found", 0)
+        if met < stated and not counters.capped:
+            found.append(f"{redact(name)} states {stated:,} results, but {met:,} were found")
+    pages = counters.tallies.get(tallies.PAGES, 0)
+    if pages and not profile.records:
+        what = "jobs" if task.spider == "jobsite" else "records"
+        found.append(
+            f"no {what} were found on {pages:,} pages; `focuscrawl extract URL --links` shows "
+            "what is followed from a page"
+        )
+    if counters.capped:
+        found.append(f"the run stopped at max_pages ({task.limits.max_pages:,})")
+    return found
+
+
+def _sharp(now: float, before: float, weight: float = 1) -> bool:
+    lost = (before - now) * weight
+    return now < SHARP_DROP * before and (lost >= NOTICEABLE or (not now and lost >= 3))
+
+
+def _fewer_records(profile: Profile, counters: Counters, earlier: Earlier) -> Iterator[str]:
+    alike = [verdict.records for verdict, then in earlier if then.capped == counters.capped]
+    if alike and _sharp(profile.records, before := median(alike)):
+        yield f"{profile.records:,} records were found, down from {before:,.0f}"
+
+
+def _emptier_fields(task: Task, profile: Profile, earlier: Earlier) -> Iterator[str]:
+    verdicts = [verdict for verdict, _ in earlier if verdict.records]
+    if not verdicts or not profile.records:
+        return
+    ruled = {name for rules in (task.list, task.detail) if rules for name in rules.fields}
+    told = set()
+    for field in verdicts[0].filled:
+        if (
+            ruled
+            and field not in ruled
+            and field not in JOB_FIELDS
+            and field not in profile.blank_at
+        ):
+            continue  # the task no longer asks for it
+        # salary_min, salary_max and the rest are one finding.
+        stem = field.partition("_")[0]
+        name = stem if field in JOB_FIELDS and stem in ("salary", "experience") else field
+        before = median(verdict.filled.get(field, 0) / verdict.records for verdict in verdicts)
+        now = profile.filled.get(field, 0) / profile.records
+        if name not in told and before >= LEAST_FILL and _sharp(now, before, profile.records):
+            told.add(name)
+            where = f"; see {profile.blank_at[field]}" if field in profile.blank_at else ""
+            yield f"{name} is filled in {now:.0%} of records, down from {before:.0%}{where}"
+
+
+def _failed(counters: Counters) -> tuple[int, float]:
+    failures = sum(getattr(counters, stage).get("failCnt", 0) for stage in STAGES)
+    return failures, failures / max(1, counters.crawler.get("totalCnt", 0))
+
+
+def _more_failures(counters: Counters, earlier: Earlier) -> Iterator[str]:
+    failures, share = _failed(counters)
+    before = median(_failed(then)[1] for _, then in earlier)
+    if share >= before + FAILURE_RISE and (failures >= NOTICEABLE or share == 1):
+        yield f"{share:.0%} of pages failed, up from {before:.0%}; `focuscrawl failed` lists them"

@@ -1,0 +1,54 @@
+"""Ends a run that is done or stopped: settles its data, then commits its end to SQL."""
+
+import logging
+
+from focuscrawl.frontier.runs import Phase
+from focuscrawl.manager import review
+from focuscrawl.manager.cluster import Cluster
+from focuscrawl.manager.state_observer import copy_notes
+from focuscrawl.model.run import Cause, RunId, State, Switch, Verdict
+
+logger = logging.getLogger(__name__)
+
+RUNS_WITH_ALL_NOTES = 3
+
+
+def finish(cluster: Cluster, run_id: RunId) -> bool:
+    """Whether the run has ended. Each step can be repeated, so a crash here loses nothing."""
+    ledger, pages = cluster.ledger, cluster.pages
+    run, task = ledger.runs.get(run_id), ledger.runs.task_of(run_id)
+    if not run or not task or run.ended:
+        cluster.runs.retire(run_id)
+        return True
+    position = cluster.runs.position(run_id)
+    done = position is not None and position.phase is Phase.DONE
+    if not done and cluster.runs.leased(run_id):
+        return False
+    counters = cluster.runs.counters(run_id)
+    if not counters or not (done or counters.crawler["switch"] == Switch.STOP):
+        return False
+
+    copy_notes(cluster, run_id)
+    if done:
+        verdict = review.judge(cluster, run, task, counters)
+        if not verdict.suspect and run.cause is not Cause.RETRY:
+            review.trust(cluster, run, verdict, counters.at)
+    else:
+        verdict = Verdict(pages.profile(run.task, run.data_flag).records)
+    pages.link_duplicates(run.task, run.data_flag)
+    verdict.changes = pages.count_changes(run.task, run.data_flag)
+    pages.prune(run.task, task.keep_versions)
+    ledger.history.sample(run_id, counters, last=True)
+    ledger.history.drop_left_out(
+        run.task, ledger.runs.recent(run.task, RUNS_WITH_ALL_NOTES)[-1].flag
+    )
+
+    state = State.FINISHED if done else State.STOPPED
+    basis = ledger.runs.basis(run)
+    if ledger.runs.end(run_id, state, counters, verdict, basis, webhook=bool(task.webhook)):
+        where = {"run": str(run_id)}
+        logger.info("Run %s %s with %d records", run_id, state, verdict.records, extra=where)
+        for warning in verdict.warnings:
+            logger.warning("Run %s: %s", run_id, warning, extra=where)
+    cluster.runs.retire(run_id)
+    return True

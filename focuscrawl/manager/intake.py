@@ -1,0 +1,37 @@
+"""Takes pushed entries out of a task's inbox and into its run, which it starts if need be."""
+
+from focuscrawl.frontier.runs import Entry, Phase
+from focuscrawl.frontier.work import Child
+from focuscrawl.manager.cluster import Cluster, UnknownTaskError
+from focuscrawl.manager.starter import begin
+from focuscrawl.model.entries import parse_entry
+from focuscrawl.model.errors import InputError
+from focuscrawl.model.run import Cause, Switch
+
+
+def take_in(cluster: Cluster, name: str) -> None:
+    try:
+        inbox = cluster.inbox(name)
+    except UnknownTaskError:
+        cluster.members.unlist_inbox(name)
+        return
+    while pushed := cluster.runs.peek_inbox(inbox):
+        run, _ = cluster.ledger.runs.start(name, Cause.PUSH, cluster.runs.now())
+        if run.switch is Switch.STOP or not begin(cluster, run):
+            return
+        position, definition = cluster.runs.position(run.id), cluster.runs.definition(run.id)
+        if not position or not definition or position.phase is Phase.DONE:
+            return  # the entries wait for the next run
+        ignored = frozenset(definition.task.get("ignore_params", ()))
+        entries, links = [], []
+        for raw in pushed:
+            try:
+                link = parse_entry(raw)
+            except InputError as error:
+                entries.append(Entry.bad(str(error), raw))
+            else:
+                links.append(link)
+                entries.append(Entry.good([Child.of(link, link.fingerprint(ignored))], raw))
+        cluster.ledger.runs.record_pushes(run.id, links)
+        if not cluster.runs.admit(run.id, entries):
+            return

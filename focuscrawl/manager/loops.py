@@ -1,0 +1,65 @@
+"""Runs a job again and again in a thread, whatever goes wrong in it."""
+
+import logging
+import threading
+import time
+from collections.abc import Callable
+
+from focuscrawl.model.errors import FocusError
+
+logger = logging.getLogger(__name__)
+
+PAUSE_AFTER_ERROR = 0.5
+_REPEAT_SECONDS = 30
+_reported: dict[str, float] = {}
+
+
+def report(job: str, error: Exception) -> None:
+    """Log a job's failure. One outage fails many jobs many times, and is logged now and then."""
+    text = str(error)
+    subject, now = text.partition(" is unavailable")[0], time.monotonic()
+    if now - _reported.get(subject, -_REPEAT_SECONDS) < _REPEAT_SECONDS:
+        return
+    if len(_reported) > 1000:
+        _reported.clear()
+    _reported[subject] = now
+    if isinstance(error, FocusError):
+        logger.warning("Waiting: %s", text)
+    else:
+        logger.error("The %s failed, and will be tried again", job, exc_info=error)
+
+
+class Loop:
+    def __init__(self, name: str, seconds: float, job: Callable[[], object]) -> None:
+        self.name, self.seconds, self.job = name, seconds, job
+        self._stopped = threading.Event()
+        self._thread = threading.Thread(target=self._run, name=name, daemon=True)
+
+    def start(self) -> None:
+        self._thread.start()
+
+    def stop(self) -> None:
+        self._stopped.set()
+
+    def join(self, timeout: float) -> None:
+        if self._thread.is_alive():
+            self._thread.join(timeout)
+
+    def _run(self) -> None:
+        pause = 0.0
+        while not self._stopped.wait(pause):
+            pause = self.seconds
+            try:
+                self.job()
+            except Exception as error:
+                report(self.name, error)
+                pause = max(pause, PAUSE_AFTER_ERROR)
+
+
+def stop_all(loops: list[Loop], timeout: float = 3) -> None:
+    """A job that is stuck on a server is left behind; it is safe to cut off."""
+    deadline = time.monotonic() + timeout
+    for loop in loops:
+        loop.stop()
+    for loop in loops:
+        loop.join(max(0, deadline - time.monotonic()))

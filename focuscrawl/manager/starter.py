@@ -1,0 +1,51 @@
+"""Starts runs: due ones, and those that SQL has and Redis doesn't."""
+
+import logging
+
+from focuscrawl.manager.cluster import Cluster, inbox_of
+from focuscrawl.model.run import Run, Switch
+
+logger = logging.getLogger(__name__)
+
+
+def begin(cluster: Cluster, run: Run) -> bool:
+    """Give Redis a run that SQL has. False if the run before it is still in the way."""
+    if run.begun:
+        return True
+    ledger = cluster.ledger
+    if (task := ledger.runs.task_of(run.id)) is None:
+        return False
+    earlier = ledger.runs.recent(run.task, 1, before=run.flag)
+    if earlier:
+        cluster.runs.retire(earlier[0].id)  # it has ended; its manager may have died just then
+    active = cluster.runs.begin(
+        task, run.flag, inbox=cluster.inbox(run.task), data_flag=run.data_flag, first=not earlier
+    )
+    if active != run.id:
+        return False
+    if run.switch is not Switch.START:
+        cluster.runs.switch(run.id, run.switch, run.order)
+    ledger.runs.mark_begun(run.id)
+    logger.info("Run %s began (%s)", run.id, run.cause, extra={"run": str(run.id)})
+    return True
+
+
+def start_due_runs(cluster: Cluster) -> None:
+    now = cluster.runs.now()
+    for task in cluster.ledger.tasks.due(now):
+        if run := cluster.ledger.runs.tick(task, now):
+            begin(cluster, run)
+
+
+def reconcile(cluster: Cluster) -> None:
+    """Make Redis agree with SQL, after a crash between two writes or a loss of Redis's data."""
+    cluster.join()
+    cluster.members.list_inboxes({e.name: inbox_of(e) for e in cluster.ledger.tasks.entries()})
+    for run in cluster.ledger.runs.open():
+        if not run.begun:
+            begin(cluster, run)
+        elif cluster.runs.counters(run.id) and cluster.runs.position(run.id):
+            cluster.runs.switch(run.id, run.switch, run.order)
+        elif heir := cluster.ledger.runs.replace_lost(run, cluster.runs.now()):
+            logger.warning("Redis has lost run %s; %s takes over", run.id, heir.id)
+            begin(cluster, heir)

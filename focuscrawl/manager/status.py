@@ -1,0 +1,120 @@
+"""Describes runs, as `status --json`, the API and webhooks give them."""
+
+from collections.abc import Iterator
+from datetime import UTC, datetime
+from typing import Any
+
+from focuscrawl.manager.cluster import Cluster, UnknownTaskError
+from focuscrawl.model import tallies
+from focuscrawl.model.run import STAGES, Cause, Counters, Run, RunId, State, Switch
+
+Status = dict[str, Any]
+
+
+def iso(ms: int | None) -> str | None:
+    if ms is None:
+        return None
+    return datetime.fromtimestamp(ms / 1000, UTC).strftime("%Y-%m-%dT%H:%M:%SZ")
+
+
+def describe(run: Run, counters: Counters) -> Status:
+    verdict, found = run.verdict, counters.tallies
+    warnings = [*(verdict.warnings if verdict else ()), *counters.warnings]
+    if run.state is State.LOST:
+        warnings.append("Redis lost this run; the next one completes it")
+    return {
+        "task": run.task,
+        "flag": run.flag,
+        "state": run.state.value,
+        "records": verdict.records if verdict else found.get(tallies.RECORDS, 0),
+        "warnings": warnings,
+        **{stage: getattr(counters, stage) for stage in STAGES},
+        "spider": run.spider,
+        "cause": run.cause.value,
+        "started_at": iso(run.flag),
+        "ended_at": iso(run.ended_at),
+        "pages": found.get(tallies.PAGES, 0),
+        "unchanged": found.get(tallies.UNCHANGED, 0),
+        "failures": sum(getattr(counters, stage).get("failCnt", 0) for stage in STAGES),
+        "queued": sum(getattr(counters, stage).get("ref", 0) for stage in STAGES),
+        "suspect": bool(verdict and verdict.suspect),
+        "changes": verdict.changes if verdict else {},
+        "searches": {
+            name: {"pages": 0, "records": 0, "failed": 0} | counts
+            for name, counts in tallies.grouped(found, "search").items()
+        },
+    }
+
+
+def status_of_run(cluster: Cluster, run: Run) -> Status:
+    """An ended run needs SQL alone; an open one has its counters read from Redis."""
+    if run.ended:
+        return describe(run, run.counters)
+    status = describe(run, cluster.runs.counters(run.id) or run.counters)
+    if run.state is State.RUNNING:
+        status["warnings"] += _holdups(status, cluster.members.nodes())
+    return status
+
+
+def status_of(cluster: Cluster, task: str) -> Status | None:
+    """Of the task's latest run, or None if it has had none."""
+    run = latest_run(cluster, task)
+    return status_of_run(cluster, run) if run else None
+
+
+def latest_run(cluster: Cluster, task: str) -> Run | None:
+    if run := cluster.ledger.runs.latest(task):
+        return run
+    try:
+        cluster.entry(task)
+    except UnknownTaskError:
+        if run := addon_runs(cluster).get(task):
+            return run
+        raise
+    return None
+
+
+def addon_runs(cluster: Cluster) -> dict[str, Run]:
+    """The latest run of each spider that uses the add-on. Only Redis knows of these."""
+    if not cluster.config.redis_url:
+        return {}
+    active = cluster.runs.active()
+    return {
+        task: _addon_run(run, counters, is_active=active.get(task) == run)
+        for task, run in cluster.runs.unmanaged().items()
+        if (counters := cluster.runs.counters(run))
+    }
+
+
+def _addon_run(run: RunId, counters: Counters, *, is_active: bool) -> Run:
+    switch = Switch(counters.crawler["switch"])
+    if is_active:
+        state = State.PAUSED if switch is Switch.PAUSE else State.RUNNING
+    else:
+        state = State.FINISHED if counters.crawler["status"] == 2 else State.STOPPED
+    ended_at = None if is_active else counters.crawler["lastFetchTime"] or run.flag
+    return Run(
+        run.task, run.flag, run.task, Cause.PUSH, state, run.flag, switch,
+        counters=counters, ended_at=ended_at, managed=False,
+    )  # fmt: skip
+
+
+def _holdups(status: Status, nodes: list[dict[str, Any]]) -> Iterator[str]:
+    spider = status["spider"]
+    serving = [n for n in nodes if n["alive"] and (n["spiders"] is None or spider in n["spiders"])]
+    for stage in STAGES:
+        waiting = status[stage].get("ref", 0)
+        unfed = stage == "crawler" and not status["crawler"].get("totalCnt")
+        if (waiting or unfed) and not any(node["role"] == stage for node in serving):
+            worker = "node" if stage == "crawler" else "worker"
+            command = f"node {spider}" if stage == "crawler" else stage
+            yield f"the {stage} stage has work and no {worker}: run `focuscrawl {command}`"
+    # A node says why it waits under its task's name, or under "" if that holds for all.
+    yield from sorted(
+        {
+            reason
+            for node in serving
+            for task, reason in node.get("waiting", {}).items()
+            if task in ("", status["task"])
+        }
+    )

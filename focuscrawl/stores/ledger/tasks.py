@@ -1,0 +1,92 @@
+"""Tasks in the ledger."""
+
+import json
+from datetime import UTC, datetime
+from typing import TYPE_CHECKING, NamedTuple
+
+from sqlalchemy import delete, select, update
+
+from focuscrawl.stores.ledger.database import Database
+from focuscrawl.stores.ledger.schema import metadata, tasks
+
+if TYPE_CHECKING:
+    from focuscrawl.model.task import Task
+
+
+class TaskEntry(NamedTuple):
+    name: str
+    spider: str
+    builtin: bool
+    inbox: str | None
+    next_at: int | None
+
+
+def read_task(definition: str) -> "Task":
+    from focuscrawl.model.task import Task  # late: `status` needs no pydantic
+
+    return Task.model_validate(json.loads(definition))
+
+
+def next_tick(task: "Task", after: int) -> int | None:
+    if not task.schedule:
+        return None
+    moment = task.schedule.next_after(datetime.fromtimestamp(after / 1000, UTC))
+    return int(moment.timestamp() * 1000)
+
+
+class TaskTable:
+    def __init__(self, database: Database) -> None:
+        self.database = database
+
+    def save(
+        self, task: "Task", now: int, *, builtin: bool = False, inbox: str | None = None
+    ) -> bool:
+        """Add or update a task, and say whether it is new. A built-in task never replaces one
+        that the user gave the same name."""
+        schedule = task.schedule.model_dump_json() if task.schedule else None
+        row = {
+            "spider": task.spider,
+            "definition": json.dumps(task.dump()),
+            "builtin": builtin,
+            "schedule": schedule,
+            "next_at": next_tick(task, now),
+        }
+        # Apart, as in MySQL an ignored insert holds a shared lock that two updates deadlock on.
+        with self.database.write() as db:
+            if self.database.add_new(db, tasks, [{"name": task.name, "inbox": inbox, **row}]):
+                return True
+        this = tasks.c.name == task.name
+        with self.database.write() as db:
+            old = db.execute(
+                select(tasks.c.builtin, tasks.c.schedule).where(this).with_for_update()
+            ).one()
+            if old.schedule == schedule:
+                del row["next_at"]  # a tick that is due stays due
+            if builtin:
+                row = (row if old.builtin else {}) | {"inbox": inbox}
+            db.execute(update(tasks).where(this).values(row))
+        return False
+
+    def get(self, name: str) -> "Task | None":
+        with self.database.read() as db:
+            definition = db.scalar(select(tasks.c.definition).where(tasks.c.name == name))
+        return read_task(definition) if definition else None
+
+    def entries(self, name: str | None = None) -> list[TaskEntry]:
+        query = select(*(tasks.c[column] for column in TaskEntry._fields)).order_by(tasks.c.name)
+        if name is not None:
+            query = query.where(tasks.c.name == name)
+        with self.database.read() as db:
+            return [TaskEntry(*row) for row in db.execute(query)]
+
+    def due(self, now: int) -> list[str]:
+        with self.database.read() as db:
+            return list(db.scalars(select(tasks.c.name).where(tasks.c.next_at <= now)))
+
+    def remove(self, name: str) -> None:
+        """With all its history."""
+        with self.database.write() as db:
+            db.execute(delete(tasks).where(tasks.c.name == name))
+            for table in metadata.tables.values():
+                if "task" in table.c:
+                    db.execute(delete(table).where(table.c.task == name))
