@@ -37,6 +37,8 @@ class Batch:
     records: list[Record] = field(default_factory=list)
     touches: list[Touch] = field(default_factory=list)
     gone: list[Gone] = field(default_factory=list)
+    # Fetches whose records, if they have any, are all in this batch. They need no body.
+    settled: list[Page] = field(default_factory=list)
 
 
 class Known(NamedTuple):
@@ -48,6 +50,7 @@ class Known(NamedTuple):
     leaf: bool
     checked_at: datetime  # when the site last sent or confirmed it
     records: int  # how many records come from it; 0 too if the page was stored and they were not
+    settled: bool = True  # if not, it has no validators and must be fetched in full
 
 
 class Unmet(NamedTuple):
@@ -77,6 +80,19 @@ class Query:
     limit: int | None = None
 
 
+class Revision(NamedTuple):
+    """What a re-parse does to one record."""
+
+    url: str
+    added: bool
+    fields: dict[str, tuple[Any, Any]]  # name -> old and new value
+
+
+class Revised(NamedTuple):
+    revisions: list[Revision]
+    lost: list[str]  # the URL of a page, for each record that it no longer gives
+
+
 class PageStore(ABC):
     """Blocking and thread-safe. A server's trouble is an UnavailableError, whatever its driver
     says; PageError means that this data can never be stored."""
@@ -101,7 +117,10 @@ class PageStore(ABC):
 
     @abstractmethod
     def drafts(self, page_id: str) -> tuple[Page, list[Draft]] | None:
-        """What the parser left for the filter, and the page without its body."""
+        """What the parser left for the filter, and the page without its body.
+
+        Drafts outlive the settling of their page until the next `prune`.
+        """
 
     @abstractmethod
     def pages(self, task: str, part: tuple[int, int] = (0, 1)) -> Iterator[Page]:
@@ -110,6 +129,36 @@ class PageStore(ABC):
     @abstractmethod
     def records(self, query: Query) -> Iterator[dict[str, Any]]:
         """Flat records as they are exported, streamed."""
+
+    @abstractmethod
+    def count(self, query: Query) -> int:
+        """How many records match, whatever `after` and `limit` say."""
+
+    @abstractmethod
+    def record(self, task: str, record_id: str) -> dict[str, Any] | None:
+        """The flat record with `page_id` and `history`, oldest first. Each step of the history is
+        `{"flag", "at", "change", "fields": {name: {"old", "new"}}}`, and its change is one of
+        changed, gone, reopened and reparsed."""
+
+    @abstractmethod
+    def find_by_url(self, task: str, url: str) -> dict[str, Any] | None:
+        """As `record`. Of several at one URL it gives an open one."""
+
+    @abstractmethod
+    def page_versions(self, page_id: str) -> list[Page]:
+        """Every kept version, newest first."""
+
+    @abstractmethod
+    def charts(self, task: str) -> dict[str, Any]:
+        """Salaries, locations and postings of a sample of the open records; see `charts.draw`."""
+
+    @abstractmethod
+    def revise(self, read: Sequence[tuple[Page, list[Record]]], dry_run: bool) -> Revised:
+        """Store what a re-parse made of these pages. It is no sighting."""
+
+    @abstractmethod
+    def open_flags(self, task: str) -> set[int]:
+        """The runs that last met the task's open records."""
 
     @abstractmethod
     def profile(self, task: str, flag: int) -> Profile: ...
@@ -139,6 +188,14 @@ class PageStore(ABC):
 
     @abstractmethod
     def remove_task(self, task: str) -> None: ...
+
+    @abstractmethod
+    def ping(self) -> None:
+        """Raises UnavailableError unless the store answers."""
+
+    @abstractmethod
+    def server_version(self) -> str:
+        """Such as "MongoDB 8.0.4"."""
 
     @abstractmethod
     def close(self) -> None: ...

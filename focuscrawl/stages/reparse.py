@@ -1,0 +1,126 @@
+"""Applies a task's current rules to its stored pages, with no request to the site."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+
+from focuscrawl.model.errors import PageError
+from focuscrawl.model.page import Page
+from focuscrawl.model.record import Record
+from focuscrawl.stores.merge import short
+from focuscrawl.stores.pages import PageStore
+
+EXAMPLES = 3  # of each kind
+BATCH_PAGES = 100
+BATCH_RECORDS = 1000
+
+
+class Example(NamedTuple):
+    url: str
+    old: Any
+    new: Any
+
+
+@dataclass
+class FieldChange:
+    count: int = 0
+    examples: list[Example] = field(default_factory=list)
+
+    def __add__(self, other: "FieldChange") -> "FieldChange":
+        return FieldChange(self.count + other.count, (self.examples + other.examples)[:EXAMPLES])
+
+
+@dataclass
+class Report:
+    """What a re-parse did, or would do. The reports of several parts add up."""
+
+    pages: int = 0
+    records: int = 0  # that the pages gave
+    changed: int = 0
+    added: int = 0
+    failed: int = 0  # pages that couldn't be read; their records stay
+    lost: int = 0  # records that their page no longer gives; they stay too
+    fields: dict[str, FieldChange] = field(default_factory=dict)  # of the changed records
+    failures: list[tuple[str, str]] = field(default_factory=list)  # a few URLs, with the reason
+    lost_at: list[str] = field(default_factory=list)  # a few URLs
+
+    def __add__(self, other: "Report") -> "Report":
+        none = FieldChange()
+        return Report(
+            pages=self.pages + other.pages,
+            records=self.records + other.records,
+            changed=self.changed + other.changed,
+            added=self.added + other.added,
+            failed=self.failed + other.failed,
+            lost=self.lost + other.lost,
+            fields={
+                name: self.fields.get(name, none) + other.fields.get(name, none)
+                for name in self.fields | other.fields
+            },
+            failures=(self.failures + other.failures)[:EXAMPLES],
+            lost_at=(self.lost_at + other.lost_at)[:EXAMPLES],
+        )
+
+
+def reparse(
+    store: PageStore,
+    task: str,
+    read: Callable[[Page], list[Record]],
+    *,
+    dry_run: bool,
+    part: tuple[int, int] = (0, 1),
+    progress: Callable[[int], None] | None = None,
+) -> Report:
+    """`progress` is told, after each batch, how many more pages are done."""
+    report = Report()
+    batch: list[tuple[Page, list[Record]]] = []
+    waiting = told = 0
+
+    def flush() -> None:
+        nonlocal report, batch, waiting, told
+        if batch:
+            report += _revise(store, batch, dry_run)
+        if progress and report.pages > told:
+            progress(report.pages - told)
+        batch, waiting, told = [], 0, report.pages
+
+    for number, page in enumerate(store.pages(task, part), 1):
+        try:
+            records = read(page)
+        except PageError as error:
+            report += _failure(page, error)
+        else:
+            page.body = b""  # so that a batch of large pages stays small
+            batch.append((page, records))
+            waiting += len(records)
+        if number % BATCH_PAGES == 0 or waiting >= BATCH_RECORDS:
+            flush()
+    flush()
+    return report
+
+
+def _revise(store: PageStore, batch: list[tuple[Page, list[Record]]], dry_run: bool) -> Report:
+    try:
+        revisions, lost = store.revise(batch, dry_run)
+    except PageError as error:
+        if len(batch) == 1:
+            return _failure(batch[0][0], error)
+        return sum((_revise(store, [one], dry_run) for one in batch), Report())
+    added = sum(revision.added for revision in revisions)
+    report = Report(
+        pages=len(batch),
+        records=sum(len(records) for _, records in batch),
+        changed=len(revisions) - added,
+        added=added,
+        lost=len(lost),
+        lost_at=lost[:EXAMPLES],
+    )
+    for revision in revisions:
+        for name, (old, new) in revision.fields.items():
+            change = FieldChange(1, [Example(revision.url, short(old), short(new))])
+            report.fields[name] = report.fields.get(name, FieldChange()) + change
+    return report
+
+
+def _failure(page: Page, error: PageError) -> Report:
+    return Report(pages=1, failed=1, failures=[(page.link.url, str(error))])

@@ -1,0 +1,162 @@
+"""What a database does for the page store: reads by index, and compare-and-set. No rules."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from datetime import datetime
+from itertools import islice
+from typing import NamedTuple, TypeVar
+
+from msgspec.structs import replace
+
+from focuscrawl.model.errors import FocusError, UnavailableError
+from focuscrawl.stores.pages import Query
+from focuscrawl.stores.stored import Entry, Head
+
+CHUNK = 500  # rows in one read or write
+ATTEMPTS = 100  # of a compare-and-set; each one that fails is another writer's success
+
+T = TypeVar("T")
+
+
+class Member(NamedTuple):
+    """A record's place among the duplicates."""
+
+    first_seen: datetime
+    id: str
+    block: int | None
+    linked: int | None
+
+
+class Backend(ABC):
+    identity: str
+    label: str
+
+    @abstractmethod
+    def heads(self, ids: Collection[str], bodies: bool = False) -> dict[str, Head]: ...
+
+    @abstractmethod
+    def swap_heads(self, heads: Sequence[Head]) -> bool:
+        """Store each one whose `rev` follows the stored one (0 if none). True if all did."""
+
+    @abstractmethod
+    def page_ids(self, task: str, after: str, limit: int) -> list[str]: ...
+
+    @abstractmethod
+    def prunable(self, task: str, keep_versions: int, limit: int) -> list[str]:
+        """Some pages that have too many versions, or spent drafts."""
+
+    @abstractmethod
+    def put_blobs(self, task: str, blobs: dict[str, bytes]) -> None:
+        """A blob never changes: one that is there stays."""
+
+    @abstractmethod
+    def blobs(self, ids: Collection[str]) -> dict[str, bytes]: ...
+
+    @abstractmethod
+    def drop_blobs(self, ids: Collection[str]) -> None: ...
+
+    @abstractmethod
+    def put_dictionary(self, task: str, name: str, host: str, data: bytes) -> None: ...
+
+    @abstractmethod
+    def dictionary(self, name: str) -> bytes | None: ...
+
+    @abstractmethod
+    def dictionaries(self, task: str) -> list[tuple[str, str]]:
+        """The name and host of each, in the order of their names."""
+
+    @abstractmethod
+    def entries(self, ids: Collection[str]) -> dict[str, Entry]: ...
+
+    @abstractmethod
+    def swap_entries(self, entries: Sequence[Entry]) -> bool:
+        """As `swap_heads`."""
+
+    @abstractmethod
+    def select(self, query: Query) -> list[Entry]:
+        """The query has a limit, and has been through `filters.checked`."""
+
+    @abstractmethod
+    def count(self, query: Query) -> int: ...
+
+    @abstractmethod
+    def at_url(self, task: str, url: str) -> Entry | None: ...
+
+    @abstractmethod
+    def unmet(self, task: str, flags: Collection[int], after: str, limit: int) -> list[Entry]: ...
+
+    @abstractmethod
+    def holding(self, task: str, flag: int, limit: int) -> list[Entry]:
+        """Some records that the run met last, and that hold blanks back."""
+
+    @abstractmethod
+    def shapes(self, task: str, flag: int) -> dict[str, int]:
+        """For each shape among the records that the run met: one such record, and how many."""
+
+    @abstractmethod
+    def open_flags(self, task: str) -> set[int]: ...
+
+    @abstractmethod
+    def count_changes(self, task: str, flag: int) -> dict[str, int]: ...
+
+    @abstractmethod
+    def changed(self, task: str, flag: int, after: str, limit: int) -> list[Member]:
+        """What the run changed, in id order."""
+
+    @abstractmethod
+    def members(self, blocks: Collection[int]) -> list[Member]:
+        """The records of these blocks, in all tasks."""
+
+    @abstractmethod
+    def linked_blocks(self, task: str) -> set[int]: ...
+
+    @abstractmethod
+    def remove_task(self, task: str) -> None:
+        """Pages go first, so that no validator outlives its record, nor a body its dictionary."""
+
+    @abstractmethod
+    def server_version(self) -> str:
+        """Asks the server each time."""
+
+    @abstractmethod
+    def close(self) -> None: ...
+
+    def update_entries(
+        self,
+        ids: Iterable[str],
+        change: Callable[[str, Entry | None], Entry | None],
+        read: dict[str, Entry] | None = None,
+    ) -> bool:
+        """Apply an idempotent change, again if another writer came between. True if it wrote."""
+        wrote = False
+        for chunk in chunks(ids):
+            for attempt in self.attempts():
+                found = read if read is not None and not attempt else self.entries(chunk)
+                changed = []
+                for record_id in chunk:
+                    old = found.get(record_id)
+                    new = change(record_id, old)
+                    if new is not None and new != old:
+                        changed.append(replace(new, rev=old.rev + 1 if old else 1))
+                wrote = wrote or bool(changed)
+                if not changed or self.swap_entries(changed):
+                    break
+        return wrote
+
+    def attempts(self) -> Iterator[int]:
+        yield from range(ATTEMPTS)
+        raise UnavailableError(f"{self.label} is too busy: other writers keep coming first")
+
+
+def chunks(values: Iterable[T], size: int = CHUNK) -> Iterator[list[T]]:
+    rest = iter(values)
+    while chunk := list(islice(rest, size)):
+        yield chunk
+
+
+def check_format(label: str, found: int, known: int) -> None:
+    if found > known:
+        raise FocusError(
+            f"{label} has format {found}, and this focuscrawl reads formats up to {known}:"
+            " upgrade focuscrawl"
+        )

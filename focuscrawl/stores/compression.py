@@ -1,0 +1,96 @@
+"""Compresses bodies with zstd. One page of a site is the dictionary for its other pages."""
+
+import threading
+from collections import Counter
+from functools import lru_cache
+
+import zstandard as zstd
+
+from focuscrawl.model.errors import PageError
+from focuscrawl.model.page import Page
+from focuscrawl.model.urls import host_of
+from focuscrawl.stores.backend import Backend
+from focuscrawl.stores.stored import digest
+
+MAX_DICTIONARIES = 32  # of one task; hosts that have none share its first
+DICTIONARY_BYTES = 112 * 1024
+POOR_RATIO = 8  # a body that shrinks less than this asks for a new dictionary
+POOR_PAGES = (2, 100, 5000)  # how many must ask for a host's first, second and third
+MIN_SAMPLE_BYTES = 1024
+MAX_LOADED = 48  # dictionaries in memory, for writing and for reading
+MAX_COUNTED_HOSTS = 20_000
+
+# Level 3 with smaller tables, since each dictionary in memory has its own.
+_PARAMETERS = zstd.ZstdCompressionParameters.from_level(3, window_log=18, hash_log=15, chain_log=15)
+
+Shelf = list[tuple[str, str]]  # the name and host of each of a task's dictionaries
+
+
+class Codec:
+    def __init__(self, db: Backend) -> None:
+        self._db = db
+        self._lock = threading.Lock()  # a compressor serves one thread at a time
+        self._poor: Counter[tuple[str, str]] = Counter()
+        # A name holds a digest of the content, so what is in memory is never out of date.
+        self._compressor = lru_cache(MAX_LOADED)(self._new_compressor)
+        self._dictionary = lru_cache(MAX_LOADED)(self._load)
+
+    def pack(self, page: Page, shelves: dict[str, Shelf]) -> tuple[str | None, bytes]:
+        """The name of a stored dictionary, and the body compressed with it.
+
+        `shelves` lasts for one batch only: the task may be removed, and made again, between two.
+        """
+        if page.task not in shelves:
+            shelves[page.task] = self._db.dictionaries(page.task)
+        shelf, host, body = shelves[page.task], host_of(page.link.url), page.body
+        own = [name for name, its_host in shelf if its_host == host]
+        name = own[-1] if own else shelf[0][0] if shelf else None
+        with self._lock:
+            packed = self._compressor(name).compress(body)
+            room = len(shelf) < MAX_DICTIONARIES and len(own) < len(POOR_PAGES)
+            if room and _poor(body, packed) and self._asks(page.task, host, len(own)):
+                name = self._add(page.task, host, body, shelf)
+                packed = self._compressor(name).compress(body)
+        return name, packed
+
+    def unpack(self, name: str | None, packed: bytes) -> bytes:
+        try:
+            return zstd.ZstdDecompressor(self._dictionary(name)).decompress(packed)
+        except zstd.ZstdError as error:
+            raise PageError(f"the stored page is damaged: {error}") from None
+
+    def _asks(self, task: str, host: str, has: int) -> bool:
+        if len(self._poor) > MAX_COUNTED_HOSTS:
+            self._poor.clear()
+        self._poor[task, host] += 1
+        return self._poor[task, host] >= POOR_PAGES[has]
+
+    def _add(self, task: str, host: str, body: bytes, shelf: Shelf) -> str:
+        half = DICTIONARY_BYTES // 2  # menus and scripts are at the two ends
+        sample = body if len(body) <= DICTIONARY_BYTES else body[:half] + body[-half:]
+        name = f"{task}:{len(shelf):02}:{digest(sample):016x}"
+        self._db.put_dictionary(task, name, host, zstd.compress(sample, 9))
+        shelf.append((name, host))
+        del self._poor[task, host]
+        return name
+
+    def _load(self, name: str | None) -> zstd.ZstdCompressionDict | None:
+        if name is None:
+            return None
+        data = self._db.dictionary(name)
+        if data is None:
+            raise PageError(f"the page's compression dictionary, {name}, has been removed")
+        return zstd.ZstdCompressionDict(zstd.decompress(data), dict_type=zstd.DICT_TYPE_RAWCONTENT)
+
+    def _new_compressor(self, name: str | None) -> zstd.ZstdCompressor:
+        dictionary = self._load(name)
+        if dictionary is None:
+            return zstd.ZstdCompressor(level=3)
+        dictionary.precompute_compress(compression_params=_PARAMETERS)
+        return zstd.ZstdCompressor(dict_data=dictionary, compression_params=_PARAMETERS)
+
+
+def _poor(body: bytes, packed: bytes) -> bool:
+    # What hardly shrinks at all is an image or an archive, which would make a useless dictionary.
+    size = len(body)
+    return size >= MIN_SAMPLE_BYTES and size / POOR_RATIO < len(packed) < size * 0.9

@@ -1,0 +1,317 @@
+"""Pages and records in one SQLite file, which many processes use at once."""
+
+import json
+import operator
+import sqlite3
+import time
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from contextlib import contextmanager, suppress
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import Any
+
+import msgspec
+from msgspec.structs import replace
+
+from focuscrawl.model.errors import FocusError, PageError, UnavailableError
+from focuscrawl.stores.backend import CHUNK, Backend, Member, check_format
+from focuscrawl.stores.migrations.pages_sqlite import STEPS
+from focuscrawl.stores.pages import Query
+from focuscrawl.stores.stored import RESERVED, Entry, Head, millis
+
+BUSY_SECONDS = 20  # waited for another writer
+
+_encode = msgspec.json.Encoder().encode
+_decode_entry = msgspec.json.Decoder(Entry).decode
+_decode_head = msgspec.msgpack.Decoder(Head).decode
+_ORDERS = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge}
+_AMONG = "IN (SELECT value FROM json_each(?))"  # one parameter, however many values
+_COPIED = (
+    "id", "task", "url", "search", "status", "duplicate_of", "flag", "change", "change_flag",
+    "shape", "text", "block", "linked", "copy", "rev",
+)  # fmt: skip
+_copied = operator.attrgetter(*_COPIED)
+_RECORD_COLUMNS = (*_COPIED, "first_seen", "last_seen", "held", "entry", "fields")
+_PAGE_COLUMNS = ("id", "task", "url", "rev", "versions", "spent", "head", "body")
+
+
+class Sqlite(Backend):
+    def __init__(self, path: Path) -> None:
+        self.label = f"SQLite at {path}"
+        self._path = path
+        self._idle: list[sqlite3.Connection] = []
+        try:
+            path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+            # Only a new file is opened here: closing one drops this process's locks on it.
+            with suppress(FileExistsError):
+                path.touch(0o600, exist_ok=False)
+        except OSError as error:
+            raise FocusError(f"{self.label} can't be made: {error.strerror}") from None
+        try:
+            self._migrate()
+            [(self.identity,)] = self._rows("SELECT value FROM meta WHERE name = 'identity'")
+        except BaseException:
+            self.close()
+            raise
+
+    def _migrate(self) -> None:
+        [(found,)] = self._rows("PRAGMA user_version")
+        check_format(self.label, found, len(STEPS))
+        if found == len(STEPS):
+            return
+        deadline = time.monotonic() + BUSY_SECONDS
+        while True:
+            try:
+                self._rows("PRAGMA journal_mode = WAL")
+                break
+            except UnavailableError:  # this statement doesn't wait for a lock by itself
+                if time.monotonic() > deadline:
+                    raise
+                time.sleep(0.01)
+        with self._transaction() as db:
+            [(found,)] = db.execute("PRAGMA user_version").fetchall()
+            check_format(self.label, found, len(STEPS))
+            for step in STEPS[found:]:
+                step(db)
+            db.execute(f"PRAGMA user_version = {len(STEPS)}")
+
+    def _connect(self) -> sqlite3.Connection:
+        uri = f"{self._path.absolute().as_uri()}?mode=rw"
+        db = sqlite3.connect(
+            uri, BUSY_SECONDS, uri=True, isolation_level=None, check_same_thread=False
+        )
+        db.execute("PRAGMA synchronous = FULL")
+        db.execute("PRAGMA journal_size_limit = 67108864")
+        db.create_function("matches", 4, _matches, deterministic=True)
+        return db
+
+    @contextmanager
+    def _connection(self) -> Iterator[sqlite3.Connection]:
+        try:
+            try:
+                db = self._idle.pop()
+            except IndexError:
+                db = self._connect()
+            try:
+                yield db
+            finally:
+                self._idle.append(db)
+        except sqlite3.DataError as error:
+            raise PageError(f"the page or its record can't be stored: {error}") from None
+        except sqlite3.Error as error:
+            raise UnavailableError(f"{self.label} can't be used: {error}") from None
+
+    @contextmanager
+    def _transaction(self) -> Iterator[sqlite3.Connection]:
+        with self._connection() as db, db:
+            db.execute("BEGIN IMMEDIATE")
+            yield db
+
+    def _rows(self, sql: str, *values: Any) -> list[Any]:
+        with self._connection() as db:
+            return db.execute(sql, values).fetchall()
+
+    def _column(self, sql: str, *values: Any) -> list[Any]:
+        return [value for (value,) in self._rows(sql, *values)]
+
+    def _swap(self, table: str, columns: Sequence[str], rows: list[tuple[Any, ...]]) -> bool:
+        rev = columns.index("rev")
+        marks = {name: f"?{number}" for number, name in enumerate(columns, 1)}
+        insert = (
+            f"INSERT INTO {table} ({', '.join(marks)}) VALUES ({', '.join(marks.values())})"
+            " ON CONFLICT DO NOTHING"
+        )
+        sets = ", ".join(
+            f"body = coalesce({mark}, body)" if name == "body" else f"{name} = {mark}"
+            for name, mark in marks.items()
+            if name not in ("id", "task")
+        )
+        update = f"UPDATE {table} SET {sets} WHERE id = ?1 AND rev = {marks['rev']} - 1"
+        with self._transaction() as db:
+            done = db.executemany(insert, [row for row in rows if row[rev] == 1]).rowcount
+            done += db.executemany(update, [row for row in rows if row[rev] > 1]).rowcount
+        return done == len(rows)
+
+    def heads(self, ids: Collection[str], bodies: bool = False) -> dict[str, Head]:
+        sql = f"SELECT id, head, {'body' if bodies else 'NULL'} FROM pages WHERE id {_AMONG}"
+        return {i: replace(_decode_head(h), body=b) for i, h, b in self._rows(sql, _list(ids))}
+
+    def swap_heads(self, heads: Sequence[Head]) -> bool:
+        return self._swap("pages", _PAGE_COLUMNS, list(map(_page_row, heads)))
+
+    def page_ids(self, task: str, after: str, limit: int) -> list[str]:
+        sql = "SELECT id FROM pages WHERE task = ? AND id > ? ORDER BY id LIMIT ?"
+        return self._column(sql, task, after, limit)
+
+    def prunable(self, task: str, keep_versions: int, limit: int) -> list[str]:
+        deep = "SELECT id FROM pages WHERE task = ? AND versions > 1 AND versions > ? LIMIT ?"
+        spent = "SELECT id FROM pages INDEXED BY pages_spent WHERE task = ? AND spent LIMIT ?"
+        return self._column(deep, task, keep_versions, limit) or self._column(spent, task, limit)
+
+    def put_blobs(self, task: str, blobs: dict[str, bytes]) -> None:
+        with self._transaction() as db:
+            rows = [(name, task, data) for name, data in blobs.items()]
+            db.executemany("INSERT OR IGNORE INTO blobs VALUES (?, ?, ?)", rows)
+
+    def blobs(self, ids: Collection[str]) -> dict[str, bytes]:
+        return dict(self._rows(f"SELECT id, data FROM blobs WHERE id {_AMONG}", _list(ids)))
+
+    def drop_blobs(self, ids: Collection[str]) -> None:
+        with self._transaction() as db:
+            db.execute(f"DELETE FROM blobs WHERE id {_AMONG}", [_list(ids)])
+
+    def put_dictionary(self, task: str, name: str, host: str, data: bytes) -> None:
+        with self._transaction() as db:
+            row = (name, task, host, data)
+            db.execute("INSERT OR IGNORE INTO dictionaries VALUES (?, ?, ?, ?)", row)
+
+    def dictionary(self, name: str) -> bytes | None:
+        return next(iter(self._column("SELECT data FROM dictionaries WHERE id = ?", name)), None)
+
+    def dictionaries(self, task: str) -> list[tuple[str, str]]:
+        return self._rows("SELECT id, host FROM dictionaries WHERE task = ? ORDER BY id", task)
+
+    def _entries(self, clauses: str, *values: Any) -> list[Entry]:
+        rows = self._rows(f"SELECT entry, fields FROM records {clauses}", *values)
+        return [replace(_decode_entry(e), fields=msgspec.json.decode(f)) for e, f in rows]
+
+    def entries(self, ids: Collection[str]) -> dict[str, Entry]:
+        return {entry.id: entry for entry in self._entries(f"WHERE id {_AMONG}", _list(ids))}
+
+    def swap_entries(self, entries: Sequence[Entry]) -> bool:
+        return self._swap("records", _RECORD_COLUMNS, list(map(_record_row, entries)))
+
+    def select(self, query: Query) -> list[Entry]:
+        clauses, values = _clauses(query)
+        return self._entries(f"{clauses} ORDER BY id LIMIT ?", *values, query.limit)
+
+    def count(self, query: Query) -> int:
+        clauses, values = _clauses(query)
+        return self._column(f"SELECT count(*) FROM records {clauses}", *values)[0]
+
+    def at_url(self, task: str, url: str) -> Entry | None:
+        clauses = "INDEXED BY records_url WHERE task = ? AND url = ? ORDER BY status DESC LIMIT 1"
+        return next(iter(self._entries(clauses, task, url)), None)
+
+    def unmet(self, task: str, flags: Collection[int], after: str, limit: int) -> list[Entry]:
+        clauses = (
+            f"INDEXED BY records_met WHERE task = ? AND status = 'open' AND flag {_AMONG}"
+            " AND id > ? ORDER BY id LIMIT ?"
+        )
+        return self._entries(clauses, task, _list(flags), after, limit)
+
+    def holding(self, task: str, flag: int, limit: int) -> list[Entry]:
+        clauses = "INDEXED BY records_held WHERE task = ? AND flag = ? AND held LIMIT ?"
+        return self._entries(clauses, task, flag, limit)
+
+    def shapes(self, task: str, flag: int) -> dict[str, int]:
+        sql = (
+            "SELECT min(id), count(*) FROM records INDEXED BY records_met"
+            " WHERE task = ? AND status IN ('open', 'gone') AND flag = ? GROUP BY shape"
+        )
+        return dict(self._rows(sql, task, flag))
+
+    def open_flags(self, task: str) -> set[int]:
+        sql = "SELECT min(flag) FROM records WHERE task = ? AND status = 'open' AND flag > ?"
+        flags, flag = set(), -1
+        while (flag := self._column(sql, task, flag)[0]) is not None:
+            flags.add(flag)
+        return flags
+
+    def count_changes(self, task: str, flag: int) -> dict[str, int]:
+        sql = "SELECT change, count(*) FROM records WHERE task = ? AND change_flag = ? GROUP BY 1"
+        return dict(self._rows(sql, task, flag))
+
+    def _members(self, clauses: str, *values: Any) -> list[Member]:
+        rows = self._rows(f"SELECT first_seen, id, block, linked FROM records {clauses}", *values)
+        return [Member(datetime.fromtimestamp(ms / 1000, UTC), *rest) for ms, *rest in rows]
+
+    def changed(self, task: str, flag: int, after: str, limit: int) -> list[Member]:
+        clauses = "WHERE task = ? AND change_flag = ? AND id > ? ORDER BY id LIMIT ?"
+        return self._members(clauses, task, flag, after, limit)
+
+    def members(self, blocks: Collection[int]) -> list[Member]:
+        return self._members(f"WHERE block {_AMONG}", _list(blocks))
+
+    def linked_blocks(self, task: str) -> set[int]:
+        sql = "SELECT DISTINCT linked FROM records WHERE task = ? AND linked IS NOT NULL"
+        return set(self._column(sql, task))
+
+    def remove_task(self, task: str) -> None:
+        for table in ("pages", "blobs", "records", "dictionaries"):
+            some = f"SELECT rowid FROM {table} WHERE task = ? LIMIT {CHUNK}"
+            removed = CHUNK
+            while removed == CHUNK:  # in short transactions, so that other tasks can write
+                with self._transaction() as db:
+                    sql = f"DELETE FROM {table} WHERE rowid IN ({some})"
+                    removed = db.execute(sql, [task]).rowcount
+
+    def server_version(self) -> str:
+        return f"SQLite {self._column('SELECT sqlite_version() FROM meta LIMIT 1')[0]}"
+
+    def close(self) -> None:
+        while self._idle:
+            self._idle.pop().close()
+
+
+def _list(values: Iterable[str | int]) -> str:
+    return json.dumps(list(values))
+
+
+def _page_row(head: Head) -> tuple[Any, ...]:
+    packed = msgspec.msgpack.encode(replace(head, body=None))
+    versions = len(head.older) + 1
+    return head.id, head.task, head.url, head.rev, versions, head.spent, packed, head.body
+
+
+def _record_row(entry: Entry) -> tuple[Any, ...]:
+    times = millis(entry.first_seen), millis(entry.last_seen)
+    rest, fields = _encode(replace(entry, fields={})), _encode(entry.fields).decode()
+    return *_copied(entry), *times, bool(entry.held), rest, fields
+
+
+def _clauses(query: Query) -> tuple[str, list[Any]]:
+    index = "records_listed"
+    terms: list[tuple[Any, ...]] = [("task = ?", query.task), ("id > ?", query.after)]
+    if query.changes_of is not None:
+        index = "records_changed"
+        terms.append(("change_flag = ? AND change IS NOT NULL", query.changes_of))
+    if query.status:
+        terms.append(("status = ?", query.status))
+    if query.unique:
+        terms.append(("NOT copy",))
+    if query.text:
+        terms.append(("instr(text, ?)", query.text))
+    terms += [_term(*condition, query.changes_of is not None) for condition in query.where]
+    sql = f"INDEXED BY {index} WHERE {' AND '.join(term[0] for term in terms)}"
+    return sql, [value for term in terms for value in term[1:]]
+
+
+def _term(name: str, op: str, value: Any, changes: bool) -> tuple[Any, ...]:
+    if isinstance(value, datetime):
+        return f"{name} {op} ?", millis(value)
+    # As in MongoDB, a missing field is null, and != is all that = is not.
+    negated, op = ("NOT ", "=") if op == "!=" else ("", op)
+    wanted = json.dumps(value)
+    if name in RESERVED or (changes and name == "change"):
+        return f"{negated}matches(typeof({name}), {name}, ?, ?)", op, wanted
+    found = "SELECT matches(type, value, ?, ?) FROM json_each(fields) WHERE key = ?"
+    return f"{negated}coalesce(({found}), ?)", op, wanted, name, value is None
+
+
+def _matches(kind: str, value: Any, op: str, wanted_json: str) -> bool:
+    """Only values of one type compare, and a list matches if one of its items does."""
+    wanted = msgspec.json.decode(wanted_json)
+    if kind == "array":
+        return any(_compares(item, op, wanted) for item in json.loads(value))
+    return kind != "object" and _compares(
+        bool(value) if kind in ("true", "false") else value, op, wanted
+    )
+
+
+def _compares(value: Any, op: str, wanted: Any) -> bool:
+    if type(value) is not type(wanted) and {type(value), type(wanted)} != {int, float}:
+        return False
+    if op == "~":
+        return wanted.lower() in value.lower()
+    return value == wanted if op == "=" else _ORDERS[op](value, wanted)

@@ -1,0 +1,95 @@
+"""Writes one batch, in an order that a crash at any point leaves safe."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+
+from focuscrawl.model.page import Page
+from focuscrawl.model.record import Record
+from focuscrawl.stores import merge, versions
+from focuscrawl.stores.backend import Backend
+from focuscrawl.stores.compression import Shelf
+from focuscrawl.stores.pages import Batch
+from focuscrawl.stores.stored import Entry, Head, digest, instant
+
+
+class Writer:
+    """A page's validators are withdrawn before its records change, and given only after."""
+
+    def __init__(self, db: Backend, pages: versions.Versions, batch: Batch) -> None:
+        self._db, self._versions, self._batch = db, pages, batch
+        self._shelves: dict[str, Shelf] = {}
+        self._pages, self._settled = _newest(batch.pages), _newest(batch.settled)
+        self._drafts = defaultdict(list)
+        for page, drafts in batch.drafts:
+            self._drafts[page.id].append((page, drafts))
+        self._touches = defaultdict(list)
+        for touch in batch.touches:
+            self._touches[touch.page_id].append(touch)
+
+        self._records: defaultdict[str, list[Record]] = defaultdict(list)
+        given: dict[str, list[Record]] = {page_id: [] for page_id in self._settled}
+        for record in map(merge.plain, batch.records):
+            self._records[record.id].append(record)
+            source = self._settled.get(record.page_id)
+            if source and record.fetched_at >= instant(source.fetched_at):
+                given[source.id].append(record)
+        self._ids = {i: sorted({record.id for record in rs}) for i, rs in given.items()}
+        self._gave = {page_id: versions.gave(records) for page_id, records in given.items()}
+
+    def write(self) -> None:
+        ids = {*self._pages, *self._settled, *self._drafts, *self._touches}
+        heads = self._db.heads(ids) if ids else {}
+        # A first fetch has no validators to withdraw, so it is written once, after its records.
+        stale = [i for i, page in self._pages.items() if i in heads and _differs(heads[i], page)]
+        heads |= self._versions.update(stale, self._fetched, heads)
+        self._write_records(heads)
+        self._versions.update(ids, self._finished, heads)
+
+    def _fetched(self, page_id: str, old: Head | None) -> Head | None:
+        page = self._pages.get(page_id)
+        if page is None:
+            return old
+        return self._versions.fetched(old, page, self._gave.get(page_id), self._shelves)
+
+    def _finished(self, page_id: str, old: Head | None) -> Head | None:
+        head = self._fetched(page_id, old)
+        if head is None:
+            return None
+        for page, drafts in self._drafts.get(page_id, ()):
+            head = versions.drafted(head, page, drafts)
+        if settled := self._settled.get(page_id):
+            head = versions.settled(head, settled, self._ids[page_id], self._gave[page_id])
+        for touch in self._touches.get(page_id, ()):
+            at = instant(touch.at) if touch.fetched else None
+            head = versions.confirmed(head, touch.flag, at)
+        return head
+
+    def _write_records(self, heads: dict[str, Head]) -> None:
+        touches, closings = defaultdict(list), defaultdict(list)
+        for touch in self._batch.touches:
+            if head := heads.get(touch.page_id):
+                for record_id in head.record_ids:
+                    touches[record_id].append(touch)
+        for gone in self._batch.gone:
+            closings[gone.record_id].append(gone)
+
+        def change(record_id: str, entry: Entry | None) -> Entry | None:
+            for record in self._records.get(record_id, ()):
+                entry = merge.seen(entry, record)
+            if entry is None:
+                return None
+            for touch in touches.get(record_id, ()):
+                entry = merge.met(entry, touch.flag, instant(touch.at))
+            for gone in closings.get(record_id, ()):
+                entry = merge.closed(entry, gone.flag, instant(gone.at))
+            return entry
+
+        self._db.update_entries({*self._records, *touches, *closings}, change)
+
+
+def _newest(pages: Iterable[Page]) -> dict[str, Page]:
+    return {page.id: page for page in sorted(pages, key=lambda p: (p.flag, p.fetched_at))}
+
+
+def _differs(head: Head, page: Page) -> bool:
+    return head.recipe != page.recipe or head.version.digest != digest(page.body)
