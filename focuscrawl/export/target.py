@@ -63,13 +63,15 @@ def _is_special(out: Path) -> bool:
 def open_target(out: Path | None, stream: Any = None) -> Iterator[tuple[IO[bytes], Path]]:
     """A binary file to write to, and a folder for scratch files.
 
-    A file takes its name only once it is whole. A reader that closes its pipe ends the block quietly.
+    A file takes its name only once it is whole. A closed pipe ends the block quietly.
     """
     try:
         if out is None or _is_special(out):
-            with tempfile.TemporaryDirectory(prefix="focuscrawl-") as scratch:
-                with out.open("wb") if out else _binary(stream or sys.stdout) as file:
-                    yield file, Path(scratch)
+            with (
+                tempfile.TemporaryDirectory(prefix="focuscrawl-") as scratch,
+                out.open("wb") if out else _binary(stream or sys.stdout) as file,
+            ):
+                yield file, Path(scratch)
             return
         final = out.resolve()
         # Beside the file: a rename can't cross disks, and /tmp may be memory.

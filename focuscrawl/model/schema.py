@@ -78,7 +78,9 @@ class Shape:
         return Shape([schema for schema in found if isinstance(schema, dict)])
 
     def item(self) -> "Shape":
-        return Shape([option["items"] for option in self.options if "items" in option])
+        # A rule may be a list of rules, which its schema says by its type alone.
+        lists = (option for option in self.options if "array" in option.get("type", ()))
+        return Shape([option.get("items", option) for option in lists])
 
 
 def _flat(schema: Schema) -> list[Schema]:

@@ -66,8 +66,8 @@ class Search(Request):
 
     @model_validator(mode="after")
     def _check(self) -> Self:
-        used: list[str] = []
-        _fill([self.url, self.form, self.json_body], lambda name: used.append(name) or "")  # type: ignore[func-returns-value]
+        used: dict[str, str] = {}
+        _fill([self.url, self.form, self.json_body], lambda name: used.setdefault(name, ""))
         for name in used:
             if name not in self.values:
                 close = nearest(name, self.values)
@@ -106,6 +106,8 @@ class Search(Request):
 
     def _search(self, picked: dict[str, str]) -> Link:
         url = mend(_fill(self.url, lambda name: self._quote(picked[name])))
+        if {".", ".."} & set(picked.values()) & set(url.partition("?")[0].split("/")):
+            raise ValueError("a dot can't be a part of the URL's path")
         form, data = _fill([self.form, self.json_body], picked.__getitem__)
         return self._link(url, form, data)
 

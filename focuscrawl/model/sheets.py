@@ -1,4 +1,4 @@
-"""Reads a spreadsheet, CSV or text file as rows of text, with hyperlinks' targets in their cells."""
+"""Reads a spreadsheet, CSV or text file as rows of text. A hyperlink gives its target."""
 
 import csv
 import io
@@ -20,6 +20,7 @@ Row = tuple[int, list[str]]  # its number as an editor shows it, and its cells f
 Links = dict[tuple[int, int], str]  # by row number and column index
 
 _FORMULA = re.compile(r'=?\s*HYPERLINK\(\s*"((?:[^"]|"")+)"\s*[,;)]', re.IGNORECASE)
+_COMMENT = re.compile(r"\s#\s.*")
 _REFERENCE = re.compile(r"\$?([A-Z]{1,3})\$?(\d+)")
 
 
@@ -44,11 +45,12 @@ def column_letters(index: int) -> str:
 
 
 def read_sheets(data: bytes, tabular: bool, is_url: Callable[[str], bool]) -> list[Sheet]:
-    """The content decides the format, as files are often misnamed. `tabular`: columns are expected."""
+    """The content decides the format, as files get misnamed. `tabular`: columns are expected."""
     if data.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
         return _workbook(data)
     text, guess = decode(data)
-    if "\0" in text or (text.count("\ufffd") > 8 and text.count("\ufffd") * 20 > len(text)):
+    text = text.rstrip("\0").replace("\0", "\ufffd")  # it spoils only its own cell
+    if text.count("\ufffd") > max(8, len(text) // 20):
         raise InputError("not a spreadsheet or text; save it as .xlsx or .csv")
     if re.match(r"\s*(?:<(?:!doctype|html|table|\?xml)|\{\\rtf|%PDF)", text, re.IGNORECASE):
         raise InputError("a web page or a document, not a spreadsheet; save it as .xlsx or .csv")
@@ -63,9 +65,10 @@ def _rows(text: str, delimiter: str | None) -> Iterator[Row]:
         line, span = lines[index], 1
         if line.lstrip().startswith("#") and not (delimiter and delimiter in line[:3]):
             cells = []
-        elif delimiter is None or delimiter == " ":
-            line = re.sub(r"\s+#\s.*", "", line).strip()
-            cells = re.split(r"\s{2,}", line) if delimiter is None else line.split()
+        elif delimiter is None:
+            cells = re.split(r"\s{2,}", _COMMENT.sub("", line).strip())
+        elif delimiter == " ":  # a name of any length, and a URL
+            cells = sorted(_COMMENT.sub("", line).split(), key=lambda word: "://" not in word)
         elif '"' not in line:
             cells = line.split(delimiter)
         else:
@@ -211,9 +214,9 @@ def _sheet_links(elements: Iterator[ElementTree.Element], targets: dict[str | No
                 links[number, column] = match[1].replace('""', '"')
         elif tag == "row":
             element.clear()
-        elif tag == "hyperlink" and _is_web(target := targets.get(_relation(element), "")):
-            if at := _REFERENCE.match(element.get("ref", "")):
-                place = element.get("location")
+        elif tag == "hyperlink" and (at := _REFERENCE.match(element.get("ref", ""))):
+            target, place = targets.get(_relation(element), ""), element.get("location")
+            if _is_web(target):
                 links[int(at[2]), column_index(at[1])] = f"{target}#{place}" if place else target
     return links
 

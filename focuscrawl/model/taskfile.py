@@ -20,6 +20,7 @@ from focuscrawl.model.problems import (
     explain,
     nearest,
 )
+from focuscrawl.model.rules import Rule
 from focuscrawl.model.schema import SEED_KEYS, Shape, task_schema
 from focuscrawl.model.seedfile import read_seed_file
 from focuscrawl.model.seeds import SeedFile
@@ -31,6 +32,9 @@ __all__ = ["Problem", "TaskFileError", "dump_task", "load_task", "parse_task", "
 
 MAX_FILE_BYTES = 8 * 1024 * 1024
 _TOO_LARGE = "larger than 8 MiB; put a long list of URLs in a seed_file"
+_NO_SEEDS = f"a task needs one of {', '.join(SEED_KEYS)}"
+_SPIDERS = ("jobsite", "website")
+_NO_SPACE = "a key needs a colon and a space after it"
 # What people who know Scrapy, or guess, write for our keys.
 _SYNONYMS = {
     "start_urls": "seeds",
@@ -97,16 +101,16 @@ def parse_task(
     if not any(data.get(key) for key in SEED_KEYS) and not any(
         k[:1] == ("seed_file",) for k, _ in found
     ):
-        found.append((("seeds",), f"a task needs one of {', '.join(SEED_KEYS)}"))
-    problems = document.problems + [
-        Problem(document.line_of(key), key_text(_as_written(key, document)), message)
-        for key, message in _with_hints(found)
-    ]
+        found.append((("seeds",), _NO_SEEDS))
+    problems = document.problems + [_placed(*problem, document) for problem in _with_hints(found)]
     if problems or task is None:
         raise TaskFileError(label, problems)
     if "bloom" in data and task.dedup != "bloom":
         line = document.line_of(("bloom",))
         warnings.append(f"{label}:{line}: bloom: has no effect without `dedup: bloom`")
+    if (close := nearest(task.spider, _SPIDERS)) and task.spider not in _SPIDERS:
+        line = document.line_of(("spider",))
+        warnings.append(f"{label}:{line}: spider: not a built-in one; did you mean {close!r}?")
     return task, warnings
 
 
@@ -131,13 +135,19 @@ def _read_seed_file(data: dict[str, Any], folder: Path | None, previous: Task | 
     return warnings
 
 
-def _as_written(key: Key, document: Document) -> Key:
-    """The key without the index that validation adds where one value stands for a list."""
+def _placed(key: Key, message: str, document: Document) -> Problem:
+    """The problem under its key as written, without the parts that a short form stands for."""
     written: Key = ()
-    for part in key:
-        if part != 0 or (*written, part) in document.lines:
+    absent = message in (REQUIRED, _NO_SEEDS)
+    for part in key[:-1] if absent else key:
+        if (*written, part) in document.lines:
             written += (part,)
-    return written
+    line = document.line_of(written)
+    if absent:
+        written += key[-1:]
+    elif message == _NO_SPACE:  # the rest of such a key is a value, and may be a secret
+        written = (*written[:-1], re.split("[:：= ]", str(key[-1]))[0])
+    return Problem(line, key_text(written), message)
 
 
 def _with_hints(found: list[tuple[Key, str]]) -> Iterator[tuple[Key, str]]:
@@ -152,7 +162,9 @@ def _with_hints(found: list[tuple[Key, str]]) -> Iterator[tuple[Key, str]]:
         word = _SYNONYMS[typed] if _SYNONYMS.get(typed) in names else typed
         homes = [n for n in names if _SYNONYMS.get(typed, typed) in shape.key(n).names()]
         close = nearest(word, names)
-        if key[1:] and typed in Shape().names() and not close:
+        if re.match(r"[\w-]+[:：=]", typed) or (" " in typed and not close):
+            yield key, _NO_SPACE
+        elif key[1:] and typed in Shape().names() and not close:
             yield key, f"{message} here; it belongs at the top, with no indent"
         elif close and (len(homes) != 1 or word == close or close.startswith(typed)):
             meant.add((*key[:-1], close))
@@ -160,16 +172,12 @@ def _with_hints(found: list[tuple[Key, str]]) -> Iterator[tuple[Key, str]]:
         elif homes:
             yield key, f"{message} here; {_SYNONYMS.get(typed, typed)!r} belongs under {homes[0]!r}"
         else:
-            # A key with a colon is a line that lacks a space, and may hold a secret.
-            if match := re.match(r"[\w-]+(?=[:：=])", typed):
-                yield (*key[:-1], match[0]), "a key needs a colon and a space after it"
-            else:
-                yield key, f"{message}; the keys here are {', '.join(names)}"
+            yield key, f"{message}; the keys here are {', '.join(names)}"
     if meant & {(name,) for name in SEED_KEYS}:
         meant.add(("seeds",))
     for key, message in found:
         # A mistyped key is one problem, not a missing key as well.
-        absent = message == REQUIRED or message.startswith("a task needs")
+        absent = message in (REQUIRED, _NO_SEEDS)
         if message != UNKNOWN_KEY and not (absent and key in meant):
             yield key, message
 
@@ -195,7 +203,7 @@ _Dumper.add_representer(str, _represent_text)
 
 
 def dump_task(task: Task | dict[str, Any]) -> str:
-    """The task as YAML that parses back, without defaults. It holds any secret that the task does."""
+    """The task as YAML that parses back, without defaults and with any secret that it holds."""
     data = task.dump(slim=True) if isinstance(task, Task) else dict(task)
     if isinstance(source := data.get("seed_file"), dict):
         source = {key: value for key, value in source.items() if key != "urls"}
@@ -208,18 +216,18 @@ def dump_task(task: Task | dict[str, Any]) -> str:
                 else _short(value)
                 for key, value in rules.items()
             }
-    return yaml.dump(data, Dumper=_Dumper, allow_unicode=True, sort_keys=False, width=10**6)
+    text = yaml.dump(data, Dumper=_Dumper, allow_unicode=True, sort_keys=False, width=10**6)
+    return text.replace("\ufffd", "\\uFFFD")  # bare, it reads as a damaged file
 
 
 def _short(rule: Any) -> Any:
     """A rule that is only a selector, as the text that it was written as."""
-    match rule:
-        case {"css": str(text), **rest} if not rest and re.match(r"(?!json:)[\w#*\[]|\.\w", text):
-            return text
-        case {"xpath": str(text), **rest} if not rest and text.startswith(("/", "(")):
-            return text
-        case {"jmespath": str(text), **rest} if not rest and text == text.strip():
-            return f"json:{text}"
+    if isinstance(rule, dict) and len(rule) == 1:
+        ((kind, selector),) = rule.items()
+        text = f"json:{selector}" if kind == "jmespath" else selector
+        with suppress(ValidationError):
+            if Rule.model_validate(text).model_dump(exclude_defaults=True) == rule:
+                return text
     return rule
 
 

@@ -108,6 +108,6 @@ def _calendar(path: str, query: str) -> str | None:
         for year in years:
             if now + YEARS_AHEAD < year and (named or year < now + 100):
                 return f"a calendar page for the year {year}"
-            if year < oldest and (named or year >= OLDEST_ARCHIVE - 100):
+            if year < oldest and (named or (query and year >= OLDEST_ARCHIVE - 100)):
                 return f"a calendar page for the year {year}"
     return None

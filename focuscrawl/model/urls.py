@@ -142,7 +142,7 @@ def _split(url: str) -> tuple[str, ...]:
 _TYPED_SCHEME = re.compile(r"(https?)(?:[:：][/\\]*|//)", re.IGNORECASE)
 _BARE_HOST = re.compile(
     r"(?:[\w-]+(?:\.[\w-]+)*\.(?:[^\W\d_]{2,}|xn--[\w-]+)\.?(?::\d+)?"
-    r"|(?P<local>(?:localhost|\d+\.\d+\.\d+\.\d+|\[[0-9a-f:]+\])(?::\d+)?|[\w-]+:\d+))(?=[/?#]|$)",
+    r"|(?P<local>(?:localhost|\d+\.\d+\.\d+\.\d+|\[[0-9a-f:]+\])(?::\d+)?|(?!tel:|sms:)[\w-]+:\d+))(?=[/?#]|$)",
     re.IGNORECASE,
 )
 

@@ -5,7 +5,7 @@ import re
 import unicodedata
 from typing import Annotated, Any
 
-from pydantic import AfterValidator, BeforeValidator
+from pydantic import AfterValidator, BeforeValidator, NonNegativeFloat
 
 from focuscrawl.model.urls import mend, query_codec
 
@@ -118,4 +118,4 @@ Cookies = Annotated[dict[str, Text], AfterValidator(_cookies)]
 Encoding = Annotated[str, AfterValidator(_encoding)]
 Whole = Annotated[int, BeforeValidator(_no_bool)]
 OneOrMore = BeforeValidator(as_list)
-Duration = BeforeValidator(_seconds, json_schema_input_type=float | str)
+Duration = BeforeValidator(_seconds, json_schema_input_type=NonNegativeFloat | str)

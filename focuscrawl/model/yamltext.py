@@ -23,6 +23,7 @@ _INTEGER = re.compile(r"-?(?:0|[1-9][0-9]{0,30})")
 _FLOAT = re.compile(r"-?(?:0|[1-9][0-9]{0,30})(?:\.[0-9]+)?(?:[eE][-+]?[0-9]{1,2})?")
 _FORBIDDEN = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\ud800-\udfff\ufffd-\uffff]")
 _INDENT = re.compile(r"^[ \t\xa0\u3000]+", re.MULTILINE)
+_AFTER_KEY = re.compile(r"^([ \t-]*\w+:)[\xa0\u3000][ \xa0\u3000]*", re.MULTILINE)
 
 
 class YamlError(Exception):
@@ -55,10 +56,17 @@ class Document:
         if match := _FORBIDDEN.search(text):
             line = text.count("\n", 0, match.start()) + 1
             raise YamlError(line, "a character here is not text; save the file as UTF-8")
+        # A no-break space beside a key would become a part of it.
+        text = _AFTER_KEY.sub(r"\1 ", _INDENT.sub(_as_spaces, text))
         try:
-            root = self._parse(text, soft=True)
-        except _OddIndent:
-            root = self._parse(_INDENT.sub(_as_spaces, text), soft=False)
+            root = self._parse(text)
+        except YamlError:
+            if not (tab := re.search(r"^ *\t[ \t]*[^\s#]", text, re.MULTILINE)):
+                raise
+            if re.search(r"^ +[^\s#]", text, re.MULTILINE):
+                line = text.count("\n", 0, tab.start()) + 1
+                raise YamlError(line, "a tab, where other lines have spaces; use spaces") from None
+            root = self._parse(_INDENT.sub(lambda match: match[0].expandtabs(4), text))
         self.data = self._value(root, Shape(), ()) if root else None
 
     def line_of(self, key: Key) -> int:
@@ -66,10 +74,7 @@ class Document:
         found = (self.lines.get(key[:size]) for size in range(len(key), 0, -1))
         return next((line for line in found if line), 1)
 
-    def _parse(self, text: str, soft: bool) -> _Node | None:
-        # A no-break space in an indent would become part of a key, without any error.
-        if soft and re.search(r"^[ \t]*[\xa0\u3000]", text, re.MULTILINE):
-            raise _OddIndent
+    def _parse(self, text: str) -> _Node | None:
         self.problems.clear()
         self._anchors: dict[str, _Node] = {}
         self._aliased = 0
@@ -85,8 +90,6 @@ class Document:
                         raise YamlError(node.line, "a second document; a file holds one task")
                     root = node
         except yaml.MarkedYAMLError as error:
-            if soft and re.search(r"^ *\t", text, re.MULTILINE):
-                raise _OddIndent from None
             raise _syntax_error(error, text) from None
         return root
 
@@ -165,17 +168,14 @@ class Document:
         return values
 
 
-class _OddIndent(Exception):
-    pass
-
-
 def _as_spaces(match: re.Match[str]) -> str:
-    return match[0].replace("\xa0", " ").replace("\u3000", "  ").expandtabs(4)
+    return match[0].replace("\xa0", " ").replace("\u3000", "  ")
 
 
 def _scalar(text: str, shape: Shape) -> Any:
     lower = text.lower()
-    if not shape.free and "string" in shape.types:
+    # A place that takes whole numbers as well as text is a constant, which keeps its type.
+    if not shape.free and "string" in shape.types and "integer" not in shape.types:
         if "boolean" in shape.types and "number" not in shape.types and lower in _BOOLEANS:
             return _BOOLEANS[lower]
         return None if "null" in shape.types and text in _NULLS else text
@@ -198,7 +198,11 @@ def _syntax_error(error: yaml.MarkedYAMLError, text: str) -> YamlError:
     mark = (error.context_mark if opened else error.problem_mark) or error.problem_mark
     lines = text.split("\n")
     number = min(mark.line if mark else 0, len(lines) - 1)
-    if "：" in lines[number] and ": " not in lines[number]:
+    if lines[number].startswith("```"):
+        hint = "remove the ``` lines"
+    elif "nesting" in problem:
+        return YamlError(number + 1, f"nested more than {MAX_DEPTH} deep")
+    elif "：" in lines[number] and ": " not in lines[number]:
         hint = "write ': ' in place of the full-width colon"
     elif "escape" in problem or "hexdecimal" in problem:
         hint = "put text with a backslash in 'single quotes'"
