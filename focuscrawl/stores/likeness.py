@@ -83,9 +83,9 @@ class Job:
 
     @cached_property
     def phrases(self) -> list[int]:
-        words = _WORD.findall(fold(self.text))[:MAX_WORDS]
-        threes = zip(words, words[1:], words[2:], strict=False)
-        return list(map(hash, threes)) or [hash(tuple(words))]
+        # Padded, so that a passage counts the same at either end as in the middle.
+        words = ["", "", *_WORD.findall(fold(self.text))[:MAX_WORDS], "", ""]
+        return list(map(hash, zip(words, words[1:], words[2:], strict=False)))
 
     def same(self, other: "Job") -> bool:
         if not (self.place <= other.place or other.place <= self.place):

@@ -1,5 +1,6 @@
 """How a record changes. Each function is pure, and gives the same when it is applied twice."""
 
+from collections.abc import Iterable
 from datetime import datetime
 from typing import Any
 
@@ -12,6 +13,7 @@ from focuscrawl.stores.likeness import block_of, fold
 from focuscrawl.stores.stored import RESERVED, Edit, Entry, Step, blank, digest, digest_of, instant
 
 MAX_RECORD_BYTES = 15 * 1024 * 1024  # as JSON; a MongoDB document holds 16 MiB
+MAX_DEPTH = 80  # of lists and objects; MongoDB allows 100 with the history around them
 MAX_HISTORY = 20  # steps
 MAX_HISTORY_TEXT = 500  # characters of each old and new value
 MAX_SEARCH_TEXT = 300  # characters of each searched field
@@ -32,7 +34,20 @@ def plain(record: Record) -> Record:
         raise PageError(f"the record is larger than {MAX_RECORD_BYTES >> 20} MiB")
     for name in RESERVED.intersection(fields):
         del fields[name]
+    _check(fields.values(), MAX_DEPTH)
     return replace(record, fields=fields, fetched_at=instant(record.fetched_at))
+
+
+def _check(values: Iterable[Any], depth: int) -> None:
+    """MongoDB's limits hold in SQLite too, so that a task works the same on both."""
+    for value in values:
+        kind = type(value)
+        if kind is int and not -(2**63) <= value < 2**63:
+            raise PageError("the record has a number that is too large to store")
+        if kind is list or kind is dict:
+            if not depth:
+                raise PageError(f"the record is nested more than {MAX_DEPTH} deep")
+            _check(value.values() if kind is dict else value, depth - 1)
 
 
 def seen(old: Entry | None, record: Record) -> Entry:

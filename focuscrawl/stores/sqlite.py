@@ -23,6 +23,7 @@ BUSY_SECONDS = 20  # waited for another writer
 
 _encode = msgspec.json.Encoder().encode
 _decode_entry = msgspec.json.Decoder(Entry).decode
+_split_fields = msgspec.json.Decoder(dict[str, msgspec.Raw]).decode
 _decode_head = msgspec.msgpack.Decoder(Head).decode
 _ORDERS = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge}
 _AMONG = "IN (SELECT value FROM json_each(?))"  # one parameter, however many values
@@ -294,19 +295,17 @@ def _term(name: str, op: str, value: Any, changes: bool) -> tuple[Any, ...]:
     negated, op = ("NOT ", "=") if op == "!=" else ("", op)
     wanted = json.dumps(value)
     if name in RESERVED or (changes and name == "change"):
-        return f"{negated}matches(typeof({name}), {name}, ?, ?)", op, wanted
-    found = "SELECT matches(type, value, ?, ?) FROM json_each(fields) WHERE key = ?"
-    return f"{negated}coalesce(({found}), ?)", op, wanted, name, value is None
+        return f"{negated}matches(json_object('', {name}), '', ?, ?)", op, wanted
+    return f"{negated}matches(CAST(fields AS BLOB), ?, ?, ?)", name, op, wanted
 
 
-def _matches(kind: str, value: Any, op: str, wanted_json: str) -> bool:
+def _matches(fields: bytes | str, name: str, op: str, wanted_json: str) -> bool:
     """Only values of one type compare, and a list matches if one of its items does."""
     wanted = msgspec.json.decode(wanted_json)
-    if kind == "array":
-        return any(_compares(item, op, wanted) for item in json.loads(value))
-    return kind != "object" and _compares(
-        bool(value) if kind in ("true", "false") else value, op, wanted
-    )
+    value = msgspec.json.decode(_split_fields(fields).get(name, b"null"))
+    if isinstance(value, list):
+        return any(_compares(item, op, wanted) for item in value)
+    return _compares(value, op, wanted)
 
 
 def _compares(value: Any, op: str, wanted: Any) -> bool:

@@ -1,0 +1,1 @@
+from tests.support.stored import opener, store  # noqa: F401
