@@ -9,7 +9,7 @@ import subprocess
 import tempfile
 import time
 from pathlib import Path
-from typing import ClassVar, Self
+from typing import Any, ClassVar, Self
 from urllib.parse import quote
 
 from focuscrawl.local import programs
@@ -258,7 +258,7 @@ class MongoServer(Server):
         return _mongo_runs(self.url, {"ping": 1})
 
 
-def _mongo_runs(url: str, command: dict[str, object]) -> bool:
+def _mongo_runs(url: str, command: dict[str, Any]) -> bool:
     from pymongo import MongoClient
     from pymongo.errors import PyMongoError
 

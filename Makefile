@@ -1,0 +1,48 @@
+# Every target sets up what it needs in .venv. Only Python 3.11 or newer is required.
+
+PYTHON ?= python3
+VENV ?= .venv
+# Tests and benchmarks start `scrapy` and `focuscrawl` by name.
+export PATH := $(abspath $(VENV))/bin:$(PATH)
+
+.PHONY: help demo test lint chaos bench
+
+help:
+	@echo "make demo    crawl the bundled job board and write jobs.csv"
+	@echo "make test    run the tests on real servers (ARGS=... goes to pytest)"
+	@echo "make lint    check style, types and layers"
+	@echo "make chaos   run the long fault suite"
+	@echo "make bench   run the benchmarks"
+
+demo: $(VENV)/.installed
+	$(VENV)/bin/focuscrawl demo -o jobs.csv
+
+test: $(VENV)/.installed-dev
+	$(VENV)/bin/python -m pytest -n 3 $(ARGS)
+
+lint: $(VENV)/.installed-dev
+	$(VENV)/bin/ruff check .
+	$(VENV)/bin/ruff format --check .
+	$(VENV)/bin/mypy
+	$(VENV)/bin/lint-imports
+
+chaos: $(VENV)/.installed-dev
+	$(VENV)/bin/python -m tests.chaos $(ARGS)
+
+bench: $(VENV)/.installed-dev
+	$(VENV)/bin/python -m benchmarks $(ARGS)
+
+$(VENV)/.created:
+	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11))' 2>/dev/null || { \
+	  echo "focuscrawl needs Python 3.11 or newer; $(PYTHON) is $$($(PYTHON) -V 2>/dev/null || echo missing)." >&2; \
+	  echo "Name another one, as in: make $(MAKECMDGOALS) PYTHON=python3.12" >&2; exit 1; }
+	$(PYTHON) -m venv $(VENV)
+	@touch $@
+
+$(VENV)/.installed: pyproject.toml $(VENV)/.created
+	$(VENV)/bin/python -m pip install --quiet --disable-pip-version-check --editable .
+	@touch $@
+
+$(VENV)/.installed-dev: pyproject.toml $(VENV)/.created
+	$(VENV)/bin/python -m pip install --quiet --disable-pip-version-check --editable '.[dev]'
+	@touch $@ $(VENV)/.installed
