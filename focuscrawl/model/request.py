@@ -37,19 +37,27 @@ def seed_link(url: str, kind: Kind = Kind.PAGE, encoding: str = "utf-8") -> Link
 
 class Request(Section):
     url: str
-    method: Method | None = Field(None, description="Default: POST if there is a body, else GET.")
-    headers: Headers = Field({}, description="Headers of this request alone.")
-    cookies: Cookies = Field({}, description="Cookies to send, by name.")
-    form: dict[str, Text | list[Text]] | None = Field(
-        None, description="Form fields: the body of a POST, or the query with `method: GET`."
+    method: Method | None = Field(
+        default=None, description="Default: POST if there is a body, else GET."
     )
-    json_body: JsonValue = Field(None, alias="json", description="A body to send as JSON.")
-    encoding: Encoding = Field("utf-8", description="Of the query and the form, such as gbk.")
+    headers: Headers = Field(default={}, description="Headers of this request alone.")
+    cookies: Cookies = Field(default={}, description="Cookies to send, by name.")
+    form: dict[str, Text | list[Text]] | None = Field(
+        default=None,
+        description="Form fields: the body of a POST, or the query with `method: GET`.",
+    )
+    json_body: JsonValue = Field(default=None, alias="json", description="A body to send as JSON.")
+    encoding: Encoding = Field(
+        default="utf-8", description="Of the query and the form, such as gbk."
+    )
     priority: Whole = Field(
-        0, ge=-MAX_OWN_PRIORITY, le=MAX_OWN_PRIORITY, description="Higher goes first among seeds."
+        default=0,
+        ge=-MAX_OWN_PRIORITY,
+        le=MAX_OWN_PRIORITY,
+        description="Higher goes first among seeds.",
     )
     kind: Literal["list", "detail"] | None = Field(
-        None, description="What the page is. Default: found out from the page."
+        default=None, description="What the page is. Default: found out from the page."
     )
 
     def _link(self, url: str, form: Any, data: Any, text: str | None = None) -> Link:
@@ -102,7 +110,7 @@ class Seed(Request):
     """A start page that needs more than a URL."""
 
     url: Url = Field(description="The page's URL.")
-    body: str | None = Field(None, description="A body to send as it is.")
+    body: str | None = Field(default=None, description="A body to send as it is.")
 
     @model_validator(mode="after")
     def _can_be_sent(self) -> Self:

@@ -24,7 +24,7 @@ class Schedule(Section):
     """When runs start. As text it is the cron expression, in UTC."""
 
     cron: str = Field(description="Minute, hour, day, month, weekday. With six, seconds go first.")
-    timezone: str = Field("UTC", description="An IANA name, such as Asia/Shanghai.")
+    timezone: str = Field(default="UTC", description="An IANA name, such as Asia/Shanghai.")
 
     @model_validator(mode="before")
     @classmethod

@@ -34,12 +34,14 @@ class SeedFile(Section):
 
     path: str = Field(min_length=1, description="Relative to the task file.")
     column: Text | None = Field(
-        None, description="Its heading, letter or number. Default: the one that holds URLs."
+        default=None, description="Its heading, letter or number. Default: the one that holds URLs."
     )
     sheet: Text | None = Field(
-        None, description="Its name or number. Default: the one that holds URLs."
+        default=None, description="Its name or number. Default: the one that holds URLs."
     )
-    urls: SkipJsonSchema[list[str]] = Field([], repr=False, description="What the file held.")
+    urls: SkipJsonSchema[list[str]] = Field(
+        default=[], repr=False, description="What the file held."
+    )
 
     @model_validator(mode="before")
     @classmethod
@@ -61,7 +63,10 @@ class Search(Request):
     url: str = Field(description="With a `{name}` for each value that goes into the URL.")
     values: dict[str, Values] = Field(min_length=1, description="The values of each `{name}`.")
     name: str | None = Field(
-        None, min_length=1, max_length=64, description="Goes before the values in a search's name."
+        default=None,
+        min_length=1,
+        max_length=64,
+        description="Goes before the values in a search's name.",
     )
 
     @model_validator(mode="after")
@@ -138,11 +143,14 @@ class IdRange(Section):
     """Detail pages whose URLs differ by a number."""
 
     url: str = Field(description="With `{id}`, or `{id:06d}` for leading zeros.")
-    start: Whole = Field(1, ge=0, lt=2**63, description="The first id.")
+    start: Whole = Field(default=1, ge=0, lt=2**63, description="The first id.")
     stop: Whole = Field(ge=0, lt=2**63, description="The last id, which is fetched too.")
-    step: Whole = Field(1, gt=-(2**63), lt=2**63, description="Negative to count down.")
+    step: Whole = Field(default=1, gt=-(2**63), lt=2**63, description="Negative to count down.")
     stop_after_misses: Whole | None = Field(
-        None, ge=1, le=10**9, description="End the range after this many missing ids in a row."
+        default=None,
+        ge=1,
+        le=10**9,
+        description="End the range after this many missing ids in a row.",
     )
 
     @field_validator("url")

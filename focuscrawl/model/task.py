@@ -38,22 +38,33 @@ class Limits(Section):
     """How hard and how far a run goes. All hold across the cluster."""
 
     delay: Annotated[float, Field(ge=0, le=DAY, allow_inf_nan=False), Duration] | None = Field(
-        None, description="Seconds between requests to one host. Default: DOWNLOAD_DELAY."
+        default=None, description="Seconds between requests to one host. Default: DOWNLOAD_DELAY."
     )
-    concurrency: Whole = Field(16, ge=1, le=100_000, description="Requests in flight in the run.")
-    per_host: Whole = Field(4, ge=1, le=100_000, description="Requests in flight to one host.")
+    concurrency: Whole = Field(
+        default=16, ge=1, le=100_000, description="Requests in flight in the run."
+    )
+    per_host: Whole = Field(
+        default=4, ge=1, le=100_000, description="Requests in flight to one host."
+    )
     max_pages: Whole | None = Field(
-        None, ge=1, le=10**15, description="End the run after this many pages."
+        default=None, ge=1, le=10**15, description="End the run after this many pages."
     )
     max_depth: Whole | None = Field(
-        None, ge=0, le=10**9, description="Links away from a seed. A next page is no deeper."
+        default=None,
+        ge=0,
+        le=10**9,
+        description="Links away from a seed. A next page is no deeper.",
     )
-    retries: Whole = Field(3, ge=0, le=100, description="Further tries for a page that fails.")
+    retries: Whole = Field(
+        default=3, ge=0, le=100, description="Further tries for a page that fails."
+    )
     timeout: Annotated[float, Field(gt=0, le=DAY, allow_inf_nan=False), Duration] = Field(
-        60, description="Seconds for one whole download."
+        default=60, description="Seconds for one whole download."
     )
     give_up_after: Annotated[float, Field(ge=0, le=365 * DAY, allow_inf_nan=False), Duration] = (
-        Field(1800, description="Seconds that a host may keep failing before its links fail.")
+        Field(
+            default=1800, description="Seconds that a host may keep failing before its links fail."
+        )
     )
 
 
@@ -61,10 +72,13 @@ class Bloom(Section):
     """The size of the seen set with `dedup: bloom`."""
 
     capacity: Whole = Field(
-        1_000_000, ge=1, le=10**10, description="URLs expected. Past that, the filter grows."
+        default=1_000_000,
+        ge=1,
+        le=10**10,
+        description="URLs expected. Past that, the filter grows.",
     )
     error_rate: float = Field(
-        2.1e-7,
+        default=2.1e-7,
         ge=1e-15,
         le=0.5,
         allow_inf_nan=False,
@@ -78,46 +92,69 @@ class Task(Section):
     model_config = ConfigDict(hide_input_in_errors=True)
 
     name: Name = Field(description="Up to 64 letters of any script, digits, '-', '_' and '.'.")
-    spider: Name = Field("jobsite", description="`jobsite`, `website` or a spider of your own.")
-    seeds: Seeds = Field([], description="Start pages: URLs, or mappings that describe a request.")
-    seed_file: SeedFile | None = Field(None, description="An Excel, CSV or text file of URLs.")
-    searches: Searches = Field([], description="Queries to make, one per combination of values.")
-    id_range: IdRange | None = Field(None, description="Detail pages with numbered URLs.")
-    sitemaps: Urls = Field([], description="Sitemaps. A site's root means those in its robots.txt.")
-    feeds: Urls = Field([], description="RSS or Atom feeds.")
-    headers: Headers = Field({}, description="Headers for the task's requests.")
-    list: ListRules | None = Field(None, description="How list pages are read.")
-    detail: DetailRules | None = Field(None, description="How detail pages are read.")
-    follow: Follow = Field(Follow(), description="Which links are followed without `list` rules.")
-    ignore_params: Words = Field([], description="Query parameters that don't tell pages apart.")
-    order: Literal["bfs", "dfs"] = Field("bfs", description="Breadth first or depth first.")
-    dedup: Literal["exact", "bloom"] = Field("exact", description="The kind of seen set.")
-    bloom: Bloom = Field(Bloom(), description="The size of the seen set with `dedup: bloom`.")
+    spider: Name = Field(
+        default="jobsite", description="`jobsite`, `website` or a spider of your own."
+    )
+    seeds: Seeds = Field(
+        default=[], description="Start pages: URLs, or mappings that describe a request."
+    )
+    seed_file: SeedFile | None = Field(
+        default=None, description="An Excel, CSV or text file of URLs."
+    )
+    searches: Searches = Field(
+        default=[], description="Queries to make, one per combination of values."
+    )
+    id_range: IdRange | None = Field(default=None, description="Detail pages with numbered URLs.")
+    sitemaps: Urls = Field(
+        default=[], description="Sitemaps. A site's root means those in its robots.txt."
+    )
+    feeds: Urls = Field(default=[], description="RSS or Atom feeds.")
+    headers: Headers = Field(default={}, description="Headers for the task's requests.")
+    list: ListRules | None = Field(default=None, description="How list pages are read.")
+    detail: DetailRules | None = Field(default=None, description="How detail pages are read.")
+    follow: Follow = Field(
+        default=Follow(), description="Which links are followed without `list` rules."
+    )
+    ignore_params: Words = Field(
+        default=[], description="Query parameters that don't tell pages apart."
+    )
+    order: Literal["bfs", "dfs"] = Field(default="bfs", description="Breadth first or depth first.")
+    dedup: Literal["exact", "bloom"] = Field(default="exact", description="The kind of seen set.")
+    bloom: Bloom = Field(
+        default=Bloom(), description="The size of the seen set with `dedup: bloom`."
+    )
     stages: Literal["inline", "split"] = Field(
-        "inline", description="Parse and filter in the node, or in workers of their own."
+        default="inline", description="Parse and filter in the node, or in workers of their own."
     )
-    schedule: Schedule | None = Field(None, description="When runs start by themselves.")
+    schedule: Schedule | None = Field(default=None, description="When runs start by themselves.")
     priority: Whole = Field(
-        1, ge=0, le=1000, description="Among the tasks that share nodes, higher is served more."
+        default=1,
+        ge=0,
+        le=1000,
+        description="Among the tasks that share nodes, higher is served more.",
     )
-    limits: Limits = Field(Limits(), description="How hard and how far a run goes.")
-    obey_robots: bool = Field(True, description="Keep to each site's robots.txt.")
-    verify_tls: bool = Field(True, description="Refuse a site whose certificate is not valid.")
+    limits: Limits = Field(default=Limits(), description="How hard and how far a run goes.")
+    obey_robots: bool = Field(default=True, description="Keep to each site's robots.txt.")
+    verify_tls: bool = Field(
+        default=True, description="Refuse a site whose certificate is not valid."
+    )
     allow_private: bool = Field(
-        False, description="Follow links from public sites to private addresses."
+        default=False, description="Follow links from public sites to private addresses."
     )
     refresh_after: (
         Annotated[float, Field(ge=0, le=3650 * DAY, allow_inf_nan=False), Duration] | None
-    ) = Field(None, description="Skip details fetched within this age, such as 12h or 7d.")
+    ) = Field(default=None, description="Skip details fetched within this age, such as 12h or 7d.")
     keep_versions: Whole = Field(
-        2, ge=1, le=10**6, description="Stored versions of each page, the newest included."
+        default=2, ge=1, le=10**6, description="Stored versions of each page, the newest included."
     )
-    webhook: Url | None = Field(None, description="A URL that is told of each run's end.")
-    render: bool | Render = Field(False, description="Load pages in a browser.")
-    login: Login | None = Field(None, description="A form login to make first.")
-    proxies: Texts = Field([], description="Proxies that all requests go through.")
-    block_text: Words = Field([], description="Text that marks the site's block page.")
-    fetch_by: Literal["nodes", "agents"] = Field("nodes", description="Who downloads the pages.")
+    webhook: Url | None = Field(default=None, description="A URL that is told of each run's end.")
+    render: bool | Render = Field(default=False, description="Load pages in a browser.")
+    login: Login | None = Field(default=None, description="A form login to make first.")
+    proxies: Texts = Field(default=[], description="Proxies that all requests go through.")
+    block_text: Words = Field(default=[], description="Text that marks the site's block page.")
+    fetch_by: Literal["nodes", "agents"] = Field(
+        default="nodes", description="Who downloads the pages."
+    )
 
     @cached_property
     def ignored(self) -> frozenset[str]:

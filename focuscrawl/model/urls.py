@@ -269,7 +269,7 @@ def _without_dots(path: str) -> str:
 
 
 def _canonical_query(query: str, ignore: frozenset[str]) -> str:
-    kept = []
+    kept: list[tuple[str, int, str]] = []
     for pair in query.split("&"):
         name, _, value = pair.partition("=")
         if not pair or (ignore and unquote(name) in ignore):

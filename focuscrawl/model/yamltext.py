@@ -148,7 +148,8 @@ class Document:
         if isinstance(node.value, str):
             return _scalar(node.value, shape) if node.plain else node.value
         if isinstance(node.value, list):
-            inner, items = shape.item(), []
+            inner = shape.item()
+            items: list[Any] = []
             for child in node.value:
                 if child.plain and child.value == "" and not inner.free:
                     continue  # a dash with nothing after it

@@ -1,3 +1,6 @@
+import struct
+from uuid import UUID
+
 import pytest
 import xlsxwriter
 import xlwt
@@ -78,6 +81,22 @@ def test_xlsx_with_hyperlinks_and_sheets(tmp_path):
     urls, (warning,) = load(tmp_path, "s.xlsx")
     assert urls == [f"{A}#/open", B, A]
     assert warning.startswith("s.xlsx: row 8: '12'")
+
+
+def test_xls_with_a_hyperlink(tmp_path):
+    # xlwt writes no hyperlinks, so the record for cell A1 is made here.
+    target = f"{A}\0".encode("utf-16-le")
+    link, url = (UUID(f"79eac9{kind}-baf9-11ce-8c82-00aa004ba90b") for kind in ("d0", "e0"))
+    body = bytes(8) + link.bytes_le + struct.pack("<II", 2, 3)
+    body += url.bytes_le + struct.pack("<I", len(target)) + target
+    book = xlwt.Workbook()
+    sheet = book.add_sheet("One")
+    sheet.write(0, 0, "Acme")
+    plain = sheet.get_biff_data()
+    record = struct.pack("<HH", 0x1B8, len(body)) + body
+    sheet.get_biff_data = lambda: plain[:-4] + record + plain[-4:]
+    book.save(tmp_path / "s.xls")
+    assert load(tmp_path, "s.xls") == ([A], [])
 
 
 def test_xls_with_two_sheets(tmp_path):
