@@ -2,6 +2,7 @@
 
 import json
 import re
+import unicodedata
 from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
@@ -108,7 +109,8 @@ def parse_task(
     if "bloom" in data and task.dedup != "bloom":
         line = document.line_of(("bloom",))
         warnings.append(f"{label}:{line}: bloom: has no effect without `dedup: bloom`")
-    if (close := nearest(task.spider, _SPIDERS)) and task.spider not in _SPIDERS:
+    spider = unicodedata.normalize("NFKC", task.spider)
+    if (close := nearest(spider, _SPIDERS)) and task.spider not in _SPIDERS:
         line = document.line_of(("spider",))
         warnings.append(f"{label}:{line}: spider: not a built-in one; did you mean {close!r}?")
     return task, warnings

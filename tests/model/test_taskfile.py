@@ -77,7 +77,7 @@ def test_values_stay_as_typed():
 
 
 def test_pasted_spaces_and_a_mistyped_spider():
-    task, warnings = parse_task("name:\xa0a\nspider: Jobsite\nseeds: a.example", "t", None)
+    task, warnings = parse_task("name:\xa0a\nspider: Ｊｏｂｓｉｔｅ\nseeds: a.example", "t", None)
     assert task.name == "a"
     assert warnings == ["t:2: spider: not a built-in one; did you mean 'jobsite'?"]
 
