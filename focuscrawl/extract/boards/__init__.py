@@ -10,3 +10,11 @@ def recognise(url: str) -> Link | None:
 
 def rules(name: str) -> tuple[ListRules, DetailRules | None]:
     raise KeyError(name)
+
+
+def embedded(doc: object) -> list[Link]:
+    return []
+
+
+def home(link: Link) -> str:
+    return link.url

@@ -1,0 +1,163 @@
+"""A page's links, each with its text and its place in the page."""
+
+import re
+from dataclasses import dataclass
+from itertools import islice
+
+from selectolax.lexbor import LexborNode
+
+from focuscrawl.extract.discover import words
+from focuscrawl.extract.discover.addresses import Address, spaced
+from focuscrawl.extract.document import Document
+from focuscrawl.model.urls import resolve
+
+MAX_ANCHORS = 20_000
+MAX_DEPTH = 200  # reading the text of nested links costs their depth
+
+_LINKS = 'a[href]:not([href^="#"]), area[href], [data-href], [data-url], [data-link], [onclick]'
+_FURNITURE = re.compile(
+    r"(?:^|\s)(?!has-|with-|no-|is-)(?:[a-z]+[_-]{1,2}){0,2}"
+    r"(?:nav|navbar|navigation|menu|submenu|footer|breadcrumbs?|facets?|filters?|dropdown)(?:\s|$)"
+)
+_CARDS = frozenset(("article", "li", "main", "section", "tr"))
+_SCRIPTED = re.compile(
+    r"""(?:location(?:\.href)?\s*=|(?:open|assign|replace)\s*\()\s*(['"])([^'"]+)\1\s*(?!\s*\+)"""
+    r"""|\(\s*(['"])((?:https?:/)?/[^'"\s]+|[\w./-]{1,80}\.(?:s?html?|php|aspx?|jsp)\b[^'"\s]*)\3"""
+    r"\s*[,)]"
+)
+_CHANGING_CLASS = re.compile(r"\d|odd|even|alt|first|last|active|current|selected|visited")
+
+
+class Place:
+    """An element that is, or holds, a link."""
+
+    __slots__ = ("depth", "furniture", "in_card", "names", "node", "parent", "path", "tag")
+
+    def __init__(self, node: LexborNode, parent: "Place | None") -> None:
+        self.node, self.parent, self.tag = node, parent, node.tag or ""
+        attributes = node.attributes
+        self.names = spaced(f"{attributes.get('class') or ''} {attributes.get('id') or ''}")
+        self.depth: int = parent.depth + 1 if parent else 0
+        self.path: int = hash((parent and parent.path, self.tag))
+        self.in_card: bool = self.tag in _CARDS or bool(parent and parent.in_card)
+        self.furniture: bool = self.tag not in ("html", "body", "main") and bool(
+            (parent and parent.furniture)
+            or self.tag == "nav"
+            or (self.tag in ("header", "footer") and not self.in_card)
+            or attributes.get("role") in ("navigation", "banner", "contentinfo")
+            or _FURNITURE.search(self.names)
+        )
+
+    def lineage(self, levels: int) -> list["Place"]:
+        """Itself and its nearest ancestors inside the body."""
+        places: list[Place] = []
+        place: Place | None = self
+        while place and len(places) < levels and place.tag not in ("body", "html"):
+            places.append(place)
+            place = place.parent
+        return places
+
+    @property
+    def classes(self) -> list[str]:
+        """Those that the same element has in every row."""
+        names = (self.node.attributes.get("class") or "")[:300].split()
+        return [name for name in names if len(name) < 3 or not _CHANGING_CLASS.search(name)]
+
+
+@dataclass(slots=True, eq=False)
+class Anchor:
+    url: str
+    label: str  # in lower case
+    address: Address
+    slot: tuple[object, ...]  # equal for the same link of each row
+    place: Place | None = None  # None for a link in JSON
+    keys: str = ""  # the JSON keys that lead to it
+    facts: str = ""  # the values beside it in JSON
+    posting: bool = False  # it is marked up as a JobPosting
+
+    @property
+    def furniture(self) -> bool:
+        return bool(self.place and self.place.furniture)
+
+
+def text_of(node: LexborNode, nodes: int = 120) -> str:
+    """The start of an element's text, at a bounded cost."""
+    parts = (
+        (child.text_content or "")[:300]
+        for child in islice(node.traverse(include_text=True), nodes)
+        if child.is_text_node and (child.parent or node).tag not in ("script", "style")
+    )
+    return " ".join(" ".join(parts).split())[:500].lower()
+
+
+def label_of(node: LexborNode) -> str:
+    if text := text_of(node, 60):
+        return text[:200]
+    attributes = node.attributes
+    inner = node.first_child
+    alt = inner.attributes.get("alt") if inner and inner.tag == "img" else None
+    text = attributes.get("aria-label") or attributes.get("title") or attributes.get("value") or alt
+    return " ".join((text or "")[:200].lower().split())
+
+
+def _target(node: LexborNode) -> str | None:
+    attributes = node.attributes
+    href = (attributes.get("href") or "").strip()
+    if href and not href.lower().startswith(("#", "javascript:")):
+        return href
+    for name in ("data-href", "data-url", "data-link"):
+        if (value := attributes.get(name)) and ("/" in value or "?" in value):
+            return value
+    match = _SCRIPTED.search(f"{attributes.get('onclick') or ''};{href}"[:1000])
+    return match and (match[2] or match[4])
+
+
+def _column(place: Place) -> int:
+    """Which cell of its table row holds the link."""
+    for above in place.lineage(4):
+        if above.tag == "td":
+            column, node = 0, above.node.prev
+            for _ in range(40):
+                if node is None:
+                    break
+                column, node = column + (node.tag == "td"), node.prev
+            return column
+    return -1
+
+
+def _place(node: LexborNode, known: dict[int, Place]) -> Place:
+    unknown = [node]
+    while (above := unknown[-1].parent) and above.is_element_node and above.mem_id not in known:
+        unknown.append(above)
+    place = known.get(above.mem_id) if above else None
+    for element in reversed(unknown):
+        place = known[element.mem_id] = Place(element, place)
+    return known[node.mem_id]
+
+
+def address_of(base: str, href: str) -> tuple[str, Address] | None:
+    """The URL of a link to a page, as opposed to a file or a template's placeholder."""
+    if "{{" in href or "${" in href or not (url := resolve(base, href)):
+        return None
+    address = Address(url)
+    return None if words.FILE.search(address.path[-8:].lower()) else (url, address)
+
+
+def anchors_of(doc: Document) -> list[Anchor]:
+    anchors: list[Anchor] = []
+    places: dict[int, Place] = {}
+    targets: dict[str, tuple[str, Address] | None] = {}
+    nodes = {node.mem_id: node for node in doc.tree.css(_LINKS)}
+    for node in islice(nodes.values(), MAX_ANCHORS):
+        if not (href := _target(node)):
+            continue
+        if href not in targets:
+            targets[href] = address_of(doc.base_url, href)
+        if not (target := targets[href]):
+            continue
+        place = _place(node, places)
+        if place.depth <= MAX_DEPTH:
+            marks = [(above.classes or [""])[0] for above in place.lineage(2)]
+            slot = (place.path, _column(place), *marks)
+            anchors.append(Anchor(target[0], label_of(node), target[1], slot, place))
+    return anchors
