@@ -337,6 +337,7 @@ class MysqlServer(Server):
         if mariadb:
             installer = shutil.which("mariadb-install-db") or "mysql_install_db"
             command = [installer, *options, "--skip-test-db", "--skip-name-resolve"]
+            command.append(f"--basedir={program.resolve().parent.parent}")
         else:
             command = [str(program), *options, "--initialize-insecure"]
         with self.log.open("ab") as log:
