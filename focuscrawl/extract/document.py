@@ -44,6 +44,8 @@ _BASE = re.compile(rb"<[bB][aA][sS][eE][\s/]")
 _AMPERSAND = re.compile(
     rb"<!\[CDATA\[.*?(?:\]\]>|\Z)|&(?!(?:amp|lt|gt|quot|apos|#\w+);)(\w+;)?", re.S
 )
+_HTML_END = re.compile(rb"</[hH][tT][mM][lL]\s*>")
+_START_TAG = re.compile(rb"<[a-zA-Z]")
 _HTML_PARSER = etree.HTMLParser(encoding="utf-8", recover=True, huge_tree=True)
 
 
@@ -51,6 +53,12 @@ def parse_html(html: bytes) -> Any:
     """The root element, as parsel would build it."""
     root = etree.fromstring(html.replace(b"\0", b"").strip() or b"<html/>", _HTML_PARSER)
     return etree.Element("html") if root is None else root
+
+
+def ends_early(html: bytes) -> bool:
+    """Whether tags follow </html>. A browser shows them, but libxml2 drops them."""
+    end = _HTML_END.search(html)
+    return bool(end and _START_TAG.search(html, end.end()))
 
 
 def _was_too_deep(parser: Any) -> bool:
@@ -180,7 +188,7 @@ class Document:
         """The lxml tree that rules read; of XML, without namespaces. None may change it."""
         if self.format == "xml":
             return self._xml()
-        root = parse_html(self.html)
+        root = parse_html(_HTML_END.sub(b"", self.html) if ends_early(self.html) else self.html)
         if _was_too_deep(_HTML_PARSER):
             # libxml2 stacks up some unclosed tags that a browser closes, then drops the rest.
             root = parse_html((self.tree.html or "").encode())

@@ -101,7 +101,7 @@ def _page_urls(doc: Document) -> Iterable[str]:
     path = base.partition("?")[0]
     root = "/".join(path.split("/", 3)[:3]) + "/"
     folder = max(path[: path.rfind("/") + 1], root, key=len)
-    urls = {}
+    urls: dict[str | None, None] = {}
     for href in filter(None, targets):
         if len(href) > _LONGEST_CACHED or href.startswith(("?", ";")):
             urls[resolve(base, href)] = None

@@ -136,6 +136,11 @@ class _Digested(Section):
         """Equal for equal rules. It also keys what is compiled from them."""
         return xxh3_64_hexdigest(self.model_dump_json(exclude_defaults=True).encode())
 
+    def model_copy(self, **options: Any) -> Self:
+        copy = super().model_copy(**options)
+        copy.__dict__.pop("digest", None)
+        return copy
+
 
 class ListRules(_Digested):
     """How to read a page that lists things."""
@@ -164,14 +169,14 @@ class ListRules(_Digested):
 class DetailRules(_Digested):
     """How to read a page that holds one record."""
 
-    fields: dict[str, Rule] = {}
+    fields: dict[str, Rule] = Field(default={})
 
 
 class Follow(Section):
     """Regular expressions, searched for in each link's whole URL."""
 
-    allow: list[str] = []
-    deny: list[str] = []
+    allow: list[str] = Field(default=[])
+    deny: list[str] = Field(default=[])
 
     @field_validator("allow", "deny", mode="before")
     @classmethod

@@ -142,7 +142,7 @@ def compile_jmespath(text: str) -> Any:
     while nodes:
         node = nodes.pop()
         if node["type"] == "function_expression":
-            known = Functions.FUNCTION_TABLE.get(node["value"])  # type: ignore[attr-defined]
+            known = Functions.FUNCTION_TABLE.get(node["value"])
             if known is None:
                 raise ValueError(f"{text!r} is not valid JMESPath: no function {node['value']}()")
             wanted = known["signature"]

@@ -12,7 +12,7 @@ from typing import Any
 from frostwork import _frostwork as frost
 from lxml import etree
 
-from focuscrawl.extract.document import Document, parse_html
+from focuscrawl.extract.document import Document, ends_early, parse_html
 from focuscrawl.model.selectors import Css
 
 _LEAF = re.compile(r"<([a-z][a-z0-9]*)(?: [\w-]+=\"[^\"<>]*\")*>([^<&\r\x00-\x08\x0b-\x1f]*)</\1>")
@@ -40,7 +40,7 @@ class Plan:
             self.queries = []
 
     def scan(self, doc: Document) -> dict[str, list[str]]:
-        if not self.queries or b"\0" in doc.html:
+        if not self.queries or b"\0" in doc.html or b"\f" in doc.html or ends_early(doc.html):
             return {}
         return dict(zip(self.queries, self._plan.extract(doc.html, "utf-8"), strict=True))
 

@@ -129,14 +129,15 @@ def read_list(
 
     if rules.paging:
         more = _turn(rules, picker, link, trail, entries.rows or len(marks), listing)
+    elif not rules.next:
+        pages = [found for found in guessed if found.kind is Kind.LIST and not found.board]
+        trail.fork = len(pages) > 1
+        more = [page if page.body else _guessed_next(link, page) for page in pages]
     else:
-        if rules.next:
-            urls = list(dict.fromkeys(picker.urls(rules.next)))
-            check_count(len(urls))
-            if urls:  # a list of one page has none, and the rule is no worse for that
-                listing.rules["list.next"] = True
-        else:
-            urls = [found.url for found in guessed if found.kind is Kind.LIST]
+        urls = list(dict.fromkeys(picker.urls(rules.next)))
+        check_count(len(urls))
+        if urls:  # a list of one page has none, and the rule is no worse for that
+            listing.rules["list.next"] = True
         urls = [url for url in urls if url != link.url and url not in entries.details]
         trail.fork = len(urls) > 1
         # A browser follows a link with GET; an API's next URL wants the same request again.
@@ -145,7 +146,7 @@ def read_list(
         listing.warnings.append(f"paging ended at {link.url}: {trail.empty} pages were empty")
         return listing
     for page in more:
-        page.state = {"list": msgspec.to_builtins(trail)}
+        page.state = {**(page.state or {}), "list": msgspec.to_builtins(trail)}
     listing.links += more
     return listing
 
@@ -200,6 +201,12 @@ def _turn(
 def _next(link: Link, url: str, body: bytes | None, same_request: bool) -> Link:
     page = child_of(link, url, Kind.LIST, method=link.method if same_request else "GET", body=body)
     page.depth = link.depth
+    return page
+
+
+def _guessed_next(link: Link, guessed: Link) -> Link:
+    page = _next(link, guessed.url, None, same_request=False)
+    page.state = guessed.state
     return page
 
 
