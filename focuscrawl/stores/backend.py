@@ -91,7 +91,7 @@ class Backend(ABC):
 
     @abstractmethod
     def shapes(self, task: str, flag: int) -> dict[str, int]:
-        """For each shape among the records that the run met: one such record, and how many."""
+        """The records that the run met, in groups of one shape: one of each, and its size."""
 
     @abstractmethod
     def open_flags(self, task: str) -> set[int]: ...

@@ -82,13 +82,15 @@ def to_head(document: Document) -> Head:
 
 def from_query(query: Query) -> tuple[Document, str]:
     """The filter, and the index that gives its results in id order."""
-    terms: list[Document] = [{"task": query.task}, {"_id": {"$gt": query.after}}]
+    terms: list[Document] = [{"task": query.task}]
+    # With both named, the server merges two runs of the index instead of sorting.
+    terms.append({"status": query.status or {"$in": ["open", "gone"]}})
+    if query.after:
+        terms.append({"_id": {"$gt": query.after}})
     changes = query.changes_of is not None
     if changes:
         terms.append({"_meta.change_flag": query.changes_of})
         terms.append({"_meta.change": {"$in": ["new", "changed", "gone"]}})
-    if query.status:
-        terms.append({"status": query.status})
     if query.unique:
         terms.append({"_meta.copy": False})
     if query.text:

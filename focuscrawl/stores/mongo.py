@@ -24,6 +24,7 @@ from focuscrawl.stores.stored import Entry, Head
 # The URL's own options win over these.
 TIMEOUTS = {"serverSelectionTimeoutMS": 5000, "connectTimeoutMS": 5000, "socketTimeoutMS": 30_000}
 MAJORITY_WAIT_MS = 20_000
+TALLIED = 200_000  # records counted by one query, so that none outlasts the time-out
 
 _DUPLICATE_KEY = 11000
 _UNSTORABLE = {15, 22, 10334, 17419, 17420}  # nested too deeply, not BSON, or too large
@@ -97,10 +98,27 @@ class Mongo(Backend):
     def _ids(self, name: str, where: Document, **options: Any) -> list[str]:
         return [document["_id"] for document in self._find(name, where, ["_id"], **options)]
 
-    def _group(self, where: Document, group: Document, index: str) -> list[Document]:
+    def _aggregate(self, index: str, *stages: Document) -> list[Document]:
         with self._errors():
-            stages = [{"$match": where}, {"$group": group}]
-            return self._db.records.aggregate(stages, hint=index, batchSize=_BATCH).to_list()
+            return self._db.records.aggregate(list(stages), hint=index, batchSize=_BATCH).to_list()
+
+    def _distinct(self, where: Document, key: str, index: str) -> set[int]:
+        found = self._aggregate(index, {"$match": where}, {"$group": {"_id": f"${key}"}})
+        return {int(group["_id"]) for group in found}
+
+    def _tally(self, where: Document, key: str, index: str) -> dict[Any, tuple[str, int]]:
+        """For each value of the key: the last record that has it, and how many do."""
+        group = {"$group": {"_id": f"${key}", "last": {"$max": "$_id"}, "count": {"$sum": 1}}}
+        tally: dict[Any, tuple[str, int]] = {}
+        after = ""
+        while True:
+            match = {"$match": {**where, "_id": {"$gt": after}}}
+            found = self._aggregate(index, match, {"$sort": {"_id": 1}}, {"$limit": TALLIED}, group)
+            for one in found:
+                tally[one["_id"]] = one["last"], one["count"] + tally.get(one["_id"], ("", 0))[1]
+            if sum(one["count"] for one in found) < TALLIED:
+                return tally
+            after = max(one["last"] for one in found)
 
     def _insert(self, name: str, new: list[Document]) -> bool:
         """False if some were there already."""
@@ -201,18 +219,18 @@ class Mongo(Backend):
         return self._entries(where, limit=limit, hint="held")
 
     def shapes(self, task: str, flag: int) -> dict[str, int]:
-        where = {"task": task, "status": {"$in": ["open", "gone"]}, "_meta.flag": flag}
-        group = {"_id": "$_meta.shape", "one": {"$min": "$_id"}, "count": {"$sum": 1}}
-        return {shape["one"]: shape["count"] for shape in self._group(where, group, "met")}
+        shapes: dict[str, int] = {}
+        for status in ("open", "gone"):
+            where = {"task": task, "status": status, "_meta.flag": flag}
+            shapes.update(self._tally(where, "_meta.shape", "met").values())
+        return shapes
 
     def open_flags(self, task: str) -> set[int]:
-        where = {"task": task, "status": "open"}
-        return {int(flag["_id"]) for flag in self._group(where, {"_id": "$_meta.flag"}, "met")}
+        return self._distinct({"task": task, "status": "open"}, "_meta.flag", "met")
 
     def count_changes(self, task: str, flag: int) -> dict[str, int]:
-        where = {"task": task, "_meta.change_flag": flag}
-        group = {"_id": "$_meta.change", "count": {"$sum": 1}}
-        return {change["_id"]: change["count"] for change in self._group(where, group, "changed")}
+        tally = self._tally({"task": task, "_meta.change_flag": flag}, "_meta.change", "changed")
+        return {change: count for change, (_, count) in tally.items()}
 
     def _members(self, where: Document, **options: Any) -> list[Member]:
         return [
@@ -229,7 +247,7 @@ class Mongo(Backend):
 
     def linked_blocks(self, task: str) -> set[int]:
         where = {"task": task, "_meta.linked": {"$gte": 0}}
-        return {block["_id"] for block in self._group(where, {"_id": "$_meta.linked"}, "linked")}
+        return self._distinct(where, "_meta.linked", "linked")
 
     def remove_task(self, task: str) -> None:
         for name in ("pages", "blobs", "records", "dictionaries"):

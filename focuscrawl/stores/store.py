@@ -171,7 +171,8 @@ class Store(PageStore):
             newest = max(reversed(readings[record_id]), key=lambda r: (r.fetched_at, r.page_id))
             return merge.reparsed(old, newest, now)
 
-        heads, before = self.db.heads(read), {}
+        heads = self.db.heads(read)
+        before: dict[str, Entry] = {}
         for ids in chunks(readings):
             before |= self.db.entries(ids)
         revisions, moved = [], []

@@ -9,7 +9,7 @@ from msgspec.structs import replace
 
 from focuscrawl.model.errors import PageError
 from focuscrawl.model.link import decode_link, encode_link
-from focuscrawl.model.page import MAX_BODY_BYTES, Page
+from focuscrawl.model.page import Page
 from focuscrawl.model.record import Draft, Record
 from focuscrawl.stores.backend import Backend
 from focuscrawl.stores.compression import Codec, Shelf
@@ -84,8 +84,6 @@ class Versions:
         at = instant(page.fetched_at)
         if old and (page.flag < old.flag or at < old.version.fetched_at):
             return old
-        if len(page.body) > MAX_BODY_BYTES:
-            raise PageError(f"the page is larger than {MAX_BODY_BYTES >> 20} MiB")
         mark, headers = digest(page.body), list(page.headers.items())
         url, link = page.link.url, encode_link(page.link)
         if old and (mark, page.status) == (old.version.digest, old.version.status):

@@ -3,7 +3,8 @@
 from collections import defaultdict
 from collections.abc import Iterable
 
-from focuscrawl.model.page import Page
+from focuscrawl.model.errors import PageError
+from focuscrawl.model.page import MAX_BODY_BYTES, Page
 from focuscrawl.model.record import Record
 from focuscrawl.stores import merge, versions
 from focuscrawl.stores.backend import Backend
@@ -16,6 +17,8 @@ class Writer:
     """A page's validators are withdrawn before its records change, and given only after."""
 
     def __init__(self, db: Backend, pages: versions.Versions, batch: Batch) -> None:
+        if any(len(page.body) > MAX_BODY_BYTES for page in batch.pages):
+            raise PageError(f"the page is larger than {MAX_BODY_BYTES >> 20} MiB")
         self._db, self._versions, self._batch = db, pages, batch
         self._shelves: dict[str, Shelf] = {}
         self._pages, self._settled = _newest(batch.pages), _newest(batch.settled)

@@ -171,6 +171,14 @@ def test_blanks_wait_for_a_sound_run(store):
     assert changes(store, 3) == {"t-a": "changed"}
 
 
+def test_counts_add_up_over_several_queries(store, monkeypatch):
+    monkeypatch.setattr("focuscrawl.stores.mongo.TALLIED", 4)
+    store.write(together(fetch(n, 1, {"pay": n % 3 or None}) for n in range(12)))
+    profile = store.profile("t", 1)
+    assert (profile.records, profile.filled) == (12, {"pay": 8})
+    assert store.count_changes("t", 1)["new"] == 12
+
+
 def test_a_value_that_comes_back_cancels_its_blank(store):
     for run, pay in [(1, 15000), (2, None), (3, 15000)]:
         store.write(fetch("a", run, JOB | {"salary_min": pay}))

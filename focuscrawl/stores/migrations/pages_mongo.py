@@ -24,7 +24,7 @@ def _create(db: Database) -> None:
     db.dictionaries.create_indexes([_index("listed", "task", "_id", "host")])
     db.records.create_indexes(
         [
-            _index("listed", "task", "_id", "status", "_meta.copy", "_meta.text"),
+            _index("listed", "task", "status", "_id", "_meta.copy", "_meta.text"),
             _index("met", "task", "status", "_meta.flag", "_id", "_meta.shape"),
             _index("changed", "task", "_meta.change_flag", "_id", "_meta.change"),
             _index("url", "task", "url", "status"),
