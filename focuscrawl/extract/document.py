@@ -85,9 +85,11 @@ class Document:
         head = self.utf8[:4096].lstrip() or self.utf8.lstrip()[:4096]
         declared = self.content_type.partition(";")[0].lower()
         if head.startswith(b"<"):
+            if head.startswith(b"<?xml") and self.root_name != "html":
+                return "xml"
             if not self.root_name or self.root_name.encode() in _HTML_ROOTS:
                 return "html"
-            is_xml = head.startswith(b"<?xml") or ("xml" in declared and "html" not in declared)
+            is_xml = "xml" in declared and "html" not in declared
             return "xml" if is_xml or self.root_name.encode() in _XML_ROOTS else "html"
         if self._json_source[:1] in (b"{", b"["):
             if "json" in declared:

@@ -44,7 +44,7 @@ def test_limits(make, view, reason):
 
 @pytest.mark.parametrize("row", [b"<p>a<br>", b"<li><div>a</li>", b"<tr><td><font>a", b"</html>"])
 def test_sloppy_pages_are_read_to_their_end(row):
-    doc = Document(URL, b"<body>" + row * 3000 + b"<h1>End</h1>")
+    doc = Document(URL, b"<body>" + b"<table>" * (b"<tr>" in row) + row * 3000 + b"<h1>End</h1>")
     assert doc.selector.css("h1::text").get() == "End"
 
 
