@@ -16,11 +16,14 @@ _PAGE_KEY = (
     r"|pagina|strona|strana"
 )
 PAGE_KEY = re.compile(rf"(?!page_?id$)(?:{_PAGE_KEY})$", re.I)
-OFFSET_KEY = re.compile(r"(?:start(?:_?(?:row|index|at))?|(?:job)?offset|from|skip)$", re.I)
+OFFSET_KEY = re.compile(
+    r"(?:(?:\w_)?start(?:_?(?:row|index|at))?|(?:job)?offset|from|skip)(?::|$)", re.I
+)
 _PAGE_PATH = re.compile(r"/(?:page|seite|pagina|p|pn|index|list)[/_-]?(\d{1,5})(?:\.\w+|/)?$")
 _ID_KEY = re.compile(r"id$|^(?:jk|no|nr|ref|code|key|number|job|req|position|vacancy|stelle)$")
 _FILTER_KEY = re.compile(
     r"cat|dep|team|loc|city|area|region|type|office|lang|sort|order|class|country|state|site|sess"
+    r"|search|track|query|request"
 )
 _ID_PART = re.compile(r"\d{4}|^[a-z_-]{0,12}\d+$|^\d+[_-]|^(?=\D*\d\D*\d)(?=.*[a-z])\w{6,}$")
 _NUMBERED = re.compile(r"([a-z_-]{0,8}?)\d+$")
@@ -126,9 +129,18 @@ class Address:
         self.shape = "/".join("*" if "#" in part.shape else part.shape for part in segments)
 
     @property
+    def name(self) -> str:
+        """The path and id, without tracking values that change from page to page."""
+        return self.path + self.query.get(self.fine.rpartition("?")[2], "")
+
+    @property
     def careers_host(self) -> bool:
         name = self.host.removesuffix(self.site)
         return bool(words.JOB_NAME.search(name) or words.CAREERS_NAME.search(name))
+
+    @property
+    def other_host(self) -> bool:
+        return bool(words.OTHER_NAME.search(self.host.removesuffix(self.site)))
 
     @property
     def past_page_one(self) -> bool:
@@ -160,4 +172,4 @@ class Address:
 def _is_id_key(key: str, value: str) -> bool:
     if key in ("p", "page_id"):  # a post's number on some sites, a page's on others
         return value.isdecimal() and len(value) > 2
-    return bool(_ID_KEY.search(key)) and not _FILTER_KEY.search(key.replace("location", "loc"))
+    return bool(_ID_KEY.search(key)) and not (_FILTER_KEY.search(key) or value.startswith("http"))

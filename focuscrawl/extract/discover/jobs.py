@@ -126,7 +126,11 @@ def _judge(group: Group, context: Context) -> None:
     against += (2 if roles > 0.5 and rich and ids > 0.7 else 6) * _share(
         words.FACET_LABEL.search(title) for title in titles
     )
+    against += 6 * _share(not (address.path or address.has_id) for address in addresses)
     if roles < 0.25:
+        against += 3 * _share(address.filters and not address.has_id for address in addresses)
+        against += 3 * _share(a.other_host and a.host != context.address.host for a in addresses)
+        against += 2 * (count < 3 and not group.has_ids)
         against += 2 * bool(_OTHER_CLASS.search(own_names)) + 2 * terse * (not known and not rich)
     if count > 30 and not rich and not group.has_ids:  # an index of professions
         against += 3
@@ -136,15 +140,14 @@ def _judge(group: Group, context: Context) -> None:
     group.score, group.against = score - against, against
 
 
-def _joins(other: Group, best: Group, shapes: set[str]) -> bool:
+def _joins(other: Group, best: Group, shapes: set[tuple[str, str]]) -> bool:
     """Whether a lesser group holds more jobs, such as the featured ones."""
-    alike = _share(anchor.address.fine in shapes for anchor in other.anchors) > 0.5
+    alike = _share((a.address.host, a.address.fine) in shapes for a in other.anchors) > 0.5
     if alike and best.has_ids:
         return other.score >= ENOUGH or other.against < 2
     first, model = other.anchors[0], best.anchors[0]
-    if first.place and model.place and first.place.path == model.place.path:
-        if first.slot == model.slot or alike:
-            return other.against < 2 and other.score >= ENOUGH - 2.5
+    if first.slot == model.slot or (alike and first.slot[0] == model.slot[0]):
+        return other.against < 2 and other.score >= ENOUGH - 2.5
     if alike:
         return other.score >= ENOUGH
     return other.score >= SURE and other.against < 2 and other.has_ids >= best.has_ids
@@ -160,7 +163,7 @@ def job_anchors(anchors: list[Anchor], context: Context) -> list[Anchor]:
     if not lists:
         return []
     best = max(lists, key=_weight)
-    shapes = {anchor.address.fine for anchor in best.anchors}
+    shapes = {(anchor.address.host, anchor.address.fine) for anchor in best.anchors}
     chosen: dict[str, Anchor] = {}
     rows: set[Place] = set()
     paths: set[tuple[str, str]] = set()

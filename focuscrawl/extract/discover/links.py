@@ -49,9 +49,7 @@ def _paging(survey: Survey, listing: Listing) -> list[Link]:
     state: dict[str, Any] = {key: before[key] for key in ("shapes", "away") if key in before}
     if survey.jobs:
         state["shapes"] = sorted({anchor.address.fine for anchor in survey.jobs})[:4]
-        paths = (a.address.path + str(a.address.query.get(a.address.fine.rpartition("?")[2]))
-                 for a in survey.jobs)  # fmt: skip
-        state["jobs"] = xxh3_64_hexdigest(" ".join(paths).encode())
+        state["jobs"] = xxh3_64_hexdigest(" ".join(a.address.name for a in survey.jobs).encode())
         if state["jobs"] == before.get("jobs"):  # the site answers any number with its last page
             return []
     elif "jobs" not in before:  # one page without jobs is passed over; two end the list
@@ -105,11 +103,7 @@ def _guesses(survey: Survey, paged: bool, listing: Listing) -> list[Link]:
         if link.search or survey.boards or (page.path and (paged or page.filters)):
             return []
         levels = {a: level for a, level in levels.items() if _widens(a, level, survey)}
-    elif any(
-        level >= ways.LIKELY and (survey.is_job or not ways.leads_up(anchor, page))
-        and not (trail.in_careers and anchor.furniture and survey.about_jobs and trail.jobless < 2)
-        for anchor, level in levels.items()
-    ):  # fmt: skip
+    elif any(_leads_on(anchor, level, survey, trail) for anchor, level in levels.items()):
         levels = {anchor: level for anchor, level in levels.items() if level >= ways.LIKELY}
     elif link.depth:  # the menus were followed from the seed
         levels = {a: n for a, n in levels.items() if n > ways.PLAIN or not a.furniture}
@@ -126,6 +120,14 @@ def _guesses(survey: Survey, paged: bool, listing: Listing) -> list[Link]:
         if "away" in survey.state or site_of(child.url) != page.site:
             child.state = {**(child.state or {}), "away": True}
     return links
+
+
+def _leads_on(anchor: Anchor, level: int, survey: Survey, trail: ways.Trail) -> bool:
+    """Whether a link is so promising that the plain ones can be left alone."""
+    if level < ways.LIKELY or (ways.leads_up(anchor, survey.address) and not survey.is_job):
+        return False
+    # On the careers page, the menu's careers links are the way that led here.
+    return not (trail.in_careers and anchor.furniture and survey.about_jobs and trail.jobless < 2)
 
 
 def _widens(anchor: Anchor, level: int, survey: Survey) -> bool:

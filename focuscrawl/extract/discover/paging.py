@@ -32,7 +32,7 @@ class Pager:
 
     def anchors(self, with_page_one: bool) -> list[Anchor]:
         """The links to follow. Page one has many spellings, so it is left out once it is read."""
-        pages = {number: anchor for number, anchor in reversed(self.numbered)}
+        pages = dict(reversed(self.numbered))
         first = pages.get(1) if with_page_one else pages.pop(1, None)
         found = [pages[number] for number in sorted(pages)][:MAX_PAGES]
         if self.next and not (first and first.url == self.next.url):
@@ -72,6 +72,7 @@ def _numbered(anchors: list[Anchor], page: Address) -> list[tuple[int, Anchor]]:
         marked = _in_pager(anchor) or _is_paged(anchor.address)
         # Without a mark, numbers in a row may be years, or counts of jobs that link to filters.
         plain = numbers[0] < 1900 and all(str(n) in a.url for n, a in run if n > 1)
+        plain = plain or (numbers[0] <= 2 and len(numbers) > 1 and anchor.address.path == page.path)
         if marked or (adjacent and plain):
             found += run
     # A page may hold other pagers, such as the news's. The list's own stays near its URL.

@@ -119,7 +119,8 @@ ABOUT = _any("about company team unternehmen über~uns propos over~ons", "关于
 
 NEXT_LABEL = re.compile(
     r"\W{0,3}(?:(?:go to |view )?(?:the )?next(?: page| \d+| results| jobs)?(?: of results)?"
-    r"|older(?: \w+)?|(?:load|show) more(?: \w+)?|more (?:jobs|results)|weiter|vor|nächste(?: seite)?"
+    r"|older(?: \w+)?|(?:load|show) more(?: \w+)?|more (?:jobs|results)"
+    r"|weiter|vor|nächste(?: seite)?"
     r"|(?:page )?suivante?|(?:página )?siguiente|próxim[ao]|seguinte|successiv[ao]|avanti"
     r"|volgende(?: pagina)?|další(?: str\w+)?|ďalšia|następna(?: strona)?|dalej|nästa|næste|neste"
     r"|seuraava|далее|следующая|下一?[页頁]|后一?页|加载更多|次へ|次のページ|다음)\W{0,3}$"
