@@ -6,10 +6,14 @@ from focuscrawl.clean.numbers import END, LETTER, START, language
 
 # Codes that are also words (ALL, TOP, CUP, GEL, BOB and the like) are left out.
 _CODES = (
-    "aed afn amd aoa ars aud azn bam bdt bgn bhd brl bwp byn cad chf clp cny cop crc czk dkk dop dzd"
-    " egp etb eur fjd gbp ghs gtq hkd hnl hrk huf idr ils inr iqd irr isk jmd jod jpy kes kgs khr krw"
-    " kwd kzt lbp lkr mad mdl mkd mmk mnt mop mur mwk mxn myr mzn nad ngn nok npr nzd omr pen pgk php"
-    " pkr pln pyg qar ron rsd rub rwf sar sek sgd thb tnd try ttd twd tzs uah ugx usd uyu uzs vnd xaf"
+    "aed afn amd aoa ars aud azn bam bdt bgn bhd brl bwp byn cad chf clp cny cop crc"
+    " czk dkk dop dzd"
+    " egp etb eur fjd gbp ghs gtq hkd hnl hrk huf idr ils inr iqd irr isk jmd jod jpy"
+    " kes kgs khr krw"
+    " kwd kzt lbp lkr mad mdl mkd mmk mnt mop mur mwk mxn myr mzn nad ngn nok npr nzd"
+    " omr pen pgk php"
+    " pkr pln pyg qar ron rsd rub rwf sar sek sgd thb tnd try ttd twd tzs uah ugx usd"
+    " uyu uzs vnd xaf"
     " xof zar zmw"
 )
 _SPELLINGS = {
@@ -53,15 +57,13 @@ _SPELLINGS = {
     "ILS": "₪ nis",
     "BDT": "৳ tk taka",
     "PEN": "s/",
-    "XOF": "fcfa",
 }
 _KNOWN = {code: code.upper() for code in _CODES.split()} | {
     spelling: code for code, spellings in _SPELLINGS.items() for spelling in spellings.split()
 }
-del _KNOWN["fcfa"]  # two currencies have this name
-_SHARED = (
-    "$ ¥ 元 块 圓 kr tkr kroner kronor rs rupees dollar dollars peso pesos fcfa dh dhs".split()
-)
+# Signs that several currencies use.
+_SHARED = ("$", "¥", "元", "块", "圓", "kr", "tkr", "kroner", "kronor", "rs", "rupees", "dollar",
+           "dollars", "peso", "pesos", "fcfa", "dh", "dhs")  # fmt: skip
 _KRONER = {"sv": "SEK", "da": "DKK", "no": "NOK", "nb": "NOK", "nn": "NOK", "is": "ISK"}
 _RUPEES = {"in": "INR", "pk": "PKR", "lk": "LKR", "np": "NPR"}
 _DOLLARS = {"au": "AUD", "ca": "CAD", "nz": "NZD", "sg": "SGD", "hk": "HKD", "tw": "TWD"}

@@ -29,7 +29,8 @@ _EASTERN = re.compile(r"(?<!\d)(\d\d?) ?[月월] ?(\d\d?)(?!\d)")
 _NO_YEAR = re.compile(r"(?<![\d.:/$£€-])(\d\d?)([-/.]) ?(\d\d?)(?![\d/%k-]|[.:]\d)(\.?)")
 _VIETNAMESE = re.compile(r"(\d\d?) (?:tháng|thg) (\d\d?)(?:,| năm)? (\d{4})")
 _CLOCK = re.compile(
-    r"(?<!\d)\d\d?:\d\d(?::\d\d(?:\.\d+)?)?(?: ?[ap]m)?(?: ?(?:utc|gmt|[a-z]{1,2}[sd]t))?(?: ?[+-]\d\d:?\d\d)?"
+    r"(?<!\d)\d\d?:\d\d(?::\d\d(?:\.\d+)?)?(?: ?[ap]m)?(?: ?(?:utc|gmt"
+    r"|[a-z]{1,2}[sd]t))?(?: ?[+-]\d\d:?\d\d)?"
 )
 _NAME = f"([{LETTER}]{{3,12}})"
 _ORDINAL = r"(?:st|nd|rd|th|er|º|°|o|e|\.)?"
@@ -38,7 +39,8 @@ _DAY_NAME = re.compile(
     r"(?:(?:[ ,/-]{0,2}| del? )(\d{4})(?!\d)|(?:[/-]|,? '|,? (?=\d\d$)|(?=\d\d$))(\d\d)(?!\d))?"
 )
 _NAME_DAY = re.compile(
-    rf"{START}{_NAME}\.?[ /-]{{0,2}}(\d\d?)(?!\d){_ORDINAL}{END}(?:[ ,/-]{{1,3}}(\d{{4}})(?!\d)|, '?(\d\d)$)?"
+    rf"{START}{_NAME}\.?[ /-]{{0,2}}(\d\d?)(?!\d){_ORDINAL}{END}(?:[ ,/-]{{1,3}}(\d{{4}})(?!\d)"
+    r"|, '?(\d\d)$)?"
 )
 _YEAR_NAME = re.compile(rf"(?<!\d)(\d{{4}})\.?[ /-]{_NAME}\.?[ /-](\d\d?)(?!\d)")
 _ENGLISH = "january february march april may june july august september october november december"
@@ -52,7 +54,8 @@ _NOT_MONTHS = frozenset({"day", "days", "hour", "hours", "week", "weeks", "month
                          "years", "minute", "minutes", "mins", "posted", "listed", "active",
                          "updated", "ago"})  # fmt: skip
 _DEADLINE = re.compile(
-    r"clos(?:es|ing)|deadline|expir|apply b|until|\bends\b|截止|有效期|締切|마감|frist|\bbis\b|jusqu|hasta|scade"
+    r"clos(?:es|ing)|deadline|expir|apply b|until|\bends\b|截止|有效期|締切|마감|frist"
+    r"|\bbis\b|jusqu|hasta|scade"
 )
 _EASTERN_TEXT = re.compile("[ぁ-鿿가-힣]")
 

@@ -21,45 +21,60 @@ class Experience:
 _NUMBER = r"\d{1,3}(?:[.,]\d{1,2})?(?!\d)"
 _YEARS = rf"(?:{UNITS['year'][0]}){END}(?:\(s\))?|{UNITS['year'][1]}"
 _MONTHS = rf"(?:{UNITS['month'][0]}){END}(?:\(s\))?|{UNITS['month'][1]}"
-_JOINT = r"-+|~|to|à|a|á|bis(?: zu)?|tot|até|do|až|до|till?|ila|and|or|et|ou|und|oder|of|y|o|e|/|至|到|から|đến|(?:- ?|, ?|and |to )?max(?:imum)?[.:]?"
+_JOINT = (
+    r"-+|~|to|à|a|á|bis(?: zu)?|tot|até|do|až|до|till?|ila|and|or|et|ou|und|oder|of|y|o"
+    r"|e|/|至|到|から|đến|(?:- ?|, ?|and |to )?max(?:imum)?[.:]?"
+)
 _SPAN = re.compile(
     rf"(?<![\d.,])(?P<low>{_NUMBER})(?:-?х|-?ти)?(?P<plus> ?\+)?"
-    rf"(?:[ -]?(?:(?P<low_months>{_MONTHS})|{_YEARS})?(?: ?以上| ?이상)? ?(?:{_JOINT}) ?(?:less than |under )?(?P<high>{_NUMBER})(?:-?х|-?ти)?)?"
+    rf"(?:[ -]?(?:(?P<low_months>{_MONTHS})|{_YEARS})?(?: ?以上"
+    rf"| ?이상)? ?(?:{_JOINT}) ?(?:less than |under )?(?P<high>{_NUMBER})(?:-?х|-?ти)?)?"
     rf"(?P<more> ?(?:\+|plus|or more|and above|oder mehr|ou plus|o más|ou mais|多))?[ -]?"
     rf"(?:(?:full|consecutive|additional|total) )?(?:(?P<months>{_MONTHS})|(?P<years>{_YEARS}))?"
 )
 _TOPIC = re.compile(
-    r"exp[eé]ri|\bexp\b|erfahrung|ervaring|esperienza|prax|zkušen|skúsen|doświadcz|staż|опыт|стаж|досвід|erfar|kokemu"
+    r"exp[eé]ri|\bexp\b|erfahrung|ervaring|esperienza|prax|zkušen|skúsen|doświadcz|staż"
+    r"|опыт|стаж|досвід|erfar|kokemu"
     r"|deneyim|tecrübe|tapasztalat|pengalaman|kinh nghiệm|经验|經驗|経験|經歷|年資|年限|경력"
 )
 _BELOW = re.compile(
-    rf"(?:{START}(?:(?<!no )(?<!not )less than|fewer than|under|below|up ?to|max|maximum|at most|no more than|bis(?: zu)?|unter|weniger als"
-    r"|moins d[e']|jusqu'à|minder dan|tot|menos de|hasta|até|meno di|fino a|do|méně než|poniżej|до|(?<!не )менее|dưới|kurang dari)"
+    rf"(?:{START}(?:(?<!no )(?<!not )less than|fewer than|under|below|up ?to|max|maximum"
+    r"|at most|no more than|bis(?: zu)?|unter|weniger als"
+    r"|moins d[e']|jusqu'à|minder dan|tot|menos de|hasta|até|meno di|fino a|do|méně než"
+    r"|poniżej|до|(?<!не )менее|dưới|kurang dari)"
     r"|[<≤]=?|少于|不满|不足|不到|未滿|最多)[ .:]*(?:of )?$"
 )
 _BELOW_AFTER = re.compile(
-    r" ?(?:[及或]?以下|以[内內]|未満|이하|미만|↓|or less|or fewer|and (?:below|under)|max|'?[dt][ae]n az)"
+    r" ?(?:[及或]?以下|以[内內]|未満|이하|미만|↓|or less|or fewer|and (?:below|under)"
+    r"|max|'?[dt][ae]n az)"
 )
 _AGE_BEFORE = re.compile(
-    r"(?:\baged?|alter|âge|edad|idade|возраст|年龄|年齡|founded|contract|合同)(?: of| between)?[ :]*$"
+    r"(?:\baged?|alter|âge|edad|idade|возраст|年龄|年齡|founded|contract|合同)(?: of"
+    r"| between)?[ :]*$"
 )
 _AGE_AFTER = re.compile(
     r" ?(?:old|of age|ago|alt\b|oud\b|de edad|contract|fixed|degree|college|制|前)"
 )
 _REPEATED = re.compile(r"(\d+) ?\(\1(\+?)\)")
 _NONE_NEEDED = re.compile(
-    rf"{START}(?:no|not|without|none|nil|any|keine?|ohne|sans|aucune?|pas d|geen|zonder|sin|sem|não|senza|nessuna|bez|brak|nie"
-    rf"|без|нет|не|ingen|utan|uten|uden|ei|không|tanpa|nicht){END}|不限|不拘|[无無][需须須]?(?:工作)?[经經要]|不要求|不問|未経験|무관|deneyimsiz|tecrübesiz"
+    rf"{START}(?:no|not|without|none|nil|any|keine?|ohne|sans|aucune?|pas d|geen|zonder"
+    r"|sin|sem|não|senza|nessuna|bez|brak|nie"
+    rf"|без|нет|не|ingen|utan|uten|uden|ei|không|tanpa|nicht){END}|不限|不拘"
+    r"|[无無][需须須]?(?:工作)?[经經要]|不要求|不問|未経験|무관|deneyimsiz|tecrübesiz"
 )
 _OPEN = re.compile(
-    r"^(?:any|none required|not required|no (?:minimum|requirements?|preference)|indifférent|[无無]|не требуется|не имеет значения)$"
-    r"|^(?:工作)?(?:经验|經驗|经历|經歷|年限|年資)?(?:要求)?:? ?(?:不限|不拘|[无無]要求|不問)|débutante?s? accepté|tous niveaux|quereinst"
+    r"^(?:any|none required|not required|no (?:minimum|requirements?|preference)"
+    r"|indifférent|[无無]|не требуется|не имеет значения)$"
+    r"|^(?:工作)?(?:经验|經驗|经历|經歷|年限|年資)?(?:要求)?:? ?(?:不限|不拘|[无無]要求"
+    r"|不問)|débutante?s? accepté|tous niveaux|quereinst"
 )
 _UNSAID = re.compile(
-    r"not (?:specified|stated|mentioned|disclosed|applicable|available)|keine angabe|не указан|no especific|non (?:précisé|spécifié)"
+    r"not (?:specified|stated|mentioned|disclosed|applicable|available)|keine angabe"
+    r"|не указан|no especific|non (?:précisé|spécifié)"
 )
 _GRADUATE = re.compile(
-    r"应届|應屆|在校|在读|毕业生|新鮮人|新卒|신입|freshers?\b|(?:fresh|new|recent) grad|berufseinsteiger|absolvent|jeune diplômé"
+    r"应届|應屆|在校|在读|毕业生|新鮮人|新卒|신입|freshers?\b|(?:fresh|new|recent) grad"
+    r"|berufseinsteiger|absolvent|jeune diplômé"
     r"|neolaureat|recién (?:graduado|titulado|egresado)|recém[- ]formado|yeni mezun"
 )
 _ANY_LETTER = re.compile(rf"[{LETTER}ぁ-힣]")
@@ -85,9 +100,13 @@ _HAS_YEARS = re.compile("year|yrs|年|jahr|jähr| an[sno]|jaar|año|лет|го�
 _SENTENCE_END = re.compile(r"[\n;；。!?！，•]|\.\s")
 # The company's years, a wish, or one of several ways to qualify.
 _NOT_A_NEED = re.compile(
-    r"\b(?:we|our|us|company|firm|team|founders?|wir|unsere?|nous|notre|wij|onze|nuestr[oa]s?) (?!(?:\w+ )?(?:look|seek|need|requir|expect|want|ask|ideal|such|recherch|zoek))"
-    r"|^(?:with|mit|avec|con|met|com) |\b(?:has|boasts|brings|combined|collective|ideally|preferabl[ey]|preferred|a plus|nice to have|bonus|in lieu"
-    r"|desirable|idealerweise|wünschenswert|idéalement)\b|优先|優先|尤佳|加分|公司(?:拥有|具有|有)|我们|团队(?:拥有|成员)"
+    r"\b(?:we|our|us|company|firm|team|founders?|wir|unsere?|nous|notre|wij|onze"
+    r"|nuestr[oa]s?) (?!(?:\w+ )?(?:look|seek|need|requir|expect|want|ask|ideal|such"
+    r"|recherch|zoek))"
+    r"|^(?:with|mit|avec|con|met|com) |\b(?:has|boasts|brings|combined|collective"
+    r"|ideally|preferabl[ey]|preferred|a plus|nice to have|bonus|in lieu"
+    r"|desirable|idealerweise|wünschenswert|idéalement)\b|优先|優先|尤佳|加分"
+    r"|公司(?:拥有|具有|有)|我们|团队(?:拥有|成员)"
 )
 
 

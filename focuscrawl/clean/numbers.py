@@ -17,8 +17,8 @@ DIGITS = (
 
 _SCALE_WORDS = {
     10**2: "百",
-    10
-    ** 3: "k к 千 천 thousand tsd tausend teur t€ mil mila mille tis tisíc tys tyś тыс тысяч тис bin"
+    10**3: "k к 千 천 thousand tsd tausend teur t€ mil mila mille tis tisíc tys tyś тыс тысяч"
+    " тис bin"
     " ezer tkr rb ribu nghìn ngàn",
     10**4: "w 万 萬 만",
     10**5: "l lac lacs lakh lakhs lpa लाख",
@@ -63,7 +63,8 @@ WORDS = {
     for word in forms.split("/")
 } | {"zero": 0, "twenty": 20, "thirty": 30, "forty": 40, "fifty": 50, "sixty": 60}
 _WORD = re.compile(
-    rf"(?:(twenty|thirty|forty|fifty)[ -](?=one|two|three|four|five|six|seven|eight|nine))?([{LETTER}]+)"
+    r"(?:(twenty|thirty|forty|fifty)[ -](?=one|two|three|four|five|six|seven|eight"
+    rf"|nine))?([{LETTER}]+)"
 )
 _HAN = dict(zip("零一二三四五六七八九两兩〇", [*range(10), 2, 2, 0], strict=True))
 _HAN_NUMBER = re.compile(

@@ -1,26 +1,30 @@
 """The words for pay by the hour, day, week, month or year."""
 
 import re
+from functools import lru_cache
 
 from focuscrawl.clean.numbers import END, LETTER, START
 
 _MORE = f"[{LETTER}]*"
 # A noun needs a word such as "per" before it, since "12 month contract" says nothing of pay.
 _PER = (
-    rf"(?:/ ?(?:1 ?)?|{START}(?:per|an?|each|every|pro|im|je|par|de l'|por|al|all'|ao|la|pe|za|na"
+    rf"(?:/ ?(?:1 ?)?|{START}(?:per|an?(?= )|each|every|pro|im|je|par|de l'|por|al|all'"
+    r"|ao|la|pe|za|na"
     rf"|в|за|на|i|om|pr\.?|p\.|the)[ -]?)"
 )
 # For each period: its nouns, then the words that need nothing before them.
 _WORDS = {
     "hour": (
-        "hours?|hrs?|h|stunde|std|heure|uur|u|horas?|ora|hod|hodinu|hodina|godz|godzinę|час|ч|год(?=ину)ину"
+        "hours?|hrs?|h|stunde|std|heure|uur|u|horas?|ora|hod|hodinu|hodina|godz|godzinę|час"
+        "|ч|годину"
         "|timme|timmen|tim|time|timen|t|tunti|óra|saat|jam|giờ",
         rf"hourly|ph|phr|p\.h|stündlich|stunden(?:lohn|satz)|horaire|uur(?:loon|tarief)|orari[ao]"
         rf"|hodinov{_MORE}|godzinow{_MORE}|timlön|timel[øo]nn?|saatlik|órabér",
     ),
     "day": (
         "day|d|diem|tag|jour|j|dag|d[ií]a|giorno|den|deň|dzień|день|päivä|nap|gün|hari|ngày",
-        r"daily|pd|p\.d|day rate|täglich|tagessatz|tjm|journalier|dagtarief|di[aá]ri[oa]s?|denně|denne"
+        r"daily|pd|p\.d|day rate|täglich|tagessatz|tjm|journalier|dagtarief|di[aá]ri[oa]s?"
+        r"|denně|denne"
         "|dziennie|günlük",
     ),
     "week": (
@@ -29,8 +33,10 @@ _WORDS = {
         "|týdně|tygodniowo|haftalık",
     ),
     "month": (
-        "(?:calendar )?month|mth|mnth|mon|mo|m|monat|mois|maand|mnd|m[eê]s|mese|měsíc|měs|mesiac|miesiąc"
-        "|mies|m-c|mc|месяц|мес|місяць|månad|månaden|mån|måned|måneden|md|mdr|kk|hó|hónap|ay|bulan|bln"
+        "(?:calendar )?month|mth|mnth|mon|mo|m|monat|mois|maand|mnd|m[eê]s|mese|měsíc|měs"
+        "|mesiac|miesiąc"
+        "|mies|m-c|mc|месяц|мес|місяць|månad|månaden|mån|måned|måneden|md|mdr|kk|hó|hónap"
+        "|ay|bulan|bln"
         "|tháng|lună|luna|μήνα",
         rf"monthly|pm|pcm|p\.m|monatlich|mtl|(?:brutto)?monats(?:gehalt|brutto|lohn|entgelt){_MORE}"
         rf"|mensuel{_MORE}|maand(?:elijks|salaris|loon)|mensual(?:es)?|mensa(?:l|is)|mensil[ei]"
@@ -38,9 +44,14 @@ _WORDS = {
         "|kuukaudessa|havi|havonta|lunar|sebulan|perbulan",
     ),
     "year": (
-        "year|yr|y|ann?um|ann|a|jahr|an|année|jaar|año|ano|anno|rok|год|рік|år|året|vuosi|év|yıl|tahun|năm",
-        rf"yearly|annual{_MORE}|annum|pa|p\.? ?a|lpa|jährlich|(?:brutto)?jahres(?:gehalt|brutto|lohn"
-        rf"|ziel|entgelt){_MORE}|annuel{_MORE}|jaar(?:lijks|salaris|basis)|anual(?:es)?|anuais|annu[ieo]"
+        (
+            "year|yr|y|ann?um|ann|a|jahr|an|année|jaar|año|ano|anno|rok|год|рік|år|året|vuosi"
+            "|év|yıl|tahun|năm"
+        ),
+        rf"yearly|annual{_MORE}|annum|pa|p\.? ?a|lpa|jährlich|(?:brutto)?jahres(?:gehalt"
+        r"|brutto|lohn"
+        rf"|ziel|entgelt){_MORE}|annuel{_MORE}|jaar(?:lijks|salaris|basis)|anual(?:es)?"
+        r"|anuais|annu[ieo]"
         "|ral|sba|ročn[ěeíá]|roczn(?:ie|e)|årslön|årsl[øo]nn?|yıllık|vuodessa",
     ),
     # Paid by something else: no period applies, and none may be assumed.
@@ -61,7 +72,7 @@ _PERIOD = re.compile(
     "|".join(
         rf"(?P<{name}>{_PER}(?:{nouns}){END}|{START}(?:{words}){END}|{_EASTERN[name]})"
         for name, (nouns, words) in _WORDS.items()
-    ).replace("an?|each", "an?(?= )|each")
+    )
 )
 _NOUN = re.compile(
     "|".join(rf"(?P<{name}> ?(?:{nouns}){END})" for name, (nouns, _) in _WORDS.items())
@@ -86,8 +97,11 @@ def period_at(text: str) -> str | None:
 
 def period_name(value: object) -> str | None:
     """The period for a unit that stands alone: HOUR, per-year-salary, "1 MONTH"."""
-    if not isinstance(value, str):
-        return None
-    text = re.sub(r"[_\d\s]+", " ", value[:80].lower()).strip()
+    return _period_name(value[:80]) if isinstance(value, str) else None
+
+
+@lru_cache(maxsize=256)
+def _period_name(unit: str) -> str | None:
+    text = re.sub(r"[_\d\s]+", " ", unit.lower()).strip()
     period = _SHORT.get(text) or period_in(text) or period_at(text.removesuffix("s"))
     return None if period == "other" else period or period_at(text)

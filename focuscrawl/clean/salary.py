@@ -37,13 +37,17 @@ class _Amount(NamedTuple):
 
 
 _MONTHS = re.compile(
-    r"(?<![\d.])([12]\d(?:\.\d)?) ?(?:薪(?![资資水酬])|[个個]月薪|pagas|mensilità|(?:monats)?gehälter|salários)"
+    r"(?<![\d.])([12]\d(?:\.\d)?) ?(?:薪(?![资資水酬])|[个個]月薪|pagas|mensilità"
+    r"|(?:monats)?gehälter|salários)"
     r"|(?:[x×*]|sur|保障年薪|保底) ?(1[2-9]|2[0-4])(?![\d.,]|k| ?h)(?: ?(?:mois|[个個]月|months))?"
 )
 _GRADE_WORDS = (
-    "bands?|grades?|level|scale|points?|spine|scp|step|tier|range(?= [a-z])|zone|gs|gl|afc|nhs|mps|ups|schaal|trede|fwg"
-    "|salarisschaal|functiegroep|tv-?l|tv-?h|tvöd|vka|eg|entgeltgruppe|besoldungsgruppe|stufe|livello"
-    "|nivel|grupo|échelon|indice|coefficient|třída|ref|id|tel|phone|zip|postcode|plz|iso|year(?= \\d\\b)"
+    "bands?|grades?|level|scale|points?|spine|scp|step|tier|range(?= [a-z])|zone|gs|gl"
+    "|afc|nhs|mps|ups|schaal|trede|fwg"
+    "|salarisschaal|functiegroep|tv-?l|tv-?h|tvöd|vka|eg|entgeltgruppe|besoldungsgruppe"
+    "|stufe|livello"
+    "|nivel|grupo|échelon|indice|coefficient|třída|ref|id|tel|phone|zip|postcode|plz"
+    "|iso|year(?= \\d\\b)"
 )
 _GRADE = re.compile(rf"{START}(?:{_GRADE_WORDS})(?:[ .:#-]{{1,2}}(?:equivalent )?[a-z]?| ?)$")
 _GLUED = re.compile(
@@ -51,62 +55,87 @@ _GLUED = re.compile(
 )
 # What follows a number that counts something else.
 _COUNT = re.compile(
-    r"(?:\+? ?(?:(?:-|to|à|bis|tot|/) ?\d[\d.,]* ?)?-?)(?:%|(?:hours|hrs|h|hr|hour(?= week)|days|weeks|months?|years?|yrs|"
-    r"nights|shifts|sessions|pas|wte|fte|uur|stunden|std|wochenstunden|tage|heures|jours|mois|ans|jahre|horas|ore|hodin"
+    r"(?:\+? ?(?:(?:-|to|à|bis|tot|/) ?\d[\d.,]* ?)?-?)(?:%|(?:hours|hrs|h|hr"
+    r"|hour(?= week)|days|weeks|months?|years?|yrs|"
+    r"nights|shifts|sessions|pas|wte|fte|uur|stunden|std|wochenstunden|tage|heures|jours"
+    r"|mois|ans|jahre|horas|ore|hodin"
     rf"|godzin|часов|am){END}|[个個]月|小[时時]|[天日岁歲人名年月薪险險点號号]|時間|ヶ月|시간)"
     rf"|(?:st|nd|rd|th|er|e|ème|[a-d]){END}|:\d\d|/\d\d?/\d"
 )
 _PENSION = re.compile(r"401 ?\(?k|403 ?\(?b")
 _JOINT = re.compile(
-    rf"[ .]*(?:-+|~|->|(?:(?:-|,|rising|increasing) ?)?(?:to|up ?to)|à|a|á|au|bis(?: zu)?|tot(?: maximaal| max\.?)?"
-    r"|t/m|até|hasta|al|ai|fino a|do|až|до|till?|ila|đến|tới|sampai|hingga|s/d|至|到|から|ー|一|에서|(?:- ?)?max(?:imum|imaal)?[.:]?)[ .]*"
+    r"[ .]*(?:-+|~|->|(?:(?:-|,|rising|increasing) ?)?(?:to|up ?to)|à|a|á|au|bis(?: zu)?"
+    r"|tot(?: maximaal| max\.?)?"
+    r"|t/m|até|hasta|al|ai|fino a|do|až|до|till?|ila|đến|tới|sampai|hingga|s/d|至|到"
+    r"|から|ー|一|에서|(?:- ?)?max(?:imum|imaal)?[.:]?)[ .]*"
 )
 _AND = re.compile(r" ?(?:and|&|et|und|en|y|e|i|och|og|ile|и)(?: maximaal)? ?")
 _BETWEEN = re.compile(
-    rf"{START}(?:between|entre|zwischen|tussen|tra|fra|mezi|między|mell[aeo][nm]|minimaal|range){END}"
+    rf"{START}(?:between|entre|zwischen|tussen|tra|fra|mezi|między|mell[aeo][nm]|minimaal"
+    rf"|range){END}"
 )
 _AFTER_LOW = re.compile(
-    rf" ?(?:(?:gross|brutto|brut|bruto|net|netto|min|以上|이상)\.? ?)?(?:/ ?[{LETTER}月年天日时時小]{{1,6}}\.?|(?:per|an?|par|pro) [{LETTER}]{{2,6}}"
+    r" ?(?:(?:gross|brutto|brut|bruto|net|netto|min|以上"
+    rf"|이상)\.? ?)?(?:/ ?[{LETTER}月年天日时時小]{{1,6}}\.?|(?:per|an?|par"
+    rf"|pro) [{LETTER}]{{2,6}}"
     r"|p[./]?[ahdwm]\.?|annually|hourly|monthly)?(?: ?\(?pro[ -]rata\)?)?"
 )
-_FILLER = rf"(?:[ :.(]|of|de|di|von|van|salary|pay|gross|brutto|bruto|circa|ca|ote|[月年时時日]薪|{SIGN.pattern})*$"
+_FILLER = (
+    r"(?:[ :.(]|of|de|di|von|van|salary|pay|gross|brutto|bruto|circa|ca|ote"
+    rf"|[月年时時日]薪|{SIGN.pattern})*$"
+)
 _FROM = re.compile(
-    rf"(?:{START}(?:from|starting(?: at| from)?|starts? at|min|minimum|at least|above|over|more than|upwards of|in excess of|ab|mindestens"
-    r"|mind|mindestgehalt|über|à partir|a partir|dès|plus de|vanaf|minimaal|desde|más de|mínimo|acima|da|a partire da|oltre|od|от|від|från|fra"
+    rf"(?:{START}(?:from|starting(?: at| from)?|starts? at|min|minimum|at least|above"
+    r"|over|more than|upwards of|in excess of|ab|mindestens"
+    r"|mind|mindestgehalt|über|à partir|a partir|dès|plus de|vanaf|minimaal|desde|más de"
+    r"|mínimo|acima|da|a partire da|oltre|od|от|від|från|fra"
     r"|alkaen|en az|từ|trên|mulai|de la|peste)|[>≥]=?|最低|至少|不低于|起薪|保底|최소)" + _FILLER
 )
 _UP_TO = re.compile(
-    rf"(?:{START}(?:up[ -]?to|to|max|maximum|under|below|less than|not exceeding|bis(?: zu)?|maximal|jusqu'? ?[àa]|moins de|tot|maximaal"
-    r"|hasta|menos de|máximo|até|fino a|do|až|до|upp till|op til|opptil|inntil|en fazla|tới|đến|dưới|hingga|până la)"
+    rf"(?:{START}(?:up[ -]?to|to|max|maximum|under|below|less than|not exceeding"
+    r"|bis(?: zu)?|maximal|jusqu'? ?[àa]|moins de|tot|maximaal"
+    r"|hasta|menos de|máximo|até|fino a|do|až|до|upp till|op til|opptil|inntil|en fazla"
+    r"|tới|đến|dưới|hingga|până la)"
     r"|[<≤]=?|~|最高|最多|不超过|高达|可达|上限|최대)" + _FILLER
 )
 _OR_MORE = re.compile(
-    r"\+(?! ?(?:[£$€\d]|[a-z一-鿿]{2}))|\+ (?=per |an? |p\.?a|dep|doe|ote|neg)|\+(?= )| ?(?:/ ?[月年天]|\(?含\)?|[或及])*(?:以上|起|이상|부터|から|~ ?(?:$|[(+※/]))"
-    r"| ?(?:and (?:up|above|over)|or (?:more|above|higher)|& above|upwards|onwards?|minimum|et plus|ou plus|und mehr|o más|ou mais|и выше"
+    r"\+(?! ?(?:[£$€\d]|[a-z一-鿿]{2}))|\+ (?=per |an? |p\.?a|dep|doe|ote|neg)|\+(?= )"
+    r"| ?(?:/ ?[月年天]|\(?含\)?|[或及])*(?:以上|起|이상|부터|から|~ ?(?:$|[(+※/]))"
+    r"| ?(?:and (?:up|above|over)|or (?:more|above|higher)|& above|upwards|onwards?"
+    r"|minimum|et plus|ou plus|und mehr|o más|ou mais|и выше"
     r"|a více|ve üzeri|trở lên|ขึ้นไป|plus$)|-t[óő]l"
 )
 _OR_LESS = re.compile(
-    r" ?(?:/ ?[月年天]|[或及])*(?:以下|以内|以內|まで|이하|까지)| ?(?:(?:or|and) (?:less|below|under)|max(?:imum)?\b(?![.: ]*\S*\d)|'?[ydt]?[ae] kadar)"
+    r" ?(?:/ ?[月年天]|[或及])*(?:以下|以内|以內|まで|이하|까지)| ?(?:(?:or|and) (?:less"
+    r"|below|under)|max(?:imum)?\b(?![.: ]*\S*\d)|'?[ydt]?[ae] kadar)"
 )
 _EXTRA_AFTER = re.compile(
-    r" ?(?:(?:welcome|sign(?:ing)?[ -]?(?:on|up)?|joining|retention|relocation|referral|car|annual|travel) )?(?:bonus|allowance|golden hello)"
+    r" ?(?:(?:welcome|sign(?:ing)?[ -]?(?:on|up)?|joining|retention|relocation|referral"
+    r"|car|annual|travel) )?(?:bonus|allowance|golden hello)"
 )
 _EXTRA_BEFORE = re.compile(
-    r"(?:bonus|allowance)(?: of| up to)?:? ?$|(?:补贴|补助|奖金|餐补|房补|津貼|獎金):? ?$"
+    r"(?:(?:bonus|allowance|[a-z] plus|[a-z] \+)(?: of| up to)?|\btlr ?\w{0,2}):? ?$"
+    r"|(?:补贴|补助|奖金|餐补|房补|津貼|獎金):? ?$"
 )
 _PAY_WORD = re.compile(
-    r"salar|pay|wage|gross|ctc|ote\b|stipend|compensation|remunera|rémunéra|gehalt|lohn|vergütung|brut|nett|loon"
-    r"|sueldo|stipendio|mzda|plat\b|wynagrodz|зарплат|з/п|оклад|на руки|lön|løn|maaş|薪|工资|待遇|給|급여|negotia"
+    r"salar|pay|wage|gross|ctc|ote\b|stipend|compensation|remunera|rémunéra|gehalt|lohn"
+    r"|vergütung|brut|nett|loon"
+    r"|sueldo|stipendio|mzda|plat\b|wynagrodz|зарплат|з/п|оклад|на руки|lön|løn|maaş|薪"
+    r"|工资|待遇|給|급여|negotia"
 )
 _ANY_WORD = re.compile(r"[^\W\d]{2}")
 _HOURS = re.compile(
-    r"\d[\d.,]* ?-?(?:hours?|hrs?|h|days?|uur|stunden|std\.?|heures|horas|ore|天|小时)(?: ?/ ?| (?:per|a|pro|par|por|p/) ?| )?"
+    r"\d[\d.,]* ?-?(?:hours?|hrs?|h|days?|uur|stunden|std\.?|heures|horas|ore|天"
+    r"|小时)(?: ?/ ?| (?:per|a|pro|par|por|p/) ?| )?"
     r"(?:week(?:ly)?|wk|pw|w\b|woche|semaine|semana(?:les)?|day|周)"
 )
 _HAN_AMOUNT = re.compile(
     "[一二两三四五六七八九](?=[千万萬])|(?<=[千万萬])[一二三四五六七八九](?!金|险)"
 )
 _HAN_DIGITS = str.maketrans("一二两三四五六七八九", "1223456789")
+# Currency names that are also words count only right beside an amount.
+_NOT_CODES = ("try", "php", "mad", "pen", "cop", "won", "ron", "rub", "mop", "lei", "nis", "amd",
+              "sar", "dop", "bam")  # fmt: skip
 _HOURLY = re.compile(r"hour|hr\b|p/?h\b")
 
 
@@ -122,8 +151,11 @@ def parse_salary(text: str, lang: str | None = None) -> Salary | None:
     if (match := _MONTHS.search(text)) and 12 <= float(match[1] or match[2]) < 30:
         months = tidy(float(match[1] or match[2]))
         text = f"{text[: match.start()]} {text[match.end() :]}"
+        if "薪" in match[0]:
+            lang = lang or "zh"
     amounts = _amounts(text)
     groups = _ranges(text, amounts)
+    groups = _without_echo(text, groups)
     # An amount with a currency or a scale is surely money; a bare number only may be.
     groups.sort(key=lambda group: not any(one.signs or one.scale > 1 for one in group))
     for group in groups:
@@ -150,7 +182,8 @@ def _amounts(text: str) -> list[_Amount]:
         if match["scale"] in ("teur", "t€", "tkr"):
             near.append(match["scale"][1:])
         while sign := by_start.get(end) or (text[end : end + 1] == " " and by_start.get(end + 1)):
-            if marked and text[sign.end() : sign.end() + 1].isdigit():
+            is_grade = sign.start() > end and amount[0] * amount[1] < 100
+            if (marked or is_grade) and text[sign.end() : sign.end() + 2].strip()[:1].isdigit():
                 break  # it belongs to the next amount
             near.append(sign[0])
             end = sign.end()
@@ -190,6 +223,15 @@ def _ranges(text: str, amounts: list[_Amount]) -> list[tuple[_Amount, ...]]:
             groups[-1] = _same_scale(groups[-1][0], amount)
         else:
             groups.append((amount,))
+    return groups
+
+
+def _without_echo(text: str, groups: list[tuple[_Amount, ...]]) -> list[tuple[_Amount, ...]]:
+    """Of a pay that is stated twice in a row keep the second, which has the words after it."""
+    if len(groups) > 1 and not text[groups[0][-1].end : groups[1][0].start].strip(" (,"):
+        first, second = ([one.value for one in group] for group in groups[:2])
+        if first == second:
+            return groups[1:]
     return groups
 
 
@@ -282,15 +324,12 @@ def _codes_near(before: str, after: str) -> list[str]:
     return [word for word in words if word not in _NOT_CODES and SIGN.fullmatch(word)]
 
 
-_NOT_CODES = frozenset({"try", "php", "mad", "pen", "cop", "won", "ron", "rub", "mop", "lei", "nis", "amd", "sar", "dop", "bam"})  # fmt: skip
-
-
 def _looks_like_pay(group: tuple[_Amount, ...], words: str, is_open: bool) -> bool:
     """Whether numbers with no currency, scale or period are pay, and no postcode, year or grade."""
     high = group[-1]
     if _PAY_WORD.search(words):
         return high.value >= 100 or high.grouped or len(group) == 2
-    if len(group) == 2 and all(1990 <= one.value <= 2040 and not one.grouped for one in group):
+    if all(2001 <= one.value <= 2040 and not one.grouped for one in group):
         return False
     if not _ANY_WORD.search(words):
         return high.value >= 100 or high.grouped or len(group) == 2

@@ -44,7 +44,10 @@ _MARKUP = re.compile(
     re.I,
 )
 _ESCAPED = re.compile(
-    rf"&(?:amp;)?(?:lt|#0?60|#x3c);(?:/(?:{_NAMES})|br\s?/?|p|li)(?:>|&(?:amp;)?(?:gt|#0?62|#x3e);)",
+    (
+        rf"&(?:amp;)?(?:lt|#0?60|#x3c);(?:/(?:{_NAMES})|br\s?/?|p|li)(?:>|&(?:amp;)?(?:gt"
+        r"|#0?62|#x3e);)"
+    ),
     re.I,
 )
 _HIDDEN = re.compile(

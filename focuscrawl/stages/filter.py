@@ -127,7 +127,8 @@ def _add_own(
 
 
 def _text(name: str, value: Any, rule: Rule | None) -> Any:
-    if name == "text" and isinstance(value, str) and not (rule and rule.many):
+    has_paragraphs = name == "text" or bool(rule and rule.join)
+    if has_paragraphs and isinstance(value, str) and not (rule and rule.many):
         return clean_lines(value) or None
     value = plain_value(value)
     if rule and rule.many:
