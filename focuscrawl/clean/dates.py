@@ -6,6 +6,7 @@ from functools import cache
 from typing import NamedTuple
 
 from focuscrawl.clean.numbers import END, LETTER, START, language, uses_point
+from focuscrawl.clean.patterns import lazy
 from focuscrawl.clean.relative import relative_day
 from focuscrawl.clean.text import phrase
 
@@ -15,34 +16,30 @@ class Day(NamedTuple):
     relative: bool = False  # worked out from "3 days ago" or the like
 
 
-_ISO = re.compile(r"(\d{4})-(\d\d)-(\d\d)(?!\d)")
-_EPOCH = re.compile(r"(?:/date\()?(\d{9,10})(?:\d{3}|\d{6})?(?:\.\d+)?(?:[+-]\d{4})?(?:\)/)?")
-_COMPACT = re.compile(r"((?:19|20)\d\d)(\d\d)(\d\d)(?:t?\d{4,6}z?)?")
-_YEAR_FIRST = re.compile(
-    r"(?<![\d.])(\d{4}) ?(?:[-/.年년]) ?(\d\d?) ?[-/.月월] ?(\d\d?)(?!\d(?!\d:))"
-)
-_ERA = re.compile(
-    r"(令和|民國|民国)? ?(?<!\d)(\d{1,3}) ?[年년/.] ?(\d\d?) ?([月월/.]) ?(\d\d?)(?!\d)"
-)
-_YEAR_LAST = re.compile(r"(?<![\d.:])(\d\d?) ?([-/.]) ?(\d\d?) ?\2 ?(\d{4}|\d\d)(?![\d:])")
-_EASTERN = re.compile(r"(?<!\d)(\d\d?) ?[月월] ?(\d\d?)(?!\d)")
-_NO_YEAR = re.compile(r"(?<![\d.:/$£€-])(\d\d?)([-/.]) ?(\d\d?)(?![\d/%k-]|[.:]\d)(\.?)")
-_VIETNAMESE = re.compile(r"(\d\d?) (?:tháng|thg) (\d\d?)(?:,| năm)? (\d{4})")
-_CLOCK = re.compile(
+_ISO = lazy(r"(\d{4})-(\d\d)-(\d\d)(?!\d)")
+_EPOCH = lazy(r"(?:/date\()?(\d{9,10})(?:\d{3}|\d{6})?(?:\.\d+)?(?:[+-]\d{4})?(?:\)/)?")
+_COMPACT = lazy(r"((?:19|20)\d\d)(\d\d)(\d\d)(?:t?\d{4,6}z?)?")
+_YEAR_FIRST = lazy(r"(?<![\d.])(\d{4}) ?(?:[-/.年년]) ?(\d\d?) ?[-/.月월] ?(\d\d?)(?!\d(?!\d:))")
+_ERA = lazy(r"(令和|民國|民国)? ?(?<!\d)(\d{1,3}) ?[年년/.] ?(\d\d?) ?([月월/.]) ?(\d\d?)(?!\d)")
+_YEAR_LAST = lazy(r"(?<![\d.:])(\d\d?) ?([-/.]) ?(\d\d?) ?\2 ?(\d{4}|\d\d)(?![\d:])")
+_EASTERN = lazy(r"(?<!\d)(\d\d?) ?[月월] ?(\d\d?)(?!\d)")
+_NO_YEAR = lazy(r"(?<![\d.:/$£€-])(\d\d?)([-/.]) ?(\d\d?)(?![\d/%k-]|[.:]\d)(\.?)")
+_VIETNAMESE = lazy(r"(\d\d?) (?:tháng|thg) (\d\d?)(?:,| năm)? (\d{4})")
+_CLOCK = lazy(
     r"(?<!\d)\d\d?:\d\d(?::\d\d(?:\.\d+)?)?(?: ?[ap]m)?(?: ?(?:utc|gmt"
     r"|[a-z]{1,2}[sd]t))?(?: ?[+-]\d\d:?\d\d)?"
 )
 _NAME = f"([{LETTER}]{{3,12}})"
 _ORDINAL = r"(?:st|nd|rd|th|er|º|°|o|e|\.)?"
-_DAY_NAME = re.compile(
+_DAY_NAME = lazy(
     rf"(?<![\d.])(\d\d?){_ORDINAL}[ /-]?(?:(?:of|de|di) )?{_NAME}\.?"
     r"(?:(?:[ ,/-]{0,2}| del? )(\d{4})(?!\d)|(?:[/-]|,? '|,? (?=\d\d$)|(?=\d\d$))(\d\d)(?!\d))?"
 )
-_NAME_DAY = re.compile(
+_NAME_DAY = lazy(
     rf"{START}{_NAME}\.?[ /-]{{0,2}}(\d\d?)(?!\d){_ORDINAL}{END}(?:[ ,/-]{{1,3}}(\d{{4}})(?!\d)"
     r"|, '?(\d\d)$)?"
 )
-_YEAR_NAME = re.compile(rf"(?<!\d)(\d{{4}})\.?[ /-]{_NAME}\.?[ /-](\d\d?)(?!\d)")
+_YEAR_NAME = lazy(rf"(?<!\d)(\d{{4}})\.?[ /-]{_NAME}\.?[ /-](\d\d?)(?!\d)")
 _ENGLISH = "january february march april may june july august september october november december"
 _MONTHS = {
     name[:size]: number for number, name in enumerate(_ENGLISH.split(), 1) for size in (3, 4, 9)
@@ -53,11 +50,13 @@ _LANGUAGES = ("de", "fr", "es", "pt", "it", "nl", "pl", "cs", "sk", "ru", "uk", 
 _NOT_MONTHS = frozenset({"day", "days", "hour", "hours", "week", "weeks", "month", "months", "year",
                          "years", "minute", "minutes", "mins", "posted", "listed", "active",
                          "updated", "ago"})  # fmt: skip
-_DEADLINE = re.compile(
+_DEADLINE = lazy(
     r"clos(?:es|ing)|deadline|expir|apply b|until|\bends\b|截止|有效期|締切|마감|frist"
     r"|\bbis\b|jusqu|hasta|scade"
 )
-_EASTERN_TEXT = re.compile("[ぁ-鿿가-힣]")
+# Chinese sites give only the time for what was posted today.
+_TIME_ONLY = lazy(r"(?:发布|更新)于 ?\d\d?:\d\d|\d\d?:\d\d ?(?:发布|更新)")
+_EASTERN_TEXT = lazy("[ぁ-鿿가-힣]")
 
 
 def parse_date(text: str, fetched_at: datetime, lang: str | None = None) -> date | None:
@@ -105,6 +104,9 @@ def _read(text: str, now: datetime, lang: str | None, ahead: bool) -> Day | None
         return Day(datetime.fromtimestamp(seconds, now.tzinfo or UTC).date())
     if day := _numeric(text, now, lang, ahead):
         return Day(day)
+    if _TIME_ONLY.fullmatch(text):
+        return Day(now.date(), True)
+    text = text.partition(" ago by ")[0] + " ago" if " ago by " in text else text
     plain = " ".join(_CLOCK.sub(" ", text).split())
     ahead = ahead or bool(_DEADLINE.search(text))
     if day := _named(

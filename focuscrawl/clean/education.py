@@ -1,10 +1,10 @@
 """The lowest level of education that a job accepts."""
 
-import re
 from functools import lru_cache
 
 from focuscrawl.clean.experience import sentences_with
 from focuscrawl.clean.numbers import END, LETTER, START
+from focuscrawl.clean.patterns import lazy
 from focuscrawl.clean.text import phrase
 
 LEVELS = ("none", "middle_school", "high_school", "associate", "bachelor", "master", "doctorate")
@@ -24,7 +24,8 @@ _NAMES = {
     ),
     "high_school": (
         r"(?:senior )?high ?school(?: diploma| degree| graduate)?|(?:higher |upper "
-        r"|senior )?secondary(?: school| education)?(?: diploma)?|hs diploma|h\.s\. diploma"
+        r"|senior )?secondary(?: school| education)?(?: diploma)?"
+        r"|some college|hs diploma|h\.s\. diploma"
         r"|ged|gcses?|[ao][ -]levels|[ao]-level|^[ao] level"
         r"|matric(?:ulation)?|grade 12|year 12|12th(?: pass)?|10\+2|hsc|ssce|waec|kcse|spm"
         r"|stpm|hkdse|iti|vocational(?: diploma)?|apprenticeship"
@@ -82,10 +83,9 @@ _NAMES = {
     ),
 }
 _PATTERNS = {
-    level: re.compile(rf"{START}(?:{spaced}){END}|{packed}")
-    for level, (spaced, packed) in _NAMES.items()
+    level: lazy(rf"{START}(?:{spaced}){END}|{packed}") for level, (spaced, packed) in _NAMES.items()
 }
-_NOT_NEEDED = re.compile(
+_NOT_NEEDED = lazy(
     r"^(?:none|any|[无無]|not required|unrestricted|indifférent|любое|не имеет значения"
     r"|не требуется)$|no (?:formal |minimum |specific )?(?:education|degree"
     r"|qualification|requirement|diploma)"
@@ -98,7 +98,7 @@ _NOT_NEEDED = re.compile(
     r"|geen (?:opleiding|diploma)|bez vzdělání|nessun titolo|sem escolaridade"
 )
 # "Doctorate: Doctorate Not Required" names no level.
-_WAIVED = re.compile(
+_WAIVED = lazy(
     r"(?:(?:pg|doctorate) ?: ?)?(?:post graduation|doctorate|ph\.?d"
     r"|master'?s?(?: degree)?) (?:is )?not required"
 )
@@ -125,7 +125,7 @@ _HINTS = (
     "大专",
 )
 _ASCII_HINTS = tuple(hint for hint in _HINTS if hint.isascii())
-_PLAIN_LEVEL = re.compile(
+_PLAIN_LEVEL = lazy(
     r"\b(?:bachelor(?:'?s)?|master'?s|master (?:degree|of)|associate'?s? degree"
     r"|high school (?:diploma|degree|graduate)|ph\.?d|doctorate|ged"
     r"|b\.?sc?|m\.?sc?(?= ?/| or | degree| in )|ba(?= ?/| or )|(?:university|college"
@@ -133,7 +133,7 @@ _PLAIN_LEVEL = re.compile(
     r"|(?:初中|高中|中专|大[专專]|[专專]科|本科|大學|[硕碩]士|研究生|博士)(?=研究生"
     r"|[及或(/、]|以上|学历|學歷|学位|毕业|畢業|$)"
 )
-_NOT_A_NEED = re.compile(
+_NOT_A_NEED = lazy(
     r"prefer|a plus|nice to have|bonus|desir|advantage|asset|ideally|not required"
     r"|not need|don't|no degree|without|equivalent (?:\w+ ){0,2}experience"
     r"|in lieu|pursuing|enrolled|student|tuition|\bour\b|founde[dr]|优先|優先|尤佳|加分"

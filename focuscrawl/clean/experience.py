@@ -4,6 +4,7 @@ import re
 from dataclasses import dataclass
 
 from focuscrawl.clean.numbers import END, LETTER, START, Number, tidy, with_digits
+from focuscrawl.clean.patterns import lazy
 from focuscrawl.clean.relative import UNITS
 from focuscrawl.clean.text import phrase
 
@@ -25,60 +26,58 @@ _JOINT = (
     r"-+|~|to|à|a|á|bis(?: zu)?|tot|até|do|až|до|till?|ila|and|or|et|ou|und|oder|of|y|o"
     r"|e|/|至|到|から|đến|(?:- ?|, ?|and |to )?max(?:imum)?[.:]?"
 )
-_SPAN = re.compile(
+_SPAN = lazy(
     rf"(?<![\d.,])(?P<low>{_NUMBER})(?:-?х|-?ти)?(?P<plus> ?\+)?"
     rf"(?:[ -]?(?:(?P<low_months>{_MONTHS})|{_YEARS})?(?: ?以上"
     rf"| ?이상)? ?(?:{_JOINT}) ?(?:less than |under )?(?P<high>{_NUMBER})(?:-?х|-?ти)?)?"
     rf"(?P<more> ?(?:\+|plus|or more|and above|oder mehr|ou plus|o más|ou mais|多))?[ -]?"
     rf"(?:(?:full|consecutive|additional|total) )?(?:(?P<months>{_MONTHS})|(?P<years>{_YEARS}))?"
 )
-_TOPIC = re.compile(
+_TOPIC = lazy(
     r"exp[eé]ri|\bexp\b|erfahrung|ervaring|esperienza|prax|zkušen|skúsen|doświadcz|staż"
     r"|опыт|стаж|досвід|erfar|kokemu"
     r"|deneyim|tecrübe|tapasztalat|pengalaman|kinh nghiệm|经验|經驗|経験|經歷|年資|年限|경력"
 )
-_BELOW = re.compile(
+_BELOW = lazy(
     rf"(?:{START}(?:(?<!no )(?<!not )less than|fewer than|under|below|up ?to|max|maximum"
     r"|at most|no more than|bis(?: zu)?|unter|weniger als"
     r"|moins d[e']|jusqu'à|minder dan|tot|menos de|hasta|até|meno di|fino a|do|méně než"
     r"|poniżej|до|(?<!не )менее|dưới|kurang dari)"
     r"|[<≤]=?|少于|不满|不足|不到|未滿|最多)[ .:]*(?:of )?$"
 )
-_BELOW_AFTER = re.compile(
+_BELOW_AFTER = lazy(
     r" ?(?:[及或]?以下|以[内內]|未満|이하|미만|↓|or less|or fewer|and (?:below|under)"
     r"|max|'?[dt][ae]n az)"
 )
-_AGE_BEFORE = re.compile(
+_AGE_BEFORE = lazy(
     r"(?:\baged?|alter|âge|edad|idade|возраст|年龄|年齡|founded|contract|合同)(?: of"
     r"| between)?[ :]*$"
 )
-_AGE_AFTER = re.compile(
-    r" ?(?:old|of age|ago|alt\b|oud\b|de edad|contract|fixed|degree|college|制|前)"
-)
-_REPEATED = re.compile(r"(\d+) ?\(\1(\+?)\)")
-_NONE_NEEDED = re.compile(
+_AGE_AFTER = lazy(r" ?(?:old|of age|ago|alt\b|oud\b|de edad|contract|fixed|degree|college|制|前)")
+_REPEATED = lazy(r"(\d+) ?\(\1(\+?)\)")
+_NONE_NEEDED = lazy(
     rf"{START}(?:no|not|without|none|nil|any|keine?|ohne|sans|aucune?|pas d|geen|zonder"
     r"|sin|sem|não|senza|nessuna|bez|brak|nie"
     rf"|без|нет|не|ingen|utan|uten|uden|ei|không|tanpa|nicht){END}|不限|不拘"
     r"|[无無][需须須]?(?:工作)?[经經要]|不要求|不問|未経験|무관|deneyimsiz|tecrübesiz"
 )
-_OPEN = re.compile(
+_OPEN = lazy(
     r"^(?:any|none required|not required|no (?:minimum|requirements?|preference)"
     r"|indifférent|[无無]|не требуется|не имеет значения)$"
     r"|^(?:工作)?(?:经验|經驗|经历|經歷|年限|年資)?(?:要求)?:? ?(?:不限|不拘|[无無]要求"
     r"|不問)|débutante?s? accepté|tous niveaux|quereinst"
 )
-_UNSAID = re.compile(
+_UNSAID = lazy(
     r"not (?:specified|stated|mentioned|disclosed|applicable|available)|keine angabe"
     r"|не указан|no especific|non (?:précisé|spécifié)"
 )
-_GRADUATE = re.compile(
+_GRADUATE = lazy(
     r"应届|應屆|在校|在读|毕业生|新鮮人|新卒|신입|freshers?\b|(?:fresh|new|recent) grad"
     r"|berufseinsteiger|absolvent|jeune diplômé"
     r"|neolaureat|recién (?:graduado|titulado|egresado)|recém[- ]formado|yeni mezun"
 )
-_ANY_LETTER = re.compile(rf"[{LETTER}ぁ-힣]")
-_BARE_WORDS = re.compile(
+_ANY_LETTER = lazy(rf"[{LETTER}ぁ-힣]")
+_BARE_WORDS = lazy(
     r"min(?:imum)?|max(?:imum)?|at least|more than|less than|over|up to|from|以上|以下"
 )
 
@@ -96,10 +95,10 @@ _HINTS = (
 )
 _ASCII_HINTS = tuple(hint for hint in _HINTS if hint.isascii())
 _MAX_HINTS = 12
-_HAS_YEARS = re.compile("year|yrs|年|jahr|jähr| an[sno]|jaar|año|лет|год")
-_SENTENCE_END = re.compile(r"[\n;；。!?！，•]|\.\s")
+_HAS_YEARS = lazy("year|yrs|年|jahr|jähr| an[sno]|jaar|año|лет|год")
+_SENTENCE_END = lazy(r"[\n;；。!?！，•]|\.\s")
 # The company's years, a wish, or one of several ways to qualify.
-_NOT_A_NEED = re.compile(
+_NOT_A_NEED = lazy(
     r"\b(?:we|our|us|company|firm|team|founders?|wir|unsere?|nous|notre|wij|onze"
     r"|nuestr[oa]s?) (?!(?:\w+ )?(?:look|seek|need|requir|expect|want|ask|ideal|such"
     r"|recherch|zoek))"

@@ -66,6 +66,7 @@ _WORD = re.compile(
     r"(?:(twenty|thirty|forty|fifty)[ -](?=one|two|three|four|five|six|seven|eight"
     rf"|nine))?([{LETTER}]+)"
 )
+_LETTERS = re.compile(f"[{LETTER}]+")
 _HAN = dict(zip("零一二三四五六七八九两兩〇", [*range(10), 2, 2, 0], strict=True))
 _HAN_NUMBER = re.compile(
     "([一二三四五六七八九]?十)([一二三四五六七八九]?)|[零〇一二三四五六七八九两兩]"
@@ -126,7 +127,8 @@ def read_amount(match: re.Match[str], point: str = "") -> tuple[Number, int] | N
 
 def with_digits(text: str) -> str:
     """The phrase with its small numbers in digits: "twenty-one" and 二十一 become 21."""
-    text = _WORD.sub(_word, text)
+    if not WORDS.keys().isdisjoint(_LETTERS.findall(text)):
+        text = _WORD.sub(_word, text)
     return text if text.isascii() else _HAN_NUMBER.sub(_han, text)
 
 

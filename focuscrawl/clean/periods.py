@@ -4,6 +4,7 @@ import re
 from functools import lru_cache
 
 from focuscrawl.clean.numbers import END, LETTER, START
+from focuscrawl.clean.patterns import lazy
 
 _MORE = f"[{LETTER}]*"
 # A noun needs a word such as "per" before it, since "12 month contract" says nothing of pay.
@@ -68,15 +69,13 @@ _EASTERN = {
     "year": "[/每] ?年|年[薪收収俸包]|[元万]一?年(?![终終])|연봉|/ ?[년연]|ปี",
     "other": "[/每] ?[次件单單场場课課节節堂篇趟]|[论論计計按]件|건별",
 }
-_PERIOD = re.compile(
+_PERIOD = lazy(
     "|".join(
         rf"(?P<{name}>{_PER}(?:{nouns}){END}|{START}(?:{words}){END}|{_EASTERN[name]})"
         for name, (nouns, words) in _WORDS.items()
     )
 )
-_NOUN = re.compile(
-    "|".join(rf"(?P<{name}> ?(?:{nouns}){END})" for name, (nouns, _) in _WORDS.items())
-)
+_NOUN = lazy("|".join(rf"(?P<{name}> ?(?:{nouns}){END})" for name, (nouns, _) in _WORDS.items()))
 _SHORT = {"时": "hour", "時": "hour", "小时": "hour", "天": "day", "日": "day", "周": "week",
           "月": "month", "年": "year"}  # fmt: skip
 

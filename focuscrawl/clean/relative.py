@@ -5,6 +5,7 @@ import re
 from datetime import date, datetime, timedelta
 
 from focuscrawl.clean.numbers import END, LETTER, START, with_digits
+from focuscrawl.clean.patterns import lazy
 
 _MORE = f"[{LETTER}]{{0,6}}"
 # For each unit: its words in scripts with spaces, then in those without.
@@ -56,62 +57,73 @@ _SECONDS = {"second": 1, "minute": 60, "hour": 3600, "day": 86400, "week": 7 * 8
 _UNIT = "|".join(
     f"(?P<{name}>(?:{spaced}){END}|{packed})" for name, (spaced, packed) in UNITS.items()
 )
-_SPAN = re.compile(rf"(?<![\d.,])(\d{{1,4}}(?:[.,]\d)?)(\+| ?[多余])? ?(?:de )?(?:{_UNIT})")
+_SPAN = lazy(rf"(?<![\d.,])(\d{{1,4}}(?:[.,]\d)?)(\+| ?[多余])? ?(?:de )?(?:{_UNIT})")
 # Slavic languages leave out the "one": "неделю назад", "před hodinou".
-_BARE = re.compile(rf"{START}(?=[{LETTER}]{{3}})(?:{_UNIT})")
-_ONE = re.compile(
+_BARE = lazy(rf"{START}(?=[{LETTER}]{{3}})(?:{_UNIT})")
+_ONE = lazy(
     rf"{START}(?:an?|last|o|1'|letzten?|vorige|afgelopen)(?: |(?<='))(?=[{LETTER}])"
     r"|上(?=[个個]?[周週月])|先(?=[週月])"
 )
-_FEW = re.compile(
+_FEW = lazy(
     r"(?:a )?few|several|some|einigen|wenigen|quelques|enkele|unos|unas|alguns|pochi"
     r"|qualche|kilka|несколько|[几幾数數]"
 )
-_PAST = re.compile(
+_PAST = lazy(
     rf"ago{END}|{START}(?:back|last|vor|seit|il y a|depuis|geleden|hace|há|ha|atrás|faz"
     r"|fa|před|pred|temu|назад|тому|sedan"
     r"|siden|sitten|önce|acum|lalu|lepas|trước|πριν|letzten?|vorige|napja|órája|hete"
     rf"|perce){END}|[前上先]|전|ที่แล้ว|ที่ผ่านมา|पहले"
 )
-_FUTURE = re.compile(
+_FUTURE = lazy(
     rf"{START}(?:in|left|remaining|to go|noch|dans|reste|nog|over(?= \d+ (?:dag"
     rf"|we[ek]{{2}}en))|quedan|faltam|tra|za|через|còn){END}|[后後剩]|あと|残り|남음"
 )
-_CAP = re.compile(
+_CAP = lazy(
     rf"{START}(?:over|more than|older than|mehr als|über|plus de|meer dan|más de|mais de"
     r"|più di|oltre|více než|viac ako"
     r"|ponad|более|больше|mer än|mere end|mer enn)(?: an?)? ?$|[>+] ?$|超[过過]$"
 )
-_CAP_AFTER = re.compile(r" ?(?:\+|以上|이상|or more|and more|ou plus|o más|[以之]?[内內])")
-_SMALL = re.compile(r"less than|under|<|weniger als|moins d|menos de")
+_CAP_AFTER = lazy(r" ?(?:\+|以上|이상|or more|and more|ou plus|o más|[以之]?[内內])")
+_SMALL = lazy(r"less than|under|<|weniger als|moins d|menos de")
 _NAMED_DAYS = (
     (-3, "", "大前天"),
-    (-2, "day before yesterday|vorgestern|avant-hier|eergisteren|anteayer|antier|anteontem"
-"|l'altro ?ieri"
-     "|předevčírem|predvčerom|przedwczoraj|позавчера|i förrgår|i forgårs", "前天|一昨日|おととい|그저께|그제"),
-    (-1, "yesterday|gestern|hier(?! [a-z]{3,}en)|gisteren|ayer|ontem|ieri|včera|wczoraj"
-"|вчера|вчора|учора|i ?går|eilen|dün"
-     "|tegnap|kemarin|hôm qua|χθες", "昨[天日晚]|어제|เมื่อวาน"),
+    (
+        -2,
+        "day before yesterday|vorgestern|avant-hier|eergisteren|anteayer|antier|anteontem"
+        "|l'altro ?ieri"
+        "|předevčírem|predvčerom|przedwczoraj|позавчера|i förrgår|i forgårs",
+        "前天|一昨日|おととい|그저께|그제",
+    ),
+    (
+        -1,
+        "yesterday|gestern|hier(?! [a-z]{3,}en)|gisteren|ayer|ontem|ieri|včera|wczoraj"
+        "|вчера|вчора|учора|i ?går|eilen|dün"
+        "|tegnap|kemarin|hôm qua|χθες",
+        "昨[天日晚]|어제|เมื่อวาน",
+    ),
     (1, "tomorrow|demain|amanhã|domani|zítra|zajtra|jutro|завтра|yarın", "明[天日]|내일"),
-    (0, "today|just (?:now|posted|added|listed|published)|(?:moments?|seconds) ago"
-"|now$(?<!apply now)(?<!hiring now)|this morning|heute|gerade(?: eben)?|soeben"
-     "|aujourd'? ?hui|à l'instant|vandaag|zojuist|net geplaatst|hoy|ahora"
-"|recién publicado|hace un momento|hoje|agora|oggi|adesso|appena pubblicat[oa]|dnes"
-"|právě teď"
-     "|dziś|dzisiaj|przed chwilą|сегодня|только что|сьогодні|щойно|i ?dag|tänään|bugün"
-"|az önce|azi|astăzi|hari ini|baru saja|hôm nay|σήμερα",
-     "今[天日]|本日|刚刚|剛剛|刚才|たった今|오늘|방금|วันนี้"),
-)  # fmt: skip
+    (
+        0,
+        "today|just (?:now|posted|added|listed|published)|(?:moments?|seconds) ago"
+        "|now$(?<!apply now)(?<!hiring now)|this morning|heute|gerade(?: eben)?|soeben"
+        "|aujourd'? ?hui|à l'instant|vandaag|zojuist|net geplaatst|hoy|ahora"
+        "|recién publicado|hace un momento|hoje|agora|oggi|adesso|appena pubblicat[oa]|dnes"
+        "|právě teď"
+        "|dziś|dzisiaj|przed chwilą|сегодня|только что|сьогодні|щойно|i ?dag|tänään|bugün"
+        "|az önce|azi|astăzi|hari ini|baru saja|hôm nay|σήμερα",
+        "今[天日]|本日|刚刚|剛剛|刚才|たった今|오늘|방금|วันนี้",
+    ),
+)
 _NAMED = [
     (
         days,
-        re.compile(
+        lazy(
             rf"(?:{START}|(?<=posted)|(?<=active))(?:{spaced}){END}|{packed}" if spaced else packed
         ),
     )
     for days, spaced, packed in _NAMED_DAYS
 ]
-_LEAD = re.compile(r"(?:(?:posted|listed|active|updated|published|reposted|added|new)\W*)*")
+_LEAD = lazy(r"(?:(?:posted|listed|active|updated|published|reposted|added|new)\W*)*")
 
 
 def relative_day(text: str, now: datetime, ahead: bool) -> tuple[bool, date | None]:

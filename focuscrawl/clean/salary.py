@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from focuscrawl.clean.currency import SIGN, currency_of, is_chinese
 from focuscrawl.clean.numbers import AMOUNT, END, LETTER, START, Number, read_amount, tidy
+from focuscrawl.clean.patterns import lazy
 from focuscrawl.clean.periods import period_at, period_in
 from focuscrawl.clean.text import phrase
 
@@ -36,7 +37,7 @@ class _Amount(NamedTuple):
         return self.number * self.scale
 
 
-_MONTHS = re.compile(
+_MONTHS = lazy(
     r"(?<![\d.])([12]\d(?:\.\d)?) ?(?:薪(?![资資水酬])|[个個]月薪|pagas|mensilità"
     r"|(?:monats)?gehälter|salários)"
     r"|(?:[x×*]|sur|保障年薪|保底) ?(1[2-9]|2[0-4])(?![\d.,]|k| ?h)(?: ?(?:mois|[个個]月|months))?"
@@ -49,12 +50,10 @@ _GRADE_WORDS = (
     "|nivel|grupo|échelon|indice|coefficient|třída|ref|id|tel|phone|zip|postcode|plz"
     "|iso|year(?= \\d\\b)"
 )
-_GRADE = re.compile(rf"{START}(?:{_GRADE_WORDS})(?:[ .:#-]{{1,2}}(?:equivalent )?[a-z]?| ?)$")
-_GLUED = re.compile(
-    rf"(?<![{LETTER}])(?!(?:to|of|ca|ab|od|do|da|de|от|до|upto|max|min)$)[{LETTER}]+$"
-)
+_GRADE = lazy(rf"{START}(?:{_GRADE_WORDS})(?:[ .:#-]{{1,2}}(?:equivalent )?[a-z]?| ?)$")
+_GLUED = lazy(rf"(?<![{LETTER}])(?!(?:to|of|ca|ab|od|do|da|de|от|до|upto|max|min)$)[{LETTER}]+$")
 # What follows a number that counts something else.
-_COUNT = re.compile(
+_COUNT = lazy(
     r"(?:\+? ?(?:(?:-|to|à|bis|tot|/) ?\d[\d.,]* ?)?-?)(?:%|(?:hours|hrs|h|hr"
     r"|hour(?= week)|days|weeks|months?|years?|yrs|"
     r"nights|shifts|sessions|pas|wte|fte|uur|stunden|std|wochenstunden|tage|heures|jours"
@@ -62,19 +61,19 @@ _COUNT = re.compile(
     rf"|godzin|часов|am){END}|[个個]月|小[时時]|[天日岁歲人名年月薪险險点號号]|時間|ヶ月|시간)"
     rf"|(?:st|nd|rd|th|er|e|ème|[a-d]){END}|:\d\d|/\d\d?/\d"
 )
-_PENSION = re.compile(r"401 ?\(?k|403 ?\(?b")
-_JOINT = re.compile(
+_PENSION = lazy(r"401 ?\(?k|403 ?\(?b")
+_JOINT = lazy(
     r"[ .]*(?:-+|~|->|(?:(?:-|,|rising|increasing) ?)?(?:to|up ?to)|à|a|á|au|bis(?: zu)?"
     r"|tot(?: maximaal| max\.?)?"
     r"|t/m|até|hasta|al|ai|fino a|do|až|до|till?|ila|đến|tới|sampai|hingga|s/d|至|到"
     r"|から|ー|一|에서|(?:- ?)?max(?:imum|imaal)?[.:]?)[ .]*"
 )
-_AND = re.compile(r" ?(?:and|&|et|und|en|y|e|i|och|og|ile|и)(?: maximaal)? ?")
-_BETWEEN = re.compile(
+_AND = lazy(r" ?(?:and|&|et|und|en|y|e|i|och|og|ile|и)(?: maximaal)? ?")
+_BETWEEN = lazy(
     rf"{START}(?:between|entre|zwischen|tussen|tra|fra|mezi|między|mell[aeo][nm]|minimaal"
     rf"|range){END}"
 )
-_AFTER_LOW = re.compile(
+_AFTER_LOW = lazy(
     r" ?(?:(?:gross|brutto|brut|bruto|net|netto|min|以上"
     rf"|이상)\.? ?)?(?:/ ?[{LETTER}月年天日时時小]{{1,6}}\.?|(?:per|an?|par"
     rf"|pro) [{LETTER}]{{2,6}}"
@@ -84,59 +83,57 @@ _FILLER = (
     r"(?:[ :.(]|of|de|di|von|van|salary|pay|gross|brutto|bruto|circa|ca|ote"
     rf"|[月年时時日]薪|{SIGN.pattern})*$"
 )
-_FROM = re.compile(
+_FROM = lazy(
     rf"(?:{START}(?:from|starting(?: at| from)?|starts? at|min|minimum|at least|above"
     r"|over|more than|upwards of|in excess of|ab|mindestens"
     r"|mind|mindestgehalt|über|à partir|a partir|dès|plus de|vanaf|minimaal|desde|más de"
     r"|mínimo|acima|da|a partire da|oltre|od|от|від|från|fra"
     r"|alkaen|en az|từ|trên|mulai|de la|peste)|[>≥]=?|最低|至少|不低于|起薪|保底|최소)" + _FILLER
 )
-_UP_TO = re.compile(
+_UP_TO = lazy(
     rf"(?:{START}(?:up[ -]?to|to|max|maximum|under|below|less than|not exceeding"
     r"|bis(?: zu)?|maximal|jusqu'? ?[àa]|moins de|tot|maximaal"
     r"|hasta|menos de|máximo|até|fino a|do|až|до|upp till|op til|opptil|inntil|en fazla"
     r"|tới|đến|dưới|hingga|până la)"
     r"|[<≤]=?|~|最高|最多|不超过|高达|可达|上限|최대)" + _FILLER
 )
-_OR_MORE = re.compile(
+_OR_MORE = lazy(
     r"\+(?! ?(?:[£$€\d]|[a-z一-鿿]{2}))|\+ (?=per |an? |p\.?a|dep|doe|ote|neg)|\+(?= )"
     r"| ?(?:/ ?[月年天]|\(?含\)?|[或及])*(?:以上|起|이상|부터|から|~ ?(?:$|[(+※/]))"
     r"| ?(?:and (?:up|above|over)|or (?:more|above|higher)|& above|upwards|onwards?"
     r"|minimum|et plus|ou plus|und mehr|o más|ou mais|и выше"
     r"|a více|ve üzeri|trở lên|ขึ้นไป|plus$)|-t[óő]l"
 )
-_OR_LESS = re.compile(
+_OR_LESS = lazy(
     r" ?(?:/ ?[月年天]|[或及])*(?:以下|以内|以內|まで|이하|까지)| ?(?:(?:or|and) (?:less"
     r"|below|under)|max(?:imum)?\b(?![.: ]*\S*\d)|'?[ydt]?[ae] kadar)"
 )
-_EXTRA_AFTER = re.compile(
+_EXTRA_AFTER = lazy(
     r" ?(?:(?:welcome|sign(?:ing)?[ -]?(?:on|up)?|joining|retention|relocation|referral"
     r"|car|annual|travel) )?(?:bonus|allowance|golden hello)"
 )
-_EXTRA_BEFORE = re.compile(
-    r"(?:(?:bonus|allowance|[a-z] plus|[a-z] \+)(?: of| up to)?|\btlr ?\w{0,2}):? ?$"
+_EXTRA_BEFORE = lazy(
+    r"(?:(?:bonus|allowance|[a-z] plus|[a-z] \+)(?: of| up to)?|\btlr ?\w{0,2}):? ?\(?$"
     r"|(?:补贴|补助|奖金|餐补|房补|津貼|獎金):? ?$"
 )
-_PAY_WORD = re.compile(
+_PAY_WORD = lazy(
     r"salar|pay|wage|gross|ctc|ote\b|stipend|compensation|remunera|rémunéra|gehalt|lohn"
     r"|vergütung|brut|nett|loon"
     r"|sueldo|stipendio|mzda|plat\b|wynagrodz|зарплат|з/п|оклад|на руки|lön|løn|maaş|薪"
     r"|工资|待遇|給|급여|negotia"
 )
-_ANY_WORD = re.compile(r"[^\W\d]{2}")
-_HOURS = re.compile(
+_ANY_WORD = lazy(r"[^\W\d]{2}")
+_HOURS = lazy(
     r"\d[\d.,]* ?-?(?:hours?|hrs?|h|days?|uur|stunden|std\.?|heures|horas|ore|天"
     r"|小时)(?: ?/ ?| (?:per|a|pro|par|por|p/) ?| )?"
     r"(?:week(?:ly)?|wk|pw|w\b|woche|semaine|semana(?:les)?|day|周)"
 )
-_HAN_AMOUNT = re.compile(
-    "[一二两三四五六七八九](?=[千万萬])|(?<=[千万萬])[一二三四五六七八九](?!金|险)"
-)
+_HAN_AMOUNT = lazy("[一二两三四五六七八九](?=[千万萬])|(?<=[千万萬])[一二三四五六七八九](?!金|险)")
 _HAN_DIGITS = str.maketrans("一二两三四五六七八九", "1223456789")
 # Currency names that are also words count only right beside an amount.
 _NOT_CODES = ("try", "php", "mad", "pen", "cop", "won", "ron", "rub", "mop", "lei", "nis", "amd",
               "sar", "dop", "bam")  # fmt: skip
-_HOURLY = re.compile(r"hour|hr\b|p/?h\b")
+_HOURLY = lazy(r"hour|hr\b|p/?h\b")
 
 
 def parse_salary(text: str, lang: str | None = None) -> Salary | None:
@@ -181,7 +178,7 @@ def _amounts(text: str) -> list[_Amount]:
         marked = bool(near)
         if match["scale"] in ("teur", "t€", "tkr"):
             near.append(match["scale"][1:])
-        while sign := by_start.get(end) or (text[end : end + 1] == " " and by_start.get(end + 1)):
+        while sign := _sign_after(text, end, by_start):
             is_grade = sign.start() > end and amount[0] * amount[1] < 100
             if (marked or is_grade) and text[sign.end() : sign.end() + 2].strip()[:1].isdigit():
                 break  # it belongs to the next amount
@@ -198,6 +195,14 @@ def _amounts(text: str) -> list[_Amount]:
 def _sign_before(text: str, at: int, by_end: dict[int, re.Match[str]]) -> re.Match[str] | None:
     for gap in ("", " ", ".", ". ", ": "):
         if (sign := by_end.get(at - len(gap))) and text.endswith(gap, 0, at):
+            return sign
+    return None
+
+
+def _sign_after(text: str, at: int, by_start: dict[int, re.Match[str]]) -> re.Match[str] | None:
+    # A scale may be cut short: "40 tis. Kč".
+    for gap in ("", " ", ". ") if text[at - 1].isalpha() else ("", " "):
+        if (sign := by_start.get(at + len(gap))) and text.startswith(gap, at):
             return sign
     return None
 

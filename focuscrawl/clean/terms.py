@@ -4,6 +4,7 @@ import re
 from functools import lru_cache
 
 from focuscrawl.clean.numbers import END, START
+from focuscrawl.clean.patterns import lazy
 from focuscrawl.clean.text import clean_label, phrase
 
 _TYPES = {
@@ -29,12 +30,12 @@ _TYPES = {
     r"|stáž|staż|praktyk|стажировка|\bstaj|实习|實習|インターン|인턴",
     "volunteer": r"volunt(?:eer|ar)|ehrenamt|bénévol|vrijwillig|волонт|志愿|志工",
 }
-_TYPE = re.compile("|".join(f"(?P<{name}>{words})" for name, words in _TYPES.items()))
-_PERMANENT = re.compile(
+_TYPE = lazy("|".join(f"(?P<{name}>{words})" for name, words in _TYPES.items()))
+_PERMANENT = lazy(
     r"permanent|regular|festanstellung|unbefristet|\bcdi\b|\bvast\b|indefinido"
     r"|indeterminato|efetivo|\bclt\b"
 )
-_REMOTE = re.compile(
+_REMOTE = lazy(
     rf"{START}(?:remote(?:ly)?(?! sensing)|telecommut\w*|telework|work from (?:home"
     r"|anywhere)|wfh|home ?based|home ?office|anywhere|télétravail|à distance"
     r"|thuiswerk\w*|op afstand"
@@ -42,7 +43,7 @@ _REMOTE = re.compile(
     rf"|distans|etätyö|uzaktan){END}|远程|遠[端距程]|居家办公|在家[办工]|在宅|リモート"
     r"|재택|원격"
 )
-_NOT_REMOTE = re.compile(
+_NOT_REMOTE = lazy(
     rf"{START}(?:(?:no|not|non|kein|pas de|sin|geen)(?: a| fully)? (?:remote|home ?office"
     rf"|télétravail|teletrabajo|telework)|remote\W{{1,3}}(?:no|false|not \w+)|on ?site"
     r"|in (?:office|person)|office based"
@@ -57,14 +58,14 @@ _YES = frozenset(
 _NO = frozenset(
     {"false", "no", "n", "0", "nein", "non", "nee", "não", "нет", "否", "不可", "office"}
 )
-_LOCATION_LABEL = re.compile(
+_LOCATION_LABEL = lazy(
     (
         r"(?:(?:job |work |primary )?locations?|standort|arbeitsort|ort|lieu|locatie"
         r"|ubicación|(?:工作|上班)?(?:地[点點址区]|城市)|勤務地|근무지역?) ?[:：] ?"
     ),
     re.I,
 )
-_MAP_LINK = re.compile(r"[(\[]?(?:查看地图|查看地圖|(?:view|show|see)(?: on)? map)[)\]]?$", re.I)
+_MAP_LINK = lazy(r"[(\[]?(?:查看地图|查看地圖|(?:view|show|see)(?: on)? map)[)\]]?$", re.I)
 _PLACEHOLDERS = frozenset({"", "null", "undefined", "n/a", "none", "nan", "unavailable", "unknown",
                            "not specified", "-", "--", "—", "暂无", "未知"})  # fmt: skip
 _MAX_PLACES = 100

@@ -29,6 +29,7 @@ _IDLE_JOINER = re.compile(
     f"(?<![\u0600-\u0dff\u2600-\u27bf\ufe0f\U0001f000-\U0001faff])[{_JOINERS}]"
 )
 _ACCENTED = re.compile("[^\u0300-\u036f][\u0300-\u036f]{1,3}")
+_PRINTABLE = bytes(range(32, 127))
 _CONTROLS = bytes([*range(9), *range(14, 28), 127])
 
 _ENTITY = re.compile(r"&(?:#\d{1,7}|#[xX][0-9a-fA-F]{1,6}|[A-Za-z][A-Za-z0-9]{1,31});")
@@ -70,7 +71,7 @@ _BLANK_LINES = re.compile(r"\n\n\n+")
 _BULLETS = ("- ", "•", "·", "* ", "●", "▪")
 _MAX_INDENT = 6
 _PLAIN = {ord(dash): "-" for dash in "‐‑‒–—―−"} | {ord(quote): "'" for quote in "’‘`ʼ"}
-_PLAIN |= {0x307: "", 0x200C: "", 0x200D: "", ord("〜"): "~", ord("∼"): "~"}
+_PLAIN |= {0x307: "", 0x200C: "", 0x200D: "", ord("〜"): "~", ord("∼"): "~", ord("⁄"): "/"}
 
 
 def clean_text(text: str) -> str:
@@ -149,7 +150,8 @@ def _lay_out(parts: list[str]) -> str:
         line = [after]
         if "&" in text:
             text = _regular(_decode(text))
-        text = text.strip("\r\n").rstrip() if in_pre else " ".join(text.split())
+        if text:
+            text = text.strip("\r\n").rstrip() if in_pre else " ".join(text.split())
         if text:
             if marker and text.startswith(_BULLETS):
                 marker = ""
@@ -189,7 +191,9 @@ def _entity(match: re.Match[str]) -> str:
 def _regular(text: str) -> str:
     if text.isascii():
         return text.encode().translate(None, _CONTROLS).decode()
-    if not _ODD.search(text):
+    # Western text has few characters that aren't printable ASCII, and only those can be odd.
+    rest = text.encode(errors="surrogatepass").translate(None, _PRINTABLE)
+    if not _ODD.search(rest.decode(errors="surrogatepass")):
         return text
     text = _WORD_BULLET.sub("•", _IDLE_JOINER.sub("", storable(text)))
     text = _VARIANT_RUN.sub(lambda run: unicodedata.normalize("NFKC", run[0]), text)

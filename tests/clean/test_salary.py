@@ -46,6 +46,8 @@ Mensuel de 1800,00 Euros à 2100,00 Euros sur 12 mois | fr | 1800 2100 EUR month
 24.000€ - 30.000€ Bruto/año | es | 24000 30000 EUR year
 De R$ 2.001,00 a R$ 3.000,00 por mês | pt | 2001 3000 BRL month
 RAL 28.000 - 32.000 € | it | 28000 32000 EUR year
+30 - 40 tis. Kč | cs | 30000 40000 CZK
+400-550 €⁄j | fr | 400 550 EUR day
 Od 1 400 EUR/mesiac | sk | 1400 - EUR month
 12 000–16 000 zł brutto / mies. | pl | 12000 16000 PLN month
 от 80 000 до 120 000 руб. на руки | ru | 80000 120000 RUB
