@@ -2,13 +2,16 @@
 
 from typing import Any
 
-Facts = dict[str, tuple[Any, str]]  # field -> (raw value, where it came from)
+# Field -> (raw value, where it came from). "location?" is a value to use only if none is better.
+Facts = dict[str, tuple[Any, str]]
 
 
 class Found:
-    __slots__ = ("fields", "given", "lang", "sources")
+    __slots__ = ("fields", "given", "host", "lang", "reserve", "sources")
 
-    def __init__(self, given: dict[str, Any]) -> None:
+    def __init__(self, given: dict[str, Any], url: str) -> None:
+        self.host = url.partition("//")[2].partition("/")[0].lower()
+        self.reserve: Facts = {}
         self.given = {name: value for name, value in given.items() if stated(value)}
         self.fields: dict[str, Any] = {}
         self.sources: dict[str, str] = {}
@@ -32,7 +35,13 @@ class Found:
 
     def take(self, facts: Facts) -> None:
         for name, (value, source) in facts.items():
-            self.offer(name, value, source)
+            if name.endswith("?"):
+                self.reserve.setdefault(name[:-1], (value, source))
+            else:
+                self.offer(name, value, source)
+
+    def settle(self) -> None:
+        self.take(self.reserve)
 
 
 def stated(value: Any) -> bool:

@@ -104,8 +104,15 @@ def read_posting(posting: dict[str, Any], origin: str, ids: Ids) -> Facts:
         put("company", company, "hiringOrganization.name")
     places = [_place(_node(each, ids), company, ids) for each in listed(get("jobLocation"))]
     places = list(dict.fromkeys(filter(None, places)))
-    put("location", places[0] if len(places) == 1 else places, "jobLocation")
-    put("description", _description(posting), "description")
+    vague = all(len(place) == 2 and place.isascii() for place in places)  # a country code alone
+    put(
+        "location?" if vague else "location",
+        places[0] if len(places) == 1 else places,
+        "jobLocation",
+    )
+    text = _description(posting)
+    teaser = len(text) < 600 and (text.endswith(("...", "…")) or text == get("title"))
+    put("description?" if teaser else "description", text, "description")
     put("salary", _salary(_node(get("baseSalary"), ids), posting), "baseSalary")
     put("date_posted", date_of(get("datePosted")), "datePosted")
     for key, name, read in _OPTIONAL:
