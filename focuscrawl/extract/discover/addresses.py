@@ -131,6 +131,8 @@ class Address:
     @property
     def name(self) -> str:
         """The path and id, without tracking values that change from page to page."""
+        if not self.has_id:
+            return f"{self.path}{self.filters}"
         return self.path + self.query.get(self.fine.rpartition("?")[2], "")
 
     @property

@@ -96,8 +96,8 @@ def label_of(node: LexborNode) -> str:
     attributes = node.attributes
     inner = node.first_child
     alt = inner.attributes.get("alt") if inner and inner.tag == "img" else None
-    text = attributes.get("aria-label") or attributes.get("title") or attributes.get("value") or alt
-    return " ".join((text or "")[:200].lower().split())
+    told = attributes.get("aria-label") or attributes.get("title") or attributes.get("value") or alt
+    return " ".join((told or "")[:200].lower().split())
 
 
 def _target(node: LexborNode) -> str | None:

@@ -48,7 +48,8 @@ class Group:
 def group(anchors: Iterable[Anchor], page: Address) -> list[Group]:
     groups: dict[tuple[object, ...], dict[str, Anchor]] = {}
     for anchor in anchors:
-        shape = anchor.address.shape if anchor.address.site == page.site else None
+        address = anchor.address
+        shape = (address.shape, address.has_id) if address.site == page.site else None
         members = groups.setdefault((anchor.slot, shape), {})
         if anchor.url not in members or len(anchor.label) > len(members[anchor.url].label):
             members[anchor.url] = anchor
@@ -117,9 +118,13 @@ def _judge(group: Group, context: Context) -> None:
     score += 1.5 * bool(_JOB_CLASS.search(names)) + 1.5 * context.about_jobs + rich
     score += 1 if count >= 5 else 0.5 if count >= 3 else -1
 
+    score += 0.5 * (context.about_jobs and group.has_ids and rich and count >= 5)
+
     against = 3.0 * sample[0].furniture
-    against += (3 if roles > 0.6 and facts > 0.6 else 5) * _share(a.other for a in addresses)
-    against += 6 * _share(_is_filter(address, context.address) for address in addresses)
+    stated = roles > 0.6 and facts > 0.6  # the rows read as jobs, whatever their URLs say
+    notices = _share(words.NOTICE.search(title) for title in titles)
+    against += (3 if stated else 5) * (1 - notices) * _share(a.other for a in addresses)
+    against += (2 if stated else 6) * _share(_is_filter(a, context.address) for a in addresses)
     against += 6 * _share(
         words.COMPANY_LABEL.search(title) and not words.ROLE.search(title) for title in titles
     )
@@ -130,20 +135,23 @@ def _judge(group: Group, context: Context) -> None:
     if roles < 0.25:
         against += 3 * _share(address.filters and not address.has_id for address in addresses)
         against += 3 * _share(a.other_host and a.host != context.address.host for a in addresses)
+        against += 3 * (1 - len(set(titles)) / len(titles)) * any(titles)  # employers repeat
         against += 2 * (count < 3 and not group.has_ids)
-        against += 2 * bool(_OTHER_CLASS.search(own_names)) + 2 * terse * (not known and not rich)
+        against += 2 * bool(_OTHER_CLASS.search(own_names)) + 2 * terse * (count > 2 and not rich)
     if count > 30 and not rich and not group.has_ids:  # an index of professions
         against += 3
     # "Benefits" and "Our culture" under /careers/ have all the context and nothing of a job.
     if max(ids, posting, known) < 0.5 and roles < 0.25 and min(facts, 1 - terse) < 0.5:
         score = min(score, ENOUGH - 1) if slugs < 0.7 or count < 5 else score - 1
+    if count == 1 and not (roles or posting or known or named):
+        score = min(score, ENOUGH - 1)
     group.score, group.against = score - against, against
 
 
 def _joins(other: Group, best: Group, shapes: set[tuple[str, str]]) -> bool:
     """Whether a lesser group holds more jobs, such as the featured ones."""
     alike = _share((a.address.host, a.address.fine) in shapes for a in other.anchors) > 0.5
-    if alike and best.has_ids:
+    if alike and best.has_ids and other.has_ids:
         return other.score >= ENOUGH or other.against < 2
     first, model = other.anchors[0], best.anchors[0]
     if first.slot == model.slot or (alike and first.slot[0] == model.slot[0]):

@@ -18,8 +18,11 @@ from focuscrawl.model.urls import trap
 MAX_REPORTED = 100  # links out of scope, from one page
 
 
-def discover(doc: Document, link: Link) -> Listing:
-    """The page's job links, its paging, and its likely ways to more jobs."""
+def discover(doc: Document, link: Link, listed: bool = False) -> Listing:
+    """The page's job links, its paging, and its likely ways to more jobs.
+
+    `listed` says that a rule found the page to be a list, so its pager counts in any case.
+    """
     listing = Listing()
     if doc.format not in ("html", "json"):
         return listing
@@ -32,7 +35,7 @@ def discover(doc: Document, link: Link) -> Listing:
     ]
     for board in survey.boards:
         board.depth = link.depth + 1
-    paging = _paging(survey, listing)
+    paging = _paging(survey, listing, listed or "list" in survey.state)
     guesses = _guesses(survey, bool(paging), listing)
     if survey.is_job and not any(guess.priority == ways.CAREERS for guess in guesses):
         for detail in details:  # with no list in sight, jobs may only be linked from each other
@@ -44,7 +47,7 @@ def discover(doc: Document, link: Link) -> Listing:
     return listing
 
 
-def _paging(survey: Survey, listing: Listing) -> list[Link]:
+def _paging(survey: Survey, listing: Listing, listed: bool) -> list[Link]:
     before = survey.state
     state: dict[str, Any] = {key: before[key] for key in ("shapes", "away") if key in before}
     if survey.jobs:
@@ -52,16 +55,17 @@ def _paging(survey: Survey, listing: Listing) -> list[Link]:
         state["jobs"] = xxh3_64_hexdigest(" ".join(a.address.name for a in survey.jobs).encode())
         if state["jobs"] == before.get("jobs"):  # the site answers any number with its last page
             return []
-    elif "jobs" not in before:  # one page without jobs is passed over; two end the list
+    elif not listed and "jobs" not in before:  # two pages without jobs end the list
         return []
-    if before.get("late", False) if "shapes" in before else survey.address.past_page_one:
+    entrance = Address(before["list"]["url"]) if "list" in before else survey.address
+    if before.get("late") if "shapes" in before else entrance.past_page_one:
         state["late"] = True  # the list was entered after its first page
 
     anchors = survey.pager.anchors(with_page_one="late" in state)
-    if not survey.jobs:
+    if not (survey.jobs or listed):
         anchors = [survey.pager.next] if survey.pager.next else []
     links = [Link(anchor.url) for anchor in anchors if anchor.url != survey.doc.url]
-    if not survey.pager and survey.is_html and survey.jobs and not survey.is_job:
+    if not survey.pager and survey.is_html and (survey.jobs or listed) and not survey.is_job:
         current = before.get("page") or _number_in(survey.address)
         scripted, request = scripted_next(survey.doc, current)
         if request and site_of(request.url) == survey.address.site:
@@ -127,7 +131,8 @@ def _leads_on(anchor: Anchor, level: int, survey: Survey, trail: ways.Trail) -> 
     if level < ways.LIKELY or (ways.leads_up(anchor, survey.address) and not survey.is_job):
         return False
     # On the careers page, the menu's careers links are the way that led here.
-    return not (trail.in_careers and anchor.furniture and survey.about_jobs and trail.jobless < 2)
+    arrived = trail.in_careers and trail.jobless < 2 and survey.about_jobs and survey.address.path
+    return not (arrived and anchor.furniture)
 
 
 def _widens(anchor: Anchor, level: int, survey: Survey) -> bool:

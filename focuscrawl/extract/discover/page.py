@@ -17,6 +17,7 @@ from focuscrawl.model.urls import canonical
 MAX_BOARDS = 20
 
 _POSTING = re.compile(r'"(?:[\w:/.]{0,20}[:/])?JobPosting"')
+_LONG_NUMBER = re.compile(r"(?!20[1-4]\d(?!\d))(?<!\d)\d{4,}")  # but no year
 
 
 class Survey:
@@ -61,7 +62,17 @@ class Survey:
         paging = {anchor.url for _, anchor in self.pager.numbered}
         paging.update([self.pager.next.url] if self.pager.next else [], [self.doc.url])
         found = self.anchors + embedded.embedded_anchors(self.doc.base_url, self.data)
-        return [anchor for anchor in found if anchor.url not in paging and not _acts(anchor)]
+        found = [anchor for anchor in found if anchor.url not in paging and not _acts(anchor)]
+        if not self.is_job:
+            return found
+        # The job's own form and other spellings would give its record again.
+        ids = _LONG_NUMBER.findall(self.address.name)[-1:]
+        return [
+            anchor
+            for anchor in found
+            if not (anchor.posting or words.APPLY_LABEL.search(anchor.label))
+            and not any(own in _LONG_NUMBER.findall(anchor.url) for own in ids)
+        ]
 
     @cached_property
     def jobs(self) -> list[Anchor]:

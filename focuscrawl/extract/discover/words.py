@@ -83,12 +83,14 @@ ROLE = _any(
     programista specialista technik vývojář manažer asistent(?:ka)? operátor řidič pracovn[ií]k
     [mwfhdx]\s?/\s?[mwfhdvx] all~genders""",
     """entwickler ingenieur mitarbeiter leiter berater techniker fachkraft kaufmann referent
-    sachbearbeiter medewerker monteur adviseur ontwikkelaar utvecklare ingenjör 工程师 经理 专员 主管
+    sachbearbeiter medewerker monteur adviseur ontwikkelaar utvecklare ingenjör
+    工程师 经理 专员 主管
     总监 助理 顾问 实习生 设计师 分析师 架构师 专家 教师 老师 会计 出纳 文员 客服 司机 技术员 研究员
     程序员 业务员 操作工 普工 技工 店长 店员 护士 医师 编辑 代表 管培生 负责人 开发 运营 策划 销售
     招聘公告 招聘启事 招聘简章 工程師 經理 專員 エンジニア 담당자 개발자 менеджер инженер специалист
     разработчик""",
 )
+NOTICE = _any(parts="招聘公告 招聘启事 招聘简章 诚聘")  # a job advert, also among news
 # Pay, terms and demands, as a list's row states them.
 FACT = _any(
     r"""(?:full|part)~time permanent contract temporary freelance remote hybrid on-site vollzeit
@@ -114,6 +116,7 @@ BARE_LABEL = re.compile(
     r"\W*$|(?:apply|view|read|learn|more|details?|see|show|open|mehr|zur|zum|jetzt|ansehen|voir"
     r"|postuler|en savoir|bekijk|lees|ver|查看|详情|详细|申请|立即|了解|投递|职位详情).{0,16}$"
 )
+APPLY_LABEL = _any("apply postuler reagovat", "bewerben sollicit 申请 投递 应聘")
 ALL_LABEL = _any("all more browse search alle weitere toutes tous todas", "更多 全部 所有")
 ABOUT = _any("about company team unternehmen über~uns propos over~ons", "关于 about")
 

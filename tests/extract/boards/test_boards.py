@@ -107,7 +107,8 @@ def crawl(seed, answer):
         reply = answer(link)
         text = reply if isinstance(reply, str) else json.dumps(reply)
         doc = Document(link.url, text.encode())
-        todo += find_links(TASK, doc, link).links
+        seen = {other.fingerprint() for other in todo}
+        todo += [x for x in find_links(TASK, doc, link).links if x.fingerprint() not in seen]
         for draft in find_drafts(TASK, doc, link):
             records.append({"url": draft.url, **clean_job(draft.fields, draft.url, NOW, None)[0]})
     return records, todo
