@@ -1,6 +1,7 @@
 """The employer's name. On a board, the site's own name is never it."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator
 
 from focuscrawl.extract.job import words
@@ -9,7 +10,9 @@ from focuscrawl.extract.job.labels import key, label_of
 from focuscrawl.extract.job.places import is_place
 from focuscrawl.extract.job.visible import Offer, Visible
 
-_AT = re.compile(r"(?:^| )(?:at|@|bei|chez|bij|hos|presso) (.{2,70}?)(?: in [A-Z]| [-–|•] |\||$)")
+_AT = re.compile(
+    r"(?:^| )(?:at|@|bei|chez|bij|hos|presso|via) (.{2,70}?)(?: in [A-Z]| [-–|•] |\||$)"
+)
 _HIRING = re.compile(r"(.{2,70}?) (?:is )?(?:hiring|sucht|recrute|zoekt) ")
 _CAREERS = re.compile(
     r"(?:careers?|jobs|work(?:ing)?|karriere|werken|carrières?) (?:at|with|bei|bij|chez) (.+)"
@@ -18,7 +21,7 @@ _CAREERS = re.compile(
     re.IGNORECASE,
 )
 _LOGO = re.compile(r"\b(?:company )?logo(?: of| de| von)?\b", re.IGNORECASE)
-_ABOUT = re.compile(r"(?:About|Über|Over|À propos de|关于) ?([^a-z].{1,40}?):?")
+_ABOUT = re.compile(r"(?:About|Über|Over|Om|À propos de|关于) ?([^a-z].{1,40}?):?")
 _COPYRIGHT = re.compile(
     r"(?:©|Copyright)[\s©\d,–-]*+(.{2,60}?)(?:\.? All [Rr]ights|\. | ?[|,]| [-–\d]| ?版权|\.?$)"
 )
@@ -46,13 +49,17 @@ def _is_name(text: str, title: str) -> bool:
 
 
 def _candidates(page: Visible) -> Iterator[Offer]:
-    layout, head = page.layout, page.head
+    head = page.head
     named = [offer for offer in page.named("company") if not is_place(offer[0])]
     stated = [*page.labelled("company", range(1)), *named]
     # A registered name may stand far below the one that the page goes by.
     yield from (offer for offer in stated if head.in_title(offer[0]))
-    yield from stated
     rests = [title.replace(page.title, " | ") for title in head.titles] if page.title else []
+    for rest in rests:
+        for part in segments(rest)[:-1]:  # the last part is the site's name
+            if part.endswith("招聘") and any(_bare(part) in text for text, _ in stated):
+                yield _bare(part), "title tag"
+    yield from stated
     for rest in rests:
         if (match := _HIRING.match(rest) or _AT.search(rest)) and not is_place(match[1]):
             yield match[1].strip(" |"), "title tag"
@@ -61,7 +68,15 @@ def _candidates(page: Visible) -> Iterator[Offer]:
         if words.LEGAL_FORM.search(chip.lower()) and not is_place(chip) and "：" not in chip:
             yield chip, "company name beside the title"
 
+    yield from _from_site(page, rests)
+
+
+def _from_site(page: Visible, rests: list[str]) -> Iterator[Offer]:
+    """Names that the site gives itself or the page. `rests` are its titles less the job's."""
+    layout, head = page.layout, page.head
     board = any(len(run) < 30 and words.BOARD.search(run.lower()) for run in layout.runs)
+    # "Acme Careers" is an employer's site, and "Jobs in Schools" a board.
+    board = board or bool(words.JOBBY.search(head.site.lower()) and not _bare(head.site))
     prose = " ".join(layout.lines[at].text for at in page.body[:200])
     shown = {
         fold(run) for at, run in enumerate(layout.runs) if len(run) < 90 and not layout.dropped[at]
@@ -74,7 +89,7 @@ def _candidates(page: Visible) -> Iterator[Offer]:
     names += [(_LOGO.sub("", alt).strip(" -'"), "logo") for _, alt in layout.logos[:4]]
     names = [(name, source) for text, source in names if (name := _bare(text))]
     for name, source in names:
-        own = board and fold(name) in fold(head.site or page.found.host)
+        own = board and fold(name) in fold(f"{head.site} {page.found.host}")
         if not own and (name in prose or (fold(name) in shown and source == "title tag")):
             yield name, f"{source}, and named in the page"
     for at in page.body[:200]:
@@ -88,6 +103,16 @@ def _candidates(page: Visible) -> Iterator[Offer]:
         for part in parts:
             if _CAREERS.fullmatch(part) and (name := _bare(part)):
                 yield name, "title tag"
+        agreed = Counter(fold(name) for name, _ in set(names))
+        yield from ((name, source) for name, source in names if agreed[fold(name)] > 1)
+        for title in head.titles:
+            first, *rest = segments(title) or [""]
+            if len(rest) == 1 and (rest[0] == page.title or key(rest[0]) in words.GENERIC):
+                yield _bare(first), "title tag"
+        for run in layout.runs[:300]:
+            match = _ABOUT.fullmatch(run[:60])
+            if match and match[1] in prose and not _NO_NAME.match(match[1]):
+                yield match[1], 'link "About …", and named in the page'
         for run in layout.runs[-60:]:
             if match := _COPYRIGHT.search(run[:200]):
                 yield _bare(match[1]), "copyright line"

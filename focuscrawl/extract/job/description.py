@@ -1,5 +1,6 @@
 """The main text: the element where prose and job sections most outweigh links and scraps."""
 
+import re
 from html import escape
 from itertools import accumulate
 
@@ -74,11 +75,15 @@ def _trim(layout: Layout, span: range, title_line: int | None) -> range:
         before = sum(lines[at].size for at in range(start, title_line) if lines[at].size >= PROSE)
         if before * 2 < sum(lines[at].size for at in range(title_line, stop)):
             start = title_line + 1
+    opening = next((at for at in range(start, stop) if lines[at].section), start)
+    if opening < stop and lines[opening].section == "summary":
+        above = sum(line.size for line in lines[start:opening] if line.size >= PROSE)
+        start = opening if above < 100 else start
     for at in range(start, stop):
         line = lines[at]
         if line.section == "apply" or line.linked * 2 > line.size:
             continue
-        sentence = line.size > 25 and line.text.endswith((".", "。", "!", "?", "；"))
+        sentence = line.size > 35 and line.text.endswith((".", "。", "!", "?", "；"))
         fact = line.size < 200 and (split_labelled(line.text) or line.text.count("|") > 1)
         if (
             line.section
@@ -86,21 +91,30 @@ def _trim(layout: Layout, span: range, title_line: int | None) -> range:
             or ((line.size >= PROSE or sentence) and not fact)
         ):
             headed = at > start and not line.section and lines[at - 1].box.tag in ("h2", "h3", "h4")
-            start = at - headed
+            first, start = start, at - headed
+            while start > first and _leads_in(lines[start - 1], line):
+                start -= 1
             break
-    while stop > start + 1 and _is_scrap(lines[stop - 1]):
+    while stop > start + 1 and _is_scrap(lines[stop - 1], lines[stop - 2]):
         stop -= 1
     return range(start, stop)
 
 
-def _is_scrap(line: Line) -> bool:
+def _leads_in(line: Line, text: Line) -> bool:
+    """A motto or short paragraph that stands with the text."""
+    together = line.box.parent is text.box.parent and line.box.tag in ("p", text.box.tag)
+    return together and line.size > 30 and not line.linked and not re.search("[:：|]", line.text)
+
+
+def _is_scrap(line: Line, above: Line) -> bool:
     if line.linked * 2 > line.size:
         return True
     if line.size > 40 or _in_list(line):
         return False
-    return bool(
-        words.APPLY.match(line.text.lower()) or label_of(line.text) or line.text.startswith("©")
-    )
+    if words.APPLY.match(line.text.lower()) or label_of(line.text) or line.text.startswith("©"):
+        return True
+    ends_text = line.gap == NEW_LINE or line.box.tag == "p" or line.text.endswith((".", "!", "。"))
+    return not (ends_text or above.section or label_of(above.text) or line.text[0].isdigit())
 
 
 def as_html(layout: Layout, span: range) -> str:

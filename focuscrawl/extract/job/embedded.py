@@ -24,8 +24,8 @@ _KEYS = {
     "postdescription description content jobdetail jobad responsibility descriptionplain body",
     "company": "companyname employername brandname organizationname hiringorganization compname "
     "company employer organization advertiser",
-    "location": "locationname joblocation locationtext location locations cityname workcity "
-    "jobareastring worklocation workplace city primarylocation offices office",
+    "location": "locationname joblocation jobpostlocation locationtext location locations "
+    "cityname workcity jobareastring worklocation workplace city primarylocation offices office",
     "salary": "salarydesc salarytext salarystring providesalarystring salary salaryrange "
     "compensation payrange",
     "date_posted": "dateposted posteddate postedat publishedat publisheddate publishtime "

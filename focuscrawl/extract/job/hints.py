@@ -80,7 +80,8 @@ def names(value: str) -> frozenset[str]:
         words = [word.lower() for word in _WORD.findall(_HASH.sub("", name))]
         if not words or words[0] in _STATE or ":" in name or "[" in name:
             continue
-        if _FURNITURE.search(" ".join(words)):
+        own_footer = "footer" in words and words[0] in ("job", "card", "vacancy")
+        if _FURNITURE.search(" ".join(words)) and not own_footer:
             kinds.add("furniture")
         if not _JOB.isdisjoint(words):
             kinds.add("job")

@@ -23,7 +23,8 @@ _LABELS = {
         virksomhed|arbeidsgiver|työnantaja|cég neve|companie|angajator|компания|работодатель|
         şirket""",
         """organization|organisation|institution|agency|hiring agency|school name|recruiter|
-        advertiser|organisatie|zadavatel|organisme|établissement|behörde|单位""",
+        advertiser|school|hospital|employing department|hiring entity|organisatie|zadavatel|
+        organisme|établissement|behörde|单位""",
     ),
     "location": (
         """location|locations|job location|job locations|work location|work locations|

@@ -114,7 +114,9 @@ class Layout:
             if self.gaps[at]:
                 pieces.append("")
             if not self.dropped[at]:
-                pieces[-1] += self.raw[at][:2000]
+                # Two elements that only CSS sets apart.
+                apart = pieces[-1][-1:].islower() and self.raw[at][0].isupper()
+                pieces[-1] += " " * apart + self.raw[at][:2000]
         return [text for piece in pieces if (text := squeeze(piece))]
 
     def span(self, box: Box) -> range:

@@ -120,7 +120,7 @@ def _below(layout: Layout, line: Line, number: int, columns: "_Columns") -> tupl
             return ", ".join(piece.strip(_EDGES) for piece in pieces), below.start
     if below.text.find(":", 0, 30) > 0 and split_labelled(below.text):
         return "", line.start
-    return below.text, below.start
+    return " ".join(layout.pieces(below.start, below.end)), below.start
 
 
 class _Columns:

@@ -107,6 +107,8 @@ def _read_html(doc: Document, found: Found, postings: list[Posting], expected: b
 
     if found.lacks("description") and verdict.text_size(layout, body) >= verdict.MIN_TEXT:
         found.offer("description", as_html(layout, body), "main text")
+    if marked and len(summary := head.meta.get("og:description", "")) > 300:
+        found.offer("description", summary, "meta og:description")
     sample = found.text("title") + found.text("description")[:300]
     found.lang = found.lang or language(doc.utf8, doc.url, sample)
     if layout.lines:

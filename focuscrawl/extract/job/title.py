@@ -30,10 +30,10 @@ class Title(NamedTuple):
 def plausible(text: str) -> bool:
     if not 1 < len(text) <= 160 or not any(letter.isalpha() for letter in text):
         return False
-    if key(text) in words.GENERIC or label_of(text) or key(text) in words.SECTIONS:
+    if key(text) in words.GENERIC or key(text) in words.SECTIONS:
         return False
     lower = text.lower()
-    if words.section_of(text) and not words.ROLE.search(lower):
+    if (words.section_of(text) or label_of(text)) and not words.ROLE.search(lower):
         return False
     return not (words.NOT_A_TITLE.search(lower) or words.CLOSED.search(lower) or "{{" in text)
 
@@ -115,7 +115,7 @@ def _own_text(layout: Layout, head: Head, box: Box, number: int) -> str:
     whole = " ".join(layout.pieces(parts[0], parts[-1] + 1))
     if len(parts) == 1 or head.in_title(whole):
         return whole
-    kept = []
+    kept: list[int] = []
     for at in parts:
         owner = layout.owners[at]
         other = owner is not box and (

@@ -34,7 +34,8 @@ _POSTED = re.compile(
 )
 _NOT_POSTED = re.compile(r"start|début|clos|deadline|expir|until|updat|found|截止|更新|成立", re.I)
 _SIZE = re.compile(
-    r"(?:少于)?\d[\d,.]*(?: ?[-–~] ?\d[\d,.]*|\+)? ?(?:人(?:以[上下])?|employees|mitarbeiter|salariés)",
+    r"(?:少于)?\d[\d,.]*(?: ?[-–~] ?\d[\d,.]*|\+)? ?"
+    r"(?:人(?:以[上下])?|employees|mitarbeiter|salariés)",
     re.IGNORECASE,
 )
 _YEARS = re.compile(
@@ -112,7 +113,8 @@ class Visible:
                 b.start >= box.start and b.end <= box.end and 0 < layout.size(b) < layout.size(box)
                 for b in boxes
             )
-            if (away > reach and line > self.body.stop + reach // 4) or layout.size(box) > 250:
+            in_text = reach > 10 and self.at <= line <= self.body.stop + reach // 4
+            if (away > reach and not in_text) or layout.size(box) > 250:
                 continue
             # An empty element is an icon, and its value follows.
             pieces = layout.pieces(box.start, max(box.end, box.start + 1))
@@ -145,7 +147,8 @@ class Visible:
         for line in [*layout.lines[self.at : stop], *layout.lines[max(0, self.at - 2) : self.at]]:
             if line.size < 200:
                 runs = [layout.runs[at] for at in line.parts]
-                for text in (line.text, *runs) if ", " in line.text else (*runs, line.text):
+                listed = any(run.endswith(",") or run.startswith(",") for run in runs)
+                for text in (line.text, *runs) if listed else (*runs, line.text):
                     for chip in _CHIP.split(text):
                         if (chip := chip.strip(" /,·-–")) and fold(chip) != fold(self.title):
                             yield chip
@@ -213,7 +216,7 @@ class Visible:
             about = words.PAY_WORD.search((lead + before).lower())
             if about and not _NOT_PAY.search((before + after[:25]).lower()):
                 yield (
-                    (before[max(0, about.start() - len(lead)) :] + after),
+                    (before[before.rfind(" ", 0, max(0, about.start() - len(lead))) + 1 :] + after),
                     "pay in the description",
                 )
             elif not before and _RATE.search(after) and not _NOT_PAY.search(after[:35].lower()):
@@ -245,7 +248,8 @@ class Visible:
             for line in near:
                 for at in line.parts[:20]:
                     yield self._stamp(at) or "", "<time> beside the title"
-            yield from self.named("date", reach=6)
+            dates = self.named("date", reach=6)
+            yield from (offer for offer in dates if any(map(str.isdigit, offer[0])))
 
     def _sizes(self) -> Iterator[Offer]:
         for line in self.layout.lines[:400]:

@@ -190,9 +190,10 @@ JOBBY = any_of(
 )
 LEGAL_FORM = any_of(
     r"""\b(?:inc|llc|llp|ltd|limited|plc|corp|corporation|gmbh|ag|kg|se|e\.v|b\.?v|n\.v|s\.a|sas|
-    sarl|s\.l|s\.?r\.?l|s\.p\.a|s\. ?r\. ?o|a\. ?s|z o\. ?o|ab|a/s|aps|oy|kft|ltda|university|college|
-    school|academy|hospital|council)\.?$|
-    ^(?:university of |ооо|ао|株式会社)|(?:公司|集团|研究院|研究所|大学|学院|医院|银行|事务所|株式会社)$"""
+    sarl|s\.l|s\.?r\.?l|s\.p\.a|s\. ?r\. ?o|a\. ?s|z o\. ?o|ab|a/s|aps|oy|kft|ltda|
+    university|college|school|academy|hospital|council)\.?$|
+    ^(?:university of |ооо|ао|株式会社)|
+    (?:公司|集团|研究院|研究所|大学|学院|医院|银行|事务所|株式会社)$"""
 )
 WORK_TIME = any_of(
     r"""full.?time|part.?time|permanent|contract(?:or)?|temporary|fixed.term|internship|freelance|
