@@ -26,6 +26,9 @@ _COPYRIGHT = re.compile(
     r"(?:©|Copyright)[\s©\d,–-]*+(.{2,60}?)(?:\.? All [Rr]ights|\. | ?[|,]| [-–\d]| ?版权|\.?$)"
 )
 _NO_NAME = re.compile(r"(?:the|us|you|our|this|uns|ons)\b|我们", re.IGNORECASE)
+_BY = re.compile(r"Posted .{3,25} by (.+)")
+_INSTITUTION = re.compile(r"(\w{2,20}?(?:大学|学院|医院|研究院|研究所|公司|集团|银行)).{0,30}招聘")
+_NO_LOGO = ("site", "header", "footer", "main", "brand", "image", "white", "mobile")
 _FOLLOWED = re.compile(r"^(?:at|bei|chez|bij|by) |招聘$")
 
 
@@ -33,7 +36,7 @@ def find_company(page: Visible) -> None:
     if page.found.lacks("company"):
         for text, source in _candidates(page):
             text = _FOLLOWED.sub("", text).strip(" ,-–|·:")
-            if _is_name(text, page.title):
+            if _is_name(text, page.title) and key(text) not in _NO_LOGO:
                 page.found.offer("company", text, source)
                 return
 
@@ -64,10 +67,15 @@ def _candidates(page: Visible) -> Iterator[Offer]:
         if (match := _HIRING.match(rest) or _AT.search(rest)) and not is_place(match[1]):
             yield match[1].strip(" |"), "title tag"
     yield from page.labelled("company", range(1, 2))
+    if match := _INSTITUTION.match(page.title):
+        yield match[1], "named in the job's title"
     for chip in page.chips:
         if words.LEGAL_FORM.search(chip.lower()) and not is_place(chip) and "：" not in chip:
             yield chip, "company name beside the title"
 
+    for chip in page.chips:
+        if match := _BY.fullmatch(chip):
+            yield match[1], "named as the advertiser"
     yield from _from_site(page, rests)
 
 
@@ -113,6 +121,7 @@ def _from_site(page: Visible, rests: list[str]) -> Iterator[Offer]:
             match = _ABOUT.fullmatch(run[:60])
             if match and match[1] in prose and not _NO_NAME.match(match[1]):
                 yield match[1], 'link "About …", and named in the page'
+        yield from ((name, source) for name, source in names if source == "logo")
         for run in layout.runs[-60:]:
             if match := _COPYRIGHT.search(run[:200]):
                 yield _bare(match[1]), "copyright line"

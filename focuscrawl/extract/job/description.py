@@ -114,7 +114,7 @@ def _is_scrap(line: Line, above: Line) -> bool:
     if words.APPLY.match(line.text.lower()) or label_of(line.text) or line.text.startswith("©"):
         return True
     ends_text = line.gap == NEW_LINE or line.box.tag == "p" or line.text.endswith((".", "!", "。"))
-    return not (ends_text or above.section or label_of(above.text) or line.text[0].isdigit())
+    return not (ends_text or above.section or label_of(above.text) or line.text[:1].isdigit())
 
 
 def as_html(layout: Layout, span: range) -> str:

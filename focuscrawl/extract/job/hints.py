@@ -85,7 +85,9 @@ def names(value: str) -> frozenset[str]:
             kinds.add("furniture")
         if not _JOB.isdisjoint(words):
             kinds.add("job")
-        if kind := _kind(words):
+        if words[0].startswith("icon") and words[-1] in ("position", "map", "address", "local"):
+            kinds.add("location")
+        elif kind := _kind(words):
             kinds.add(kind)
     return frozenset(kinds)
 

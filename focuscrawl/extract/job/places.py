@@ -20,6 +20,7 @@ _IN_STATE = re.compile(
     r"[A-Z][A-Za-z. '-]{2,30}, ?(?:A[KLRZ]|C[AOT]|D[CE]|FL|GA|HI|I[ADLN]|K[SY]|LA|M[ADEINOST]"
     r"|N[CDEHJMVY]|O[HKNR]|PA|RI|S[CD]|T[NX]|UT|V[AT]|W[AIVY]|BC|QC|AB|NSW|VIC|QLD)\b"
 )
+_POSTCODE = re.compile(r"(?:\d{5}|\d{2} -) [A-ZÀ-Þ][^\W\d][^\d,]{1,25}(?<!EUR)(?<!CZK)(?<!USD)")
 _PARTS = re.compile(r"[,/;()]| [-–] ")
 
 
@@ -39,6 +40,8 @@ def _names() -> frozenset[str]:
 def is_place(text: str) -> bool:
     if len(text) > 70 or text.count(" ") > 8:
         return False
+    if _POSTCODE.fullmatch(text) or text.lower().startswith(("remote -", "remote,", "remote (")):
+        return True
     if _IN_CHINESE.match(text) or _IN_STATE.match(text):
         return not text.endswith("公司")
     return any(part.strip(" 0123456789").lower() in _names() for part in _PARTS.split(text))

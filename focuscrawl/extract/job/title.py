@@ -17,6 +17,7 @@ _PREFIX = re.compile(
     re.IGNORECASE,
 )
 _BADGE = re.compile(r"(?:new|hot|urgent|featured|neu|nouveau|nieuw|急聘?|急招|热招?|新)!?", re.I)
+_NUMBER = re.compile(r" ?\( ?[A-Z]{0,3}\d{3}[\w-]{0,12} ?\)$")
 _AT = re.compile(r" (?:job )?(?:at|@|bei|chez|bij) ")
 
 
@@ -96,6 +97,8 @@ def _candidates(layout: Layout, head: Head, pairs: list[Pair]) -> Iterator[Title
                 score = more
                 source = f"<{box.tag}>" if box.tag in _TAGS else "element named as a title"
                 text = _own_text(layout, head, box, number)
+        if len(line.parts) > 1 and _NUMBER.search(text):
+            text = _own_text(layout, head, line.box, number)
         if split_labelled(text):
             continue
         if score or head.in_title(text):
@@ -112,8 +115,11 @@ def _own_text(layout: Layout, head: Head, box: Box, number: int) -> str:
     """A heading's text, without the badge, pay or place that shares it."""
     line = layout.lines[number]
     parts = [at for at in line.parts[:30] if box.start <= at < box.end]
+    if not parts:
+        return line.text
     whole = " ".join(layout.pieces(parts[0], parts[-1] + 1))
-    if len(parts) == 1 or head.in_title(whole):
+    numbered = len(parts) > 1 and _NUMBER.search(whole)  # a reference in elements of its own
+    if len(parts) == 1 or (head.in_title(whole) and not numbered):
         return whole
     kept: list[int] = []
     for at in parts:
@@ -130,6 +136,7 @@ def _own_text(layout: Layout, head: Head, box: Box, number: int) -> str:
     if not kept:
         return whole
     first = layout.runs[kept[0]]
-    if head.in_title(first) and words.ROLE.search(first.lower()):
+    part = any(first in segments(_NUMBER.sub("", title)) for title in head.titles)
+    if part or (head.in_title(first) and words.ROLE.search(first.lower())):
         return first.rstrip(" -–|,")
     return " ".join(layout.pieces(kept[0], kept[-1] + 1)).rstrip(" -–|,")

@@ -122,6 +122,8 @@ class Visible:
                 holder = box.parent.parent
                 if box.parent.start < box.start or not holder or layout.size(holder) > 120:
                     continue
+            if hint == "company" and len(pieces) > 1:
+                pieces = [piece for piece in pieces if not self.title or self.title not in piece]
             pieces = [piece for piece in pieces if not label_of(piece) or piece.lower() == "remote"]
             if pieces:
                 text = ", ".join(pieces) if hint == "location" else pieces[0]
@@ -177,7 +179,7 @@ class Visible:
     def _locations(self) -> Iterator[Offer]:
         for chip in self.chips:
             if is_place(chip) and fold(self.title) not in fold(chip):
-                yield chip, "place beside the title"
+                yield chip.strip("()") if chip[0] == "(" else chip, "place beside the title"
         yield from self.labelled("location", range(1, 2))
         for box in self.layout.boxes:
             if box.tag == "a" and re.search(r"[/.]maps?[/.?]|mapy\.", (box.href or "")[:80]):

@@ -123,13 +123,27 @@ PAGES = {
         page(
             "Vacancies - University of Elmbury",
             "<h1>University of Elmbury</h1><h2>Research Fellow in Optics</h2><p><b>Location:</b> "
-            "Elmbury<br><b>Salary:</b> £36,000 to £44,000<br>Placed on: 4th March 2026</p>" + DUTIES,
+            "Elmbury<br><b>Salary:</b> £36,000 to £44,000<br>Placed on: 4th March 2026</p>"
+            + DUTIES,
         ),
         {"title": "Research Fellow in Optics", "company": "University of Elmbury",
          "location": "Elmbury", "salary_min": 36000, "date_posted": "2026-03-04"},
     ),
+    "a reference number beside the title": (
+        page(
+            "Job Description - Buyer (12345)",
+            '<img alt="Fernwood" src="/logo.gif"><h1>Job Description</h1>'
+            f'<div><span class="title">Buyer</span> - <span>(12345)</span></div>{DUTIES}'
+            "<div><span>Primary Location</span><span>: </span><span>US-TX-Waco</span></div>",
+        ),
+        {"title": "Buyer", "company": "Fernwood", "location": "US-TX-Waco"},
+    ),
+    "a recruiter's last visit is no date": (
+        page("司机", f'<h1>司机</h1><span class="active-time">今日活跃</span>{ZH_DUTIES}'),
+        {"title": "司机", "date_posted": None},
+    ),
     "company only in the copyright line": (
-        page("Planner", f"<h1>Planner</h1>{DUTIES}<footer>© 2026 Fernwood Ltd. All rights reserved"),
+        page("Planner", f"<h1>Planner</h1>{DUTIES}<footer>© 2026 Fernwood Ltd. Terms"),
         {"title": "Planner", "company": "Fernwood Ltd"},
     ),
 }  # fmt: skip
