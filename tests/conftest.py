@@ -97,3 +97,21 @@ def board():
 
     with ExitStack() as stack:
         yield lambda *args, **options: stack.enter_context(Board(*args, **options))
+
+
+@pytest.fixture
+def farm(home, redis_url):
+    """A cluster on Redis and SQLite; see tests/support/deployment.py."""
+    from tests.support.deployment import Deployment
+
+    with Deployment(home, redis_url) as deployment:
+        yield deployment
+
+
+@pytest.fixture
+def full_farm(home, redis_url, mongo_url, mysql_url):
+    """A cluster on Redis, MongoDB and MySQL."""
+    from tests.support.deployment import Deployment
+
+    with Deployment(home, redis_url, mongo_url, mysql_url) as deployment:
+        yield deployment

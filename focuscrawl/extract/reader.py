@@ -81,7 +81,7 @@ def _all_links(task: Task, doc: Document, link: Link) -> Listing:
 def _discover(task: Task, doc: Document, link: Link) -> Listing:
     from focuscrawl.extract.discover import discover
 
-    listing = discover(doc, link)
+    listing = discover(doc, link, listed=task.list is not None)
     if task.follow.allow and not task.list:
         # Lists and boards stay open, or a pattern for job pages would end the crawl at its seed.
         scope, kept = Scope(task, doc.url), []

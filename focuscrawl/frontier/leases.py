@@ -30,11 +30,12 @@ class Leases:
         stage: str,
         spiders: Collection[str] | None,
         *,
+        only: str | None = None,
         delay: float = 0.0,
         ttl: float = LEASE_SECONDS,
     ) -> None:
-        """`spiders` are those whose runs it serves, or None for all. `delay` is for tasks that
-        set none."""
+        """`spiders` are those whose runs it serves, or None for all; `only` narrows that to one
+        task. `delay` is for tasks that set none."""
         self.scripts, self.stage, self.ttl = scripts, stage, ttl
         self.node = new_node_name()
         self.spiders = sorted(spiders) if spiders is not None else None
@@ -43,6 +44,7 @@ class Leases:
             "stage": stage,
             "node": self.node,
             "spiders": dict.fromkeys(spiders, True) if spiders is not None else None,
+            "only": only,
             "ttl": int(ttl * 1000),
             "horizon": int(HORIZON_SECONDS * 1000),
             "delay": delay * 1000,
@@ -81,7 +83,7 @@ class Leases:
 
     def renew(self, leases: Iterable[Lease], about: dict[str, Any]) -> set[str]:
         """A heartbeat. Returns the tokens that are no longer good."""
-        about = {"role": self.stage, "spiders": self.spiders, **about}
+        about = {"role": self.stage, "spiders": self.spiders, "only": self._terms["only"], **about}
         beat = {
             "about": msgspec.json.encode(about).decode(),
             "leases": [(lease.run, lease.token, lease.host) for lease in leases],

@@ -204,6 +204,16 @@ class Runs:
     def active(self) -> dict[str, RunId]:
         return self._by_task("active")
 
+    def active_run(self, task: str) -> RunId | None:
+        with self.redis() as client:
+            flag = client.hget(key("active"), task)
+        return RunId(task, int(flag)) if flag else None
+
+    def switch_of(self, run: RunId) -> Switch | None:
+        with self.redis() as client:
+            switch = client.hget(key("info", run=run, stage="crawler"), "switch")
+        return Switch(int(switch)) if switch else None
+
     def unmanaged(self) -> dict[str, RunId]:
         """The latest run of each spider that uses the add-on."""
         return self._by_task("latest")

@@ -116,6 +116,7 @@ class Lease:
     suspect: bool  # a lease of this work has expired before
     granted_at: float  # seconds, by Redis's clock
     received_at: float  # time.monotonic() at about that moment
+    patience: float = 0  # seconds that its download may take
     lost: bool = False  # Redis has given the work to someone else
     storing: bool = False  # it waits for a store, which may take any time
 

@@ -4,16 +4,19 @@ import time
 from collections.abc import Sequence
 
 from focuscrawl.manager import review
+from focuscrawl.manager.clear_observer import clear_ended_runs
 from focuscrawl.manager.cluster import Cluster, UnknownTaskError, wall_clock
 from focuscrawl.manager.finisher import finish
 from focuscrawl.manager.starter import begin
 from focuscrawl.manager.status import latest_run
+from focuscrawl.manager.webhooks import send_due_reports
 from focuscrawl.model.entries import parse_entry
 from focuscrawl.model.errors import FocusError, InputError
 from focuscrawl.model.run import Cause, Run, Switch
 from focuscrawl.model.seeds import SeedList
 from focuscrawl.model.task import Task
 
+LAST_WEBHOOK_SECONDS = 10
 STOP_SECONDS = 20  # long enough for a dead node's leases to expire
 
 
@@ -55,6 +58,12 @@ def start(cluster: Cluster, name: str) -> tuple[Run, bool]:
     return run, new
 
 
+def start_once(cluster: Cluster, name: str) -> None:
+    """Start the task's first run. A node that restarts must not start another."""
+    if cluster.ledger.runs.latest(name) is None:
+        start(cluster, name)
+
+
 def push(cluster: Cluster, name: str, entries: Sequence[str]) -> None:
     """Pushes none if one is bad."""
     for entry in entries:
@@ -62,7 +71,9 @@ def push(cluster: Cluster, name: str, entries: Sequence[str]) -> None:
             parse_entry(entry.encode(errors="surrogateescape"))
         except InputError as error:
             raise InputError(f"{entry[:200]!r}: {error}") from None
-    cluster.runs.push(inbox_key(cluster, name), entries)
+    inbox = inbox_key(cluster, name)
+    for at in range(0, len(entries), 1000):
+        cluster.runs.push(inbox, entries[at : at + 1000])
 
 
 def inbox_key(cluster: Cluster, name: str) -> str:
@@ -114,6 +125,16 @@ def _switch(cluster: Cluster, name: str, switch: Switch) -> Run:
     return run
 
 
+def tidy_up(cluster: Cluster) -> None:
+    """What a manager would do after a run, for when none may be left."""
+    clear_ended_runs(cluster, linger=0)
+    for _ in range(LAST_WEBHOOK_SECONDS * 4):
+        send_due_reports(cluster)
+        if not cluster.ledger.runs.webhooks_due(cluster.runs.now() + 4000):
+            break
+        time.sleep(0.25)
+
+
 def accept(cluster: Cluster, name: str) -> Run:
     """The latest run's drop is real: apply its blanks, and compare later runs with it."""
     run = latest_run(cluster, name)
@@ -122,6 +143,7 @@ def accept(cluster: Cluster, name: str) -> Run:
     verdict = run.verdict
     # Its unmet records were not checked, so closing them is left to the next run.
     review.trust(cluster, run, verdict, wall_clock())
+    cluster.pages.link_duplicates(name, run.data_flag)
     verdict.suspect, verdict.accepted = False, True
     verdict.warnings = [f"accepted: {warning}" for warning in verdict.warnings]
     verdict.changes = cluster.pages.count_changes(name, run.data_flag)

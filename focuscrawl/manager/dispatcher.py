@@ -6,11 +6,11 @@ from collections.abc import Callable
 from functools import partial
 
 from focuscrawl.frontier.runs import Glance, Phase
+from focuscrawl.loops import PAUSE_AFTER_ERROR, report
 from focuscrawl.manager.cluster import Cluster
 from focuscrawl.manager.feeder import LOW_WATER, Feeder
 from focuscrawl.manager.finisher import finish
 from focuscrawl.manager.intake import take_in
-from focuscrawl.manager.loops import PAUSE_AFTER_ERROR, report
 from focuscrawl.model.run import RunId, Switch
 
 WATCH_SECONDS = 0.1

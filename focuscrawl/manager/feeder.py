@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 import msgspec
 
+from focuscrawl.extract.seeds import first_request
 from focuscrawl.frontier.runs import Phase, Position
 from focuscrawl.frontier.work import CHUNK, Child
 from focuscrawl.manager import review
@@ -64,7 +65,8 @@ class Feeder:
         if at.phase is Phase.CHECKING and counters.crawler["ref"] < LOW_WATER:
             flags = review.earlier_flags(self.cluster, self.run)
             unmet = self.cluster.pages.unmet(self.run.task, flags, at.cursor, CHUNK)
-            checks = [link for record in unmet if (link := _check(record))]
+            private = bool(counters.tallies.get(tallies.PRIVATE_SEEDS))
+            checks = [_check(record, private) for record in unmet]
             return (Position(Phase.CHECKING, unmet[-1].record_id) if unmet else _SEALED), checks
         return None
 
@@ -81,6 +83,7 @@ class Feeder:
             if index >= end:
                 return (self._after_seeds(), []) if drained else None
         links = self.seeds.links(index, min(CHUNK, end - index))
+        links = [first_request(self.task, link) for link in links]
         return Position(Phase.SEEDING, f"#{index + len(links)}"), links
 
     def _after_seeds(self) -> Position:
@@ -89,9 +92,9 @@ class Feeder:
         return Position(Phase.DRAINING) if may_close else _SEALED
 
 
-def _check(record: Unmet) -> Link | None:
+def _check(record: Unmet, private: bool) -> Link:
     """A record that a list's row gave has no page that we can read, so only its status counts."""
-    link = record.link or Link(record.url, Kind.LIST)
+    link = record.link or Link(record.url, Kind.LIST, private=private, foreign=True)
     return msgspec.structs.replace(
         link, check=record.record_id, priority=0, seed=False, again=False, retries=0, waits=0,
         redirects=None, ordinal=None,

@@ -1,5 +1,6 @@
 """Takes pushed entries out of a task's inbox and into its run, which it starts if need be."""
 
+from focuscrawl.extract.seeds import first_request
 from focuscrawl.frontier.runs import Entry, Phase
 from focuscrawl.frontier.work import Child
 from focuscrawl.manager.cluster import Cluster, UnknownTaskError
@@ -7,6 +8,7 @@ from focuscrawl.manager.starter import begin
 from focuscrawl.model.entries import parse_entry
 from focuscrawl.model.errors import InputError
 from focuscrawl.model.run import Cause, Switch
+from focuscrawl.model.task import Task
 
 
 def take_in(cluster: Cluster, name: str) -> None:
@@ -22,16 +24,16 @@ def take_in(cluster: Cluster, name: str) -> None:
         position, definition = cluster.runs.position(run.id), cluster.runs.definition(run.id)
         if not position or not definition or position.phase is Phase.DONE:
             return  # the entries wait for the next run
-        ignored = frozenset(definition.task.get("ignore_params", ()))
+        task = Task.model_validate(definition.task)
         entries, links = [], []
         for raw in pushed:
             try:
-                link = parse_entry(raw)
+                link = first_request(task, parse_entry(raw))
             except InputError as error:
                 entries.append(Entry.bad(str(error), raw))
             else:
                 links.append(link)
-                entries.append(Entry.good([Child.of(link, link.fingerprint(ignored))], raw))
+                entries.append(Entry.good([Child.of(link, link.fingerprint(task.ignored))], raw))
         cluster.ledger.runs.record_pushes(run.id, links)
         if not cluster.runs.admit(run.id, entries):
             return

@@ -3,10 +3,10 @@
 from collections.abc import Callable
 from typing import Self
 
+from focuscrawl.loops import Loop, stop_all
 from focuscrawl.manager.clear_observer import clear_ended_runs
 from focuscrawl.manager.cluster import Cluster
 from focuscrawl.manager.dispatcher import WATCH_SECONDS, Dispatcher
-from focuscrawl.manager.loops import Loop, stop_all
 from focuscrawl.manager.recoverer import Recoverer
 from focuscrawl.manager.starter import reconcile, start_due_runs
 from focuscrawl.manager.state_observer import copy_state

@@ -62,6 +62,12 @@ def status_of(cluster: Cluster, task: str) -> Status | None:
     return status_of_run(cluster, run) if run else None
 
 
+def all_statuses(cluster: Cluster) -> list[Status]:
+    """Of each task that has had a run."""
+    runs = [cluster.ledger.runs.latest(entry.name) for entry in cluster.ledger.tasks.entries()]
+    return [status_of_run(cluster, run) for run in (*runs, *addon_runs(cluster).values()) if run]
+
+
 def latest_run(cluster: Cluster, task: str) -> Run | None:
     if run := cluster.ledger.runs.latest(task):
         return run
@@ -101,7 +107,13 @@ def _addon_run(run: RunId, counters: Counters, *, is_active: bool) -> Run:
 
 def _holdups(status: Status, nodes: list[dict[str, Any]]) -> Iterator[str]:
     spider = status["spider"]
-    serving = [n for n in nodes if n["alive"] and (n["spiders"] is None or spider in n["spiders"])]
+    serving = [
+        node
+        for node in nodes
+        if node["alive"]
+        and (node["spiders"] is None or spider in node["spiders"])
+        and node["only"] in (None, status["task"])
+    ]
     for stage in STAGES:
         waiting = status[stage].get("ref", 0)
         unfed = stage == "crawler" and not status["crawler"].get("totalCnt")

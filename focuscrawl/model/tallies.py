@@ -4,7 +4,7 @@ PAGES = "pages"  # fetched, or confirmed unchanged
 UNCHANGED = "unchanged"
 RECORDS = "records"
 LIST_FAILURES = "list_failures"  # pages that may have held links, so the run saw less than all
-TOO_DEEP = "too_deep"
+PRIVATE_SEEDS = "private_seeds"  # 1 if a seed was on a private address
 LAST_HIT = "last_hit"  # the highest ordinal of an id that gave a record
 
 

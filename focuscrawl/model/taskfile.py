@@ -116,6 +116,15 @@ def parse_task(
     return task, warnings
 
 
+def task_from(data: dict[str, Any], label: str) -> Task:
+    """A task that code describes, with errors worded as for a file. It needs no seeds."""
+    try:
+        return Task.model_validate(data, context={"folder": None})
+    except ValidationError as error:
+        problems = [Problem(None, ".".join(map(str, key)), text) for key, text in explain(error)]
+        raise TaskFileError(label, problems) from None
+
+
 def _read_seed_file(data: dict[str, Any], folder: Path | None, previous: Task | None) -> list[str]:
     """Put the file's URLs into the data, and return the warnings."""
     source = None

@@ -1,8 +1,8 @@
 #!lua
 -- uses: queue
 -- Leases work from the active runs, in proportion to their priorities.
--- In: stage, node, call, lastCall, spiders (a set; absent for all), want, ttl, horizon, delay (ms,
---     for tasks that set none), flying (run -> this node's downloads).
+-- In: stage, node, call, lastCall, spiders (a set; absent for all), only (a task), want, ttl,
+--     horizon, delay (ms, for tasks that set none), flying (run -> this node's downloads).
 -- Out: {now, 1 if Redis has forgotten the node's last call, the active runs, leases}; a lease is
 --     {run, token, work, host, ms until it may be sent, the gate's delay, 1 if it is suspect}.
 local stage, node = input.stage, input.node
@@ -102,7 +102,9 @@ local function crawler_source(plan, spider)
   -- Each node that wants work gets a share of the slots, or the first would keep them all.
   local flying = call('HLEN', key.flying(run))
   local usable = math.min(plan.concurrency, flying + plan.perHost * call('HLEN', key.hosts(run)))
-  local share = math.ceil(usable / math.max(1, call('ZCARD', key.askers(spider))))
+  local askers = call('ZCARD', key.askers(spider))
+    + call('ZCARD', key.askers(spider .. ':' .. run:match('^(.*):')))
+  local share = math.ceil(usable / math.max(1, askers))
   local room = math.min(plan.concurrency - flying, share - (input.flying[run] or 0))
 
   local levels, level, hosts, at = nil, 0, {}, 1
@@ -138,7 +140,8 @@ local function stage_source(plan)
 end
 
 if stage == 'crawler' then
-  for spider in pairs(input.spiders) do
+  for name in pairs(input.spiders) do
+    local spider = input.only and name .. ':' .. input.only or name
     call('ZREMRANGEBYSCORE', key.askers(spider), '-inf', now - ASKED_LATELY)
     if input.want > 0 then
       call('ZADD', key.askers(spider), whole(now), node)
@@ -151,7 +154,7 @@ local sources, flags = {}, call('HGETALL', key.active())
 local turn_field = stage .. 'Turn'
 for i = 1, #flags, 2 do
   local run = flags[i] .. ':' .. flags[i + 1]
-  local plan = plan_of(run)
+  local plan = (not input.only or input.only == flags[i]) and plan_of(run)
   local spider = plan and plan.spider
   if plan and plan.switch ~= STOP and (not input.spiders or input.spiders[spider]) then
     active[#active + 1] = run
@@ -176,7 +179,7 @@ while #leases < input.want do
   end
   if not first then break end
   if first.take() then
-    first.turn, first.used = first.turn + 1 / first.plan.priority, true
+    first.turn, first.used = first.turn + 1 / math.max(first.plan.priority, 0.1), true
   else
     first.empty = true
   end

@@ -22,7 +22,7 @@ STEPS: Sequence[Step] = ()
 def read_meta(db: Connection) -> dict[str, str]:
     if not inspect(db).has_table(meta.name):
         return {}
-    return {name: value for name, value in db.execute(select(meta))}
+    return {row.name: row.value for row in db.execute(select(meta))}
 
 
 def is_current(found: dict[str, str], label: str) -> bool:

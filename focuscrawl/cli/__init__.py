@@ -1,0 +1,20 @@
+"""Internal. The command line. Commands import what they need when they run, so it starts fast."""
+
+import os
+import sys
+import warnings
+
+
+def main() -> None:
+    from focuscrawl.cli.app import app
+    from focuscrawl.model.errors import FocusError
+
+    if not sys.warnoptions:
+        warnings.filterwarnings("ignore", module=r"pymongo\b")  # about its own dependencies
+    try:
+        app(prog_name="focuscrawl")
+    except FocusError as error:
+        print(f"error: {error}", file=sys.stderr)
+        sys.exit(error.exit_code)
+    except BrokenPipeError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())

@@ -1,0 +1,59 @@
+"""Every command, under its heading in `--help`."""
+
+from typing import Annotated
+
+import typer
+
+from focuscrawl import __version__
+from focuscrawl.cli import control, crawl, processes, reports, servers, tasks
+
+app = typer.Typer(
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+
+_PANELS = {
+    "Crawl": [crawl.crawl],
+    "Runs": [
+        control.start,
+        control.push,
+        control.pause,
+        control.resume,
+        control.stop,
+        control.retry,
+        control.accept,
+        reports.wait,
+        reports.status,
+        reports.failed,
+        reports.why,
+    ],
+    "Processes": [processes.node, processes.parser, processes.filter_, processes.manager],
+    "Servers": [servers.up, servers.down],
+}
+for panel, commands in _PANELS.items():
+    for command in commands:
+        name = command.__name__.rstrip("_").replace("_", "-")  # type: ignore[attr-defined]
+        app.command(name, rich_help_panel=panel)(command)  # type: ignore[type-var]
+app.add_typer(tasks.app, name="task", rich_help_panel="Crawl")
+
+
+def _show_version(asked: bool) -> None:
+    if asked:
+        print(f"focuscrawl {__version__}")
+        raise typer.Exit
+
+
+@app.callback()
+def root(
+    version: Annotated[
+        bool,
+        typer.Option("--version", callback=_show_version, is_eager=True, help="Show the version."),
+    ] = False,
+) -> None:
+    """A distributed focused crawler. Start with: focuscrawl crawl URL -o jobs.csv
+
+    FOCUSCRAWL_REDIS_URL, FOCUSCRAWL_MONGO_URL and FOCUSCRAWL_MYSQL_URL name the servers. Without
+    them, all is kept in FOCUSCRAWL_HOME. Exit status: 0 done, 1 the job failed, 2 bad input.
+    """

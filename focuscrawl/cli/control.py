@@ -1,0 +1,82 @@
+"""Commands that steer a task's run."""
+
+import sys
+from typing import Annotated
+
+import typer
+
+from focuscrawl.cli.common import TaskName, open_cluster, say
+
+
+def start(task: TaskName) -> None:
+    """Start a run of the task. Running nodes take it up."""
+    from focuscrawl.manager import control
+
+    with open_cluster() as cluster:
+        run, new = control.start(cluster, task)
+        say(f"Started {run.id}." if new else f"{run.id} is already {run.state}.")
+        if not any(
+            n["alive"] and run.spider in (n["spiders"] or ()) for n in cluster.members.nodes()
+        ):
+            say(f"No node serves it yet: focuscrawl node {run.spider}")
+
+
+def push(
+    task: TaskName,
+    urls: Annotated[
+        list[str], typer.Argument(metavar="URL...", help="URLs or JSON entries; - reads stdin.")
+    ],
+) -> None:
+    """Add URLs to the task's run, or start a run with them."""
+    from focuscrawl.manager import control
+
+    if urls == ["-"]:
+        lines = sys.stdin.buffer.read().decode("utf-8-sig", "surrogateescape").splitlines()
+        urls = [line for line in lines if line.strip()]
+    with open_cluster() as cluster:
+        control.push(cluster, task, urls)
+    say(f"Pushed {len(urls):,} to {task}.")
+
+
+def pause(task: TaskName) -> None:
+    """Send no more requests for the task until it is resumed."""
+    from focuscrawl.manager import control
+
+    with open_cluster() as cluster:
+        say(f"Paused {control.pause(cluster, task).id}.")
+
+
+def resume(task: TaskName) -> None:
+    """Go on with a paused run."""
+    from focuscrawl.manager import control
+
+    with open_cluster() as cluster:
+        say(f"Resumed {control.resume(cluster, task).id}.")
+
+
+def stop(task: TaskName) -> None:
+    """End the task's run for good. What it has stored stays, and nothing is closed."""
+    from focuscrawl.manager import control
+
+    with open_cluster() as cluster:
+        say(f"Stopped {control.stop(cluster, task).id}.")
+
+
+def retry(
+    task: TaskName,
+    reason: Annotated[str | None, typer.Option(help="Only failures with this reason.")] = None,
+) -> None:
+    """Fetch the latest run's failures again, also after it has ended."""
+    from focuscrawl.manager import failures
+
+    with open_cluster() as cluster:
+        count = failures.retry(cluster, task, reason)
+    say(f"Queued {count:,} again." if count else "There is nothing to retry.")
+
+
+def accept(task: TaskName) -> None:
+    """Say that a suspect run's drop is real: its blanks apply, and it becomes the baseline."""
+    from focuscrawl.manager import control
+
+    with open_cluster() as cluster:
+        say(f"Accepted {control.accept(cluster, task).id}.")

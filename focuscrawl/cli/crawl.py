@@ -1,0 +1,207 @@
+"""`focuscrawl crawl`: one run, in the foreground."""
+
+import re
+import threading
+from contextlib import suppress
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from focuscrawl.cli.common import on_signals, open_cluster, say
+from focuscrawl.cli.processes import Assignments, node_command
+from focuscrawl.model.errors import FocusError, InputError, UnavailableError
+
+if TYPE_CHECKING:
+    from focuscrawl.manager.cluster import Cluster
+    from focuscrawl.model.task import Task
+
+INTERRUPTED = 130
+_TASK_FILE = (".yaml", ".yml", ".json")
+
+
+def crawl(
+    source: Annotated[
+        str,
+        typer.Argument(
+            metavar="URL|FILE", help="A URL, a task file, a spider's .py file, or a task's name."
+        ),
+    ],
+    name: Annotated[
+        str | None, typer.Option(metavar="TASK", help="The task's name. Default: from the URL.")
+    ] = None,
+    nodes: Annotated[int, typer.Option(min=1, max=256, help="How many nodes.")] = 1,
+    delay: Annotated[
+        float | None, typer.Option(min=0, help="Seconds between requests to a host. Default: 1.")
+    ] = None,
+    out: Annotated[
+        Path | None,
+        typer.Option("--out", "-o", help="Export the records: .csv .xlsx .jsonl .json .parquet"),
+    ] = None,
+    assignments: Assignments = None,
+) -> None:
+    """Crawl a site once and wait for the end. The same command resumes, or makes the next run."""
+    from focuscrawl.cli.progress import has_failed
+    from focuscrawl.export import check_target, write_records
+    from focuscrawl.stores.pages import Query
+
+    if out:
+        if out.name.endswith((".warc", ".warc.gz")):
+            raise InputError("-o takes a file for records; `focuscrawl export` writes WARC")
+        check_target(out)
+    with open_cluster() as cluster:
+        task, spider = _task_for(cluster, source, name, delay)
+        status = run_in_foreground(cluster, task, nodes, spider=spider, assignments=assignments)
+        if out and status["pages"]:
+            count = write_records(lambda: cluster.pages.records(Query(task.name)), out)
+            say(f"Wrote {count:,} records to {out}")
+        elif status["records"]:
+            say(f"To get the records: focuscrawl export {task.name} -o {task.name}.csv")
+    if has_failed(status):
+        raise typer.Exit(1)
+
+
+def _task_for(
+    cluster: "Cluster", source: str, name: str | None, delay: float | None
+) -> tuple["Task", str]:
+    """The task, and the name or file of its spider."""
+    from focuscrawl.model.taskfile import load_task, task_from
+
+    spider = None
+    is_url = "://" in source
+    if not is_url and source.endswith(".py"):
+        from focuscrawl.spiders.loader import load_reader
+
+        spider, task = source, load_reader(source).own_task()
+    elif not is_url and (source.lower().endswith(_TASK_FILE) or Path(source).is_file()):
+        task, warnings = load_task(source)
+        for warning in warnings:
+            say(f"warning: {warning}")
+    elif not is_url and cluster.ledger.tasks.entries(source):
+        task = cluster.task(source)
+    else:
+        task = _task_of_url(cluster, source, name)
+    data = task.dump() | ({"name": name} if name else {})
+    if delay is not None:
+        data["limits"] = data.get("limits", {}) | {"delay": delay}
+    return task_from(data, "the command line"), spider or task.spider
+
+
+def _task_of_url(cluster: "Cluster", text: str, name: str | None) -> "Task":
+    from xxhash import xxh32_hexdigest
+
+    from focuscrawl.model.taskfile import task_from
+    from focuscrawl.model.urls import canonical, host_of, mend
+
+    try:
+        url = mend(text)
+    except ValueError as error:
+        raise InputError(f"{text}: no such file or task, and as a URL: {error}") from None
+    if name is None:
+        # Another page of the same site is another task, or its run would close this one's records.
+        name = re.sub(r"[^\w.-]+", "-", host_of(url).removeprefix("www.")).strip("-.")[:55]
+        known = cluster.ledger.tasks.get(name)
+        if known and [canonical(seed) for seed in known.seed_urls] != [canonical(url)]:
+            name = f"{name}-{xxh32_hexdigest(canonical(url).encode())[:6]}"
+    known = cluster.ledger.tasks.get(name)
+    return task_from((known.dump() if known else {}) | {"name": name, "seeds": [url]}, "the URL")
+
+
+def run_in_foreground(
+    cluster: "Cluster",
+    task: "Task",
+    nodes: int,
+    *,
+    spider: str,
+    assignments: list[str] | None = None,
+) -> dict[str, Any]:
+    """Start or resume the task's run, serve it until it ends, and return its status."""
+    from focuscrawl.cli.progress import tell_result
+    from focuscrawl.cli.supervisor import Supervisor
+    from focuscrawl.manager import control
+    from focuscrawl.manager.cluster import BUILTIN_SPIDERS
+
+    if spider not in BUILTIN_SPIDERS:
+        from focuscrawl.spiders.loader import load_reader
+
+        load_reader(spider)
+    stop = on_signals()
+    # They serve this task alone: another that was interrupted must not start again unasked.
+    own = [f"FOCUSCRAWL_ONLY_TASK={task.name}", "LOG_LEVEL=WARNING"]
+    commands = [node_command(spider, own + (assignments or []))] * nodes
+    if task.stages == "split":
+        commands += [["focuscrawl", "parser", spider], ["focuscrawl", "filter"]]
+    cluster.join()
+    _start(cluster, task)
+    log_file = cluster.config.home / "crawl.log"
+    log_file.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+    log_file.write_bytes(b"")
+    try:
+        with log_file.open("ab") as log, Supervisor(commands, say, log) as supervisor:
+            status = _follow(cluster, task.name, supervisor, stop)
+    except UnavailableError:
+        raise
+    except FocusError as error:
+        last_lines = "\n".join(log_file.read_text(errors="replace").splitlines()[-15:])
+        raise FocusError(f"{error}:\n{last_lines}") from None
+    if status is None:
+        say("Interrupted. Nothing is lost: the same command resumes.")
+        raise typer.Exit(INTERRUPTED)
+    with suppress(UnavailableError):
+        control.tidy_up(cluster)
+    tell_result(status)
+    if not status["pages"]:
+        _tell_first_failure(cluster, task.name)
+    return status
+
+
+def _start(cluster: "Cluster", task: "Task") -> None:
+    from focuscrawl.manager import control
+    from focuscrawl.model.run import State, Switch
+
+    control.add_task(cluster, task)
+    last = cluster.ledger.runs.latest(task.name)
+    if last and not last.ended and last.switch is Switch.STOP:
+        control.stop(cluster, task.name)
+    run, new = control.start(cluster, task.name)
+    if new:
+        return
+    say(f"Resuming the run of {task.name}.")
+    if run.state is State.PAUSED:
+        control.resume(cluster, task.name)
+    if (began_as := cluster.ledger.runs.task_of(run.id)) and began_as.dump() != task.dump():
+        say(
+            "warning: the run keeps the settings that it began with. To use the new ones now, "
+            f"first run: focuscrawl stop {task.name}"
+        )
+
+
+def _follow(
+    cluster: "Cluster", name: str, supervisor: Any, stop: threading.Event
+) -> dict[str, Any] | None:
+    """None if it was interrupted."""
+    from focuscrawl.cli.progress import Progress
+    from focuscrawl.cli.reports import poll_run
+
+    with Progress(name) as progress:
+        for status in poll_run(cluster, name):
+            if status and status["ended_at"]:
+                return status
+            if status:
+                progress.show(status)
+            supervisor.check()
+            if stop.wait(0.2):
+                break
+    return None
+
+
+def _tell_first_failure(cluster: "Cluster", name: str) -> None:
+    from focuscrawl.manager.failures import describe_failure, failures
+
+    run = cluster.ledger.runs.latest(name)
+    first = next(failures(cluster, run), None) if run else None
+    found = describe_failure(first[1]) if first else None
+    say(
+        "error: no seed could be fetched"
+        + (f": {found['url']}: {found['reason']}" if found else "")
+    )

@@ -1,0 +1,87 @@
+"""Internal. Makes the crawler a node, and runs the manager beside it."""
+
+import asyncio
+import gc
+import os
+from typing import Any, Self
+
+from scrapy import signals
+from scrapy.crawler import Crawler
+from scrapy.settings import BaseSettings
+from scrapy.utils.misc import load_object
+
+from focuscrawl import logs
+from focuscrawl.engine_hooks import EngineHooks, use_bundled_suffix_list
+from focuscrawl.manager.cluster import Cluster
+from focuscrawl.manager.manager import Manager
+from focuscrawl.model.config import Config
+from focuscrawl.node.addon_node import AddonNode
+from focuscrawl.node.node import Node
+from focuscrawl.node.task_node import TaskNode
+from focuscrawl.spiders.base import FocusSpider
+
+_SETTINGS = {
+    "FOCUSCRAWL_HOME": "FOCUSCRAWL_HOME",
+    "FOCUSCRAWL_REDIS_URL": "REDIS_URL",
+    "FOCUSCRAWL_MONGO_URL": "MONGO_URL",
+    "FOCUSCRAWL_MYSQL_URL": "MYSQL_URL",
+}
+
+
+def cluster_from(settings: BaseSettings) -> Cluster:
+    """A Scrapy setting goes before its environment variable."""
+    params: dict[str, Any] = settings.getdict("REDIS_PARAMS")
+    for name in ("host", "port", "db"):
+        if value := settings.get(f"REDIS_{name.upper()}"):
+            params[name] = value
+    if isinstance(params.get("redis_cls"), str):
+        params["redis_cls"] = load_object(params["redis_cls"])
+    env = {
+        variable: str(settings.get(name) or os.environ.get(variable, ""))
+        for variable, name in _SETTINGS.items()
+    }
+    if "host" in params and not settings.get("REDIS_URL"):
+        env["FOCUSCRAWL_REDIS_URL"] = ""
+    return Cluster(Config.from_env(env), params)
+
+
+class NodeExtension:
+    """For a FocusSpider its manager starts and ends runs, recovers dead nodes' work, and copies
+    the info hashes to SQL."""
+
+    def __init__(self, crawler: Crawler) -> None:
+        use_bundled_suffix_list()
+        self.cluster = cluster_from(crawler.settings)
+        self.manager: Manager | None = None
+        own = isinstance(crawler.spider, FocusSpider)
+        kind = TaskNode if own else AddonNode
+        self.node: Node = kind(crawler, self.cluster, EngineHooks(crawler, lean=own))
+        if own:
+            self.node.when_joined += [self._start_manager, _calm_the_collector]
+        self._log_format = crawler.settings.get("FOCUSCRAWL_LOG_FORMAT")
+        crawler.signals.connect(self._adopt_logs, signals.spider_opened)
+        crawler.signals.connect(self._close, signals.spider_closed)
+        self._adopt_logs()
+
+    @classmethod
+    def from_crawler(cls, crawler: Crawler) -> Self:
+        return cls(crawler)
+
+    def _adopt_logs(self) -> None:
+        # Twice, as Scrapy replaces its log handler between making extensions and opening.
+        logs.adopt(self.node.leases.node, self._log_format)
+
+    def _start_manager(self) -> None:
+        self.manager = Manager(self.cluster, self.node.courier.poke)
+        self.manager.start()
+
+    async def _close(self) -> None:
+        if self.manager:
+            await asyncio.to_thread(self.manager.stop)
+        await asyncio.to_thread(self.cluster.close)
+
+
+def _calm_the_collector() -> None:
+    """What is loaded by now lives for ever, and a page's objects are freed by their counts."""
+    gc.freeze()
+    gc.set_threshold(20_000, 20, 20)

@@ -1,0 +1,19 @@
+"""What is asked for first, given a seed."""
+
+import msgspec
+
+from focuscrawl.model.link import Kind, Link
+from focuscrawl.model.task import Task
+
+
+def first_request(task: Task, seed: Link) -> Link:
+    """The seed itself, or the API of the hosted job board that it names."""
+    if task.spider != "jobsite" or task.list or seed.kind is not Kind.PAGE or seed.method != "GET":
+        return seed
+    from focuscrawl.extract.boards import recognise
+
+    if (api := recognise(seed.url)) is None:
+        return seed
+    return msgspec.structs.replace(
+        api, seed=True, again=seed.again, priority=seed.priority, search=seed.search
+    )

@@ -1,0 +1,110 @@
+"""Which failures are tried again, when, and what they say about the host."""
+
+import random
+import ssl
+import time
+from email.utils import mktime_tz, parsedate_tz
+from http import HTTPStatus
+
+from scrapy import exceptions
+from scrapy.http import Response
+from twisted.internet import error as twisted_errors
+
+from focuscrawl.fetch.errors import TryAgain
+from focuscrawl.frontier.work import Health
+from focuscrawl.model.errors import PageError, redact
+
+FIRST_PAUSE, LONGEST_PAUSE = 1.0, 300.0
+LONGEST_HOLD = 6 * 3600.0  # a Retry-After beyond this is cut to it
+MOST_WAITS = 10  # tries of one link that don't use up a retry
+
+_PASSING = frozenset({408, 425, 429, 500, 502, 503, 504, 520, 521, 522, 523, 524})
+_ERRORS: list[tuple[tuple[type[BaseException], ...], str, Health]] = [
+    ((exceptions.CannotResolveHostError,), "the host name can't be resolved", Health.BAD),
+    (
+        (exceptions.DownloadConnectionRefusedError, twisted_errors.ConnectError),
+        "no connection could be made",
+        Health.BAD,
+    ),
+    ((exceptions.DownloadTimeoutError, TimeoutError), "the download timed out", Health.UNKNOWN),
+    ((exceptions.ResponseDataLossError,), "the body was cut off", Health.UNKNOWN),
+    (
+        (exceptions.DownloadFailedError, twisted_errors.ConnectionClosed, ConnectionError),
+        "the connection broke, or the answer wasn't HTTP",
+        Health.UNKNOWN,
+    ),
+]
+
+
+def pause_before(retry: int) -> float:
+    """Exponential, and spread out so that pages that failed together don't return together."""
+    return float(min(FIRST_PAUSE * 2**retry, LONGEST_PAUSE) * random.uniform(0.8, 1.2))
+
+
+def status_text(status: int) -> str:
+    try:
+        return f"HTTP {status} {HTTPStatus(status).phrase}"
+    except ValueError:
+        return f"HTTP {status}"
+
+
+def retry_after(response: Response) -> float | None:
+    text = (response.headers.get(b"Retry-After") or b"").decode("latin-1").strip()
+    if text.isascii() and text.replace(".", "", 1).isdigit():
+        return min(float(text), LONGEST_HOLD)
+    if (until := _moment(text)) is None:
+        return None
+    # By the server's own clock, which may differ from ours.
+    now = _moment((response.headers.get(b"Date") or b"").decode("latin-1")) or time.time()
+    return min(max(0.0, until - now), LONGEST_HOLD)
+
+
+def _moment(text: str) -> float | None:
+    try:
+        parts = parsedate_tz(text)
+        return mktime_tz(parts) if parts else None
+    except (ValueError, OverflowError):
+        return None
+
+
+def of_status(response: Response, tries: int) -> TryAgain | None:
+    """For a status that may pass. `tries` is how many the link has had before."""
+    status = response.status
+    if status not in _PASSING:
+        return None
+    asked = retry_after(response) if status in (429, 503) else None
+    if asked is not None:
+        return TryAgain(status_text(status), hold=asked, free=True)
+    if status == 429:
+        return TryAgain(status_text(status), hold=pause_before(tries))
+    return TryAgain(status_text(status), _health(Health.UNKNOWN, tries))
+
+
+def of_error(error: BaseException, tries: int) -> TryAgain | PageError:
+    if isinstance(error, TryAgain | PageError):
+        return error
+    if _is_about_tls(error):
+        return PageError("the site's certificate is not valid; `verify_tls: false` accepts it")
+    for kinds, reason, health in _ERRORS:
+        if isinstance(error, kinds):
+            return TryAgain(reason, _health(health, tries))
+    text = str(error)
+    if "DOWNLOAD_MAXSIZE" in text or "download max size" in text:
+        return PageError("the body is over the size limit")
+    return PageError(redact(f"the download failed: {type(error).__name__}: {text}"))
+
+
+def _health(health: Health, tries: int) -> Health:
+    # A page that fails again says nothing new about its host: a few broken pages would otherwise
+    # back off a healthy site.
+    return Health.BAD if not tries else health
+
+
+def _is_about_tls(error: BaseException | None) -> bool:
+    while error is not None:
+        if isinstance(error, ssl.SSLCertVerificationError):
+            return True
+        if "certificate verify failed" in str(error) or "VerificationError" in str(error):
+            return True
+        error = error.__cause__
+    return False

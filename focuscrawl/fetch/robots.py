@@ -1,0 +1,120 @@
+"""robots.txt, by RFC 9309: fetched once for the cluster, and kept in Redis and in each node."""
+
+import asyncio
+import time
+from collections.abc import Awaitable, Callable
+from typing import NamedTuple
+
+from protego import Protego
+from scrapy import Request
+from scrapy.http import Response
+
+from focuscrawl.fetch import retries
+from focuscrawl.fetch.errors import LeftOut, NotNow, TryAgain
+from focuscrawl.frontier.members import Members
+from focuscrawl.model.errors import PageError, UnavailableError
+
+SHARED_SECONDS = 3600
+LOCAL_SECONDS = 300
+MOST_ORIGINS = 20_000
+MAX_BYTES = 512 * 1024  # what the RFC asks a crawler to read
+MAX_REDIRECTS = 5
+MAX_CRAWL_DELAY = 86400.0
+
+Download = Callable[[Request], Awaitable[Response | Request]]
+
+
+class Rules(NamedTuple):
+    parsed: Protego | None  # None: all is allowed
+    agent: str
+    crawl_delay: float
+    until: float
+
+    def allow(self, url: str) -> bool:
+        return self.parsed is None or self.parsed.can_fetch(url, self.agent)
+
+
+def origin_of(url: str) -> str:
+    scheme, _, rest = url.partition("://")
+    host = rest.partition("/")[0].partition("?")[0].partition("#")[0].rpartition("@")[2]
+    return f"{scheme}://{host}".lower()
+
+
+class Robots:
+    def __init__(self, members: Callable[[], Members], download: Download, agent: str) -> None:
+        self._members, self._download, self.agent = members, download, agent
+        self._known: dict[str, Rules] = {}
+        self._loading: dict[str, asyncio.Lock] = {}
+
+    def known(self, url: str) -> Rules | None:
+        """The rules for the URL, if they are at hand."""
+        rules = self._known.get(origin_of(url))
+        return rules if rules and rules.until > time.monotonic() else None
+
+    async def load(self, url: str, tries: int) -> Rules:
+        """Raises TryAgain while robots.txt can't be read, as nothing may be fetched till then."""
+        origin = origin_of(url)
+        lock = self._loading.setdefault(origin, asyncio.Lock())
+        waited = lock.locked()
+        async with lock:
+            try:
+                if rules := self.known(url):
+                    return rules
+                if waited:
+                    raise NotNow  # it has just failed; the gate says when to ask again
+                body = await self._shared(origin, tries)
+            except UnavailableError:
+                raise NotNow from None
+            finally:
+                self._loading.pop(origin, None)
+            if len(self._known) > MOST_ORIGINS:
+                self._known.clear()
+            rules = self._known[origin] = self._parse(body)
+            return rules
+
+    async def _shared(self, origin: str, tries: int) -> bytes:
+        members = self._members()
+        while (body := await asyncio.to_thread(members.robots, origin)) is None:
+            claim = members.claim(f"robots:{origin}")
+            try:
+                if await asyncio.to_thread(claim.__enter__):
+                    # Its last holder may have stored it since we looked.
+                    if (body := await asyncio.to_thread(members.robots, origin)) is None:
+                        body = await self._fetch(origin, tries)
+                        await asyncio.to_thread(members.keep_robots, origin, body, SHARED_SECONDS)
+                    return body
+            finally:
+                asyncio.get_running_loop().run_in_executor(None, claim.__exit__, None, None, None)
+            await asyncio.sleep(0.05)
+        return body
+
+    async def _fetch(self, origin: str, tries: int) -> bytes:
+        answer: Response | Request = Request(
+            f"{origin}/robots.txt", meta={"dont_obey_robotstxt": True, "dont_retry": True}
+        )
+        for _ in range(MAX_REDIRECTS + 1):
+            if isinstance(answer, Response):
+                break
+            try:
+                answer = await self._download(answer)
+            except LeftOut:
+                return b""  # it redirects to where we don't go
+            except NotNow:
+                raise
+            except Exception as error:
+                fault = retries.of_error(error, tries)
+                if isinstance(fault, PageError) and "certificate" not in str(fault):
+                    return b""  # too large or undecodable, which is as good as missing
+                raise fault from error
+        if isinstance(answer, Request):
+            return b""
+        if again := retries.of_status(answer, tries):
+            reason = f"robots.txt answered {again}"
+            raise TryAgain(reason, again.health, hold=again.hold, free=again.free)
+        return answer.body[:MAX_BYTES] if 200 <= answer.status < 300 else b""
+
+    def _parse(self, body: bytes) -> Rules:
+        parsed = Protego.parse(body.decode("utf-8-sig", "ignore")) if body.strip() else None
+        delay = parsed and parsed.crawl_delay(self.agent)
+        delay = min(delay, MAX_CRAWL_DELAY) if delay and delay > 0 else 0.0
+        return Rules(parsed, self.agent, round(delay, 3), time.monotonic() + LOCAL_SECONDS)

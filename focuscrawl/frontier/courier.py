@@ -1,0 +1,186 @@
+"""Carries a process's leases to and from Redis, in batches, and keeps them alive."""
+
+import threading
+import time
+from collections import Counter
+from collections.abc import Callable
+from contextlib import suppress
+from typing import Any, Protocol
+
+from focuscrawl.frontier.leases import Leases
+from focuscrawl.frontier.work import Ack, Exchange, Health, Landing, Lease, Reply
+from focuscrawl.loops import PAUSE_AFTER_ERROR, Loop, report
+from focuscrawl.model.errors import UnavailableError
+
+IDLE_SECONDS = 0.08  # between two asks when nothing happens; below the lease horizon
+LINGER_SECONDS = 0.025  # that news waits for more news, to share a round trip
+MAX_AGE_SECONDS = 1800  # past its download's own time limit, a lease this old is stuck
+
+Taken = Callable[[], None]
+
+
+class Holder(Protocol):
+    """Whoever does the work. These are called in the courier's threads."""
+
+    def wants(self) -> int:
+        """How many leases it can have at once, not counting those that wait for a store."""
+
+    def receive(self, reply: Reply) -> None: ...
+
+    def about(self) -> dict[str, Any]:
+        """For its heartbeat."""
+
+
+class Courier:
+    """Thread-safe. Nothing that it is told is dropped while Redis is away."""
+
+    def __init__(self, leases: Leases, holder: Holder) -> None:
+        self.leases, self.holder = leases, holder
+        self._held: dict[str, Lease] = {}
+        self._flying: dict[str, str] = {}  # token -> run, until it has landed
+        self._late_landings: dict[str, Landing] = {}
+        self._out = Exchange()
+        self._when_taken: list[Taken | None] = []
+        self._due = 0.0
+        self._closing = False
+        self._changed = threading.Condition()
+        self._thread = threading.Thread(target=self._run, name="courier", daemon=True)
+        self._heartbeat = Loop("heartbeat", leases.ttl / 5, self._renew)
+
+    def start(self) -> None:
+        self._heartbeat.start()
+        self._thread.start()
+
+    @property
+    def flying(self) -> int:
+        return len(self._flying)
+
+    @property
+    def holding(self) -> int:
+        return len(self._held)
+
+    def poke(self) -> None:
+        with self._changed:
+            self._send_within(0)
+
+    def land(self, lease: Lease, health: Health = Health.UNKNOWN, hold: float = 0) -> None:
+        """The download is over. `hold` is how long its host asked to be left alone."""
+        with self._changed:
+            self._flying.pop(lease.token, None)
+            landings = self._out.landings
+            landings.append(Landing(lease.run, lease.token, lease.host, health, int(hold * 1000)))
+            # With half its slots free, a node refills them before it runs dry.
+            self._send_within(0 if hold or len(landings) >= self.flying else LINGER_SECONDS)
+
+    def land_with_ack(self, lease: Lease, health: Health) -> None:
+        with self._changed:
+            self._late_landings[lease.token] = Landing(lease.run, lease.token, lease.host, health)
+
+    def ack(self, lease: Lease, ack: Ack, when_taken: Taken | None = None) -> None:
+        with self._changed:
+            self._flying.pop(lease.token, None)
+            if landing := self._late_landings.pop(lease.token, None):
+                self._out.landings.append(landing)
+            self._out.acks.append(ack)
+            self._when_taken.append(when_taken)
+            self._send_within(LINGER_SECONDS if self._flying else 0)
+
+    def release(self, lease: Lease, crawl_delay: float | None = None) -> None:
+        with self._changed:
+            self._flying.pop(lease.token, None)
+            self._late_landings.pop(lease.token, None)
+            self._out.releases.append((lease.run, lease.token))
+            if crawl_delay is not None:
+                self._out.crawl_delays[lease.host] = int(crawl_delay * 1000)
+            self._send_within(LINGER_SECONDS)
+
+    def close(self, timeout: float = 3) -> None:
+        """Send what is left, and hand back every lease that is still held."""
+        with self._changed:
+            self._closing = True
+            self._send_within(0)
+        if self._thread.is_alive():
+            self._thread.join(timeout)
+        self._heartbeat.stop()
+        self._heartbeat.join(1)
+        if self._thread.ident and not self._thread.is_alive():
+            with suppress(UnavailableError):
+                self.leases.leave()
+
+    def _send_within(self, seconds: float) -> None:
+        due = time.monotonic() + seconds
+        if due < self._due:
+            self._due = due
+            self._changed.notify()
+
+    def _run(self) -> None:
+        failed = False
+        while True:
+            with self._changed:
+                while (wait := self._due - time.monotonic()) > 0:
+                    self._changed.wait(wait)
+                out, when_taken, last = self._out, self._when_taken, self._closing
+                self._out, self._when_taken = Exchange(), []
+                self._due = time.monotonic() + IDLE_SECONDS
+                ending = {ack.token for ack in out.acks} | {token for _, token in out.releases}
+                out.flying = dict(Counter(self._flying.values()))
+                if last:
+                    rest = [lease for token, lease in self._held.items() if token not in ending]
+                    out.releases += [(lease.run, lease.token) for lease in rest]
+                busy = self.flying
+            out.want = 0 if last else max(0, self.holder.wants() - busy)
+            try:
+                reply = self.leases.exchange(out)
+            except Exception as error:
+                report("exchange with Redis", error)
+                if last:
+                    return
+                self._put_back(out, when_taken)
+                failed = True
+                time.sleep(PAUSE_AFTER_ERROR)
+                continue
+            if last:
+                return
+            self._settle(
+                reply._replace(rolled_back=reply.rolled_back or failed), ending, when_taken
+            )
+            failed = False
+
+    def _put_back(self, out: Exchange, when_taken: list[Taken | None]) -> None:
+        with self._changed:
+            self._out.landings[:0] = out.landings
+            self._out.releases[:0] = out.releases
+            self._out.acks[:0] = out.acks
+            self._out.crawl_delays = out.crawl_delays | self._out.crawl_delays
+            self._when_taken[:0] = when_taken
+
+    def _settle(self, reply: Reply, ended: set[str], when_taken: list[Taken | None]) -> None:
+        with self._changed:
+            for token in ended:
+                self._held.pop(token, None)
+            for lease in reply.leases:
+                self._held[lease.token], self._flying[lease.token] = lease, lease.run
+        for taken, then in zip(reply.taken, when_taken, strict=True):
+            if taken and then:
+                then()
+        try:
+            self.holder.receive(reply)
+        except Exception as error:
+            report("hand-over of leases", error)
+            for lease in reply.leases:
+                self.release(lease)
+            time.sleep(PAUSE_AFTER_ERROR)
+
+    def _renew(self) -> None:
+        now = time.monotonic()
+        with self._changed:
+            held = list(self._held.values())
+        alive = [
+            lease
+            for lease in held
+            if lease.storing or now - lease.received_at < MAX_AGE_SECONDS + lease.patience
+        ]
+        lost = self.leases.renew(alive, self.holder.about() | {"leases": len(held)})
+        for lease in alive:
+            if lease.token in lost:
+                lease.lost = True

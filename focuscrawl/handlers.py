@@ -1,0 +1,40 @@
+"""Internal. The download handler of a FocusSpider's node."""
+
+from typing import Self
+
+from scrapy import Request
+from scrapy.crawler import Crawler
+from scrapy.http import Response
+
+from focuscrawl.fetch.client import Client, Terms
+from focuscrawl.node.node import node_of
+from focuscrawl.node.visit import current
+
+
+class DownloadHandler:
+    """Sends a request in the way that its task asks for."""
+
+    lazy = True
+
+    def __init__(self, crawler: Crawler) -> None:
+        self.node = node_of(crawler)
+        self.client = Client(self.node.addresses, crawler.settings.getint("DOWNLOAD_MAXSIZE"))
+        self.timeout = crawler.settings.getfloat("DOWNLOAD_TIMEOUT")
+
+    @classmethod
+    def from_crawler(cls, crawler: Crawler) -> Self:
+        return cls(crawler)
+
+    async def download_request(self, request: Request) -> Response:
+        if (visit := current.get()) is None:
+            return await self.client.download(request, Terms(), self.timeout)
+        task = visit.task
+        if task.fetch_by == "agents":
+            from focuscrawl.node.relay import fetch_by_agent
+
+            return await fetch_by_agent(self.node, visit, request)
+        terms = Terms(task.verify_tls, public_only=not visit.may_lead_to_private)
+        return await self.client.download(request, terms, task.limits.timeout)
+
+    async def close(self) -> None:
+        await self.client.close()

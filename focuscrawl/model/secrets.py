@@ -1,0 +1,40 @@
+"""Hides a task's secrets where it is shown, and puts them back when the shown text is saved."""
+
+import re
+from typing import Any
+from urllib.parse import urlsplit
+
+from focuscrawl.model.errors import redact
+
+MASK = "***"
+
+_SECRET_NAME = re.compile(r"auth|cookie|pass|pwd|secret|token|key|session|credential", re.I)
+_HOLDS_SECRETS = ("headers", "form", "json", "fields")
+
+
+def masked(value: Any, path: tuple[str, ...] = ()) -> Any:
+    """A copy of a dumped task. A `${VARIABLE}` names a secret and isn't one, so it stays."""
+    if isinstance(value, dict):
+        return {name: masked(item, (*path, name)) for name, item in value.items()}
+    if isinstance(value, list):
+        return [masked(item, path) for item in value]
+    if not isinstance(value, str) or re.fullmatch(r"(\w+ )?\$\{\w+\}", value):
+        return value
+    if path == ("webhook",):  # its path is its password
+        parts = urlsplit(value)
+        return f"{parts.scheme}://{parts.netloc.rpartition('@')[2]}/{MASK}"
+    sent = path[0] not in ("list", "detail") and "values" not in path
+    named = any(part in _HOLDS_SECRETS for part in path[:-1]) and _SECRET_NAME.search(path[-1])
+    is_template = path[0] == "searches" and "{" in value
+    if sent and not is_template and (named or "cookies" in path):
+        return MASK
+    return redact(value)
+
+
+def unmasked(edited: Any, before: Any, path: tuple[str, ...] = ()) -> Any:
+    """`edited`, with each value that is still as `masked` showed it taken from `before`."""
+    if isinstance(edited, dict) and isinstance(before, dict):
+        return {n: unmasked(item, before.get(n), (*path, n)) for n, item in edited.items()}
+    if isinstance(edited, list) and isinstance(before, list):
+        return [next((old for old in before if masked(old, path) == new), new) for new in edited]
+    return before if before is not None and masked(before, path) == edited else edited

@@ -1,0 +1,1 @@
+"""Internal. What a node does with a lease, between Scrapy and the frontier."""

@@ -1,0 +1,308 @@
+"""A node: takes leases from the courier, sends each through Scrapy, and hands its result on."""
+
+import asyncio
+import time
+from collections import deque
+from collections.abc import AsyncIterator, Callable
+from contextlib import asynccontextmanager, suppress
+from typing import Any, Protocol
+from weakref import WeakKeyDictionary
+
+from scrapy import Request
+from scrapy.crawler import Crawler
+from scrapy.http import Response
+
+from focuscrawl import logs
+from focuscrawl.fetch.addresses import Addresses
+from focuscrawl.fetch.errors import NotNow
+from focuscrawl.fetch.robots import Robots
+from focuscrawl.frontier.courier import Courier
+from focuscrawl.frontier.leases import Leases
+from focuscrawl.frontier.work import Ack, Lease, Reply
+from focuscrawl.manager.cluster import Cluster
+from focuscrawl.model.errors import UnavailableError
+from focuscrawl.model.link import decode_link
+from focuscrawl.node.visit import Visit, current
+from focuscrawl.stages.parser import reason_for
+from focuscrawl.stages.plans import Plans
+from focuscrawl.stages.watchdog import Watchdog
+
+GRACE_SECONDS = 1.0  # that downloads get to end when the node stops; then they are handed back
+# A node whose CPU is full takes less at a time, so that priorities decide what it works on.
+BUSY_CPU, BUSY_CAPACITY = 0.9, 24
+
+
+class Engine(Protocol):
+    """The steps that Scrapy makes for a request; see engine_hooks.py."""
+
+    async def download(self, request: Request) -> Response | Request: ...
+
+    async def scrape(self, result: Response | Exception, request: Request) -> Exception | None: ...
+
+    def wake(self) -> None: ...
+
+    @property
+    def starting(self) -> bool: ...
+
+
+_nodes: WeakKeyDictionary[Crawler, "Node"] = WeakKeyDictionary()
+
+
+def node_of(crawler: Crawler) -> "Node":
+    return _nodes[crawler]
+
+
+class Node:
+    """What a node for a FocusSpider and one for the add-on have in common."""
+
+    def __init__(self, crawler: Crawler, cluster: Cluster, engine: Engine) -> None:
+        assert crawler.spider
+        settings = crawler.settings
+        self.crawler, self.spider, self.cluster, self.engine = (
+            crawler,
+            crawler.spider,
+            cluster,
+            engine,
+        )
+        self.loop = asyncio.get_event_loop()
+        self.capacity = settings.getint("CONCURRENT_REQUESTS") or 1024
+        self.addresses = Addresses()
+        agent = settings["ROBOTSTXT_USER_AGENT"] or settings["USER_AGENT"] or "*"
+        self.robots = Robots(lambda: cluster.members, engine.download, agent)
+        self.leases = Leases(
+            cluster.scripts,
+            "crawler",
+            [self.spider.name],
+            only=settings.get("FOCUSCRAWL_ONLY_TASK"),
+            delay=settings.getfloat("DOWNLOAD_DELAY"),
+            ttl=settings.getfloat("FOCUSCRAWL_LEASE_SECONDS"),
+        )
+        self.courier = Courier(self.leases, self)
+        self.plans = Plans(cluster.runs)
+        self.watchdog = Watchdog(settings.getfloat("FOCUSCRAWL_PARSE_SECONDS"))
+        self.visits: set[Visit] = set()
+        self.ready: deque[Visit] = deque()
+        self.active: list[str] = []
+        self.waiting: dict[str, str] = {}  # task, or "" for all -> why, for `status`
+        self.when_joined: list[Callable[[], None]] = []
+        self.closing = False
+        self._pages = 0
+        self._cpu = (time.monotonic(), time.process_time(), 0.0)
+        self._scraping = 0
+        self._turn = asyncio.Lock()  # held while a suspect is alone
+        _nodes[crawler] = self
+
+    # What the two kinds of node do differently.
+
+    def join(self) -> None:
+        """Reach the servers. Blocking; tried until it works."""
+        raise NotImplementedError
+
+    def request_for(self, visit: Visit) -> Request:
+        raise NotImplementedError
+
+    async def conclude(self, visit: Visit, result: Response | Request | Exception) -> None:
+        """Turn the download's outcome into the visit's ack."""
+        raise NotImplementedError
+
+    def hand_on(self, visit: Visit) -> None:
+        result = visit.result()
+        self.courier.ack(result.lease, result.ack, result.when_taken)
+
+    def enqueue(self, request: Request) -> bool:
+        """A request that Scrapy gave to the scheduler."""
+        raise NotImplementedError
+
+    def prepare(self, visits: list[Visit]) -> None:
+        """Start what these new visits need looked up."""
+
+    def finish(self) -> None:
+        """Hand back what is left. Blocking."""
+        self.courier.close()
+
+    @property
+    def busy(self) -> bool:
+        return bool(self.active or self.courier.holding)
+
+    # Called in the courier's threads.
+
+    def wants(self) -> int:
+        if self.closing or self.engine_paused():
+            return 0
+        capacity = min(self.capacity, BUSY_CAPACITY) if self._cpu[2] > BUSY_CPU else self.capacity
+        # Those that have landed still take memory until they are scraped.
+        return capacity - max(0, len(self.visits) - self.courier.flying - capacity)
+
+    def engine_paused(self) -> bool:
+        return self.crawler.engine.paused
+
+    def receive(self, reply: Reply) -> None:
+        self.plans.follow(reply)
+        changed, self.active = reply.active != self.active, reply.active
+        visits = [visit for lease in reply.leases if (visit := self._visit(lease))]
+        if visits or changed:
+            self.loop.call_soon_threadsafe(self._admit, visits, set(reply.active))
+
+    def _visit(self, lease: Lease) -> Visit | None:
+        if (plan := self.plans.get(lease.run)) is None:
+            self.courier.release(lease)
+            return None
+        try:
+            link = decode_link(lease.work)
+        except ValueError:
+            self.courier.ack(lease, Ack(lease.run, lease.token, failure="unreadable queue entry"))
+            return None
+        lease.patience = plan.task.limits.timeout
+        return Visit(lease, link, plan, self.robots)
+
+    def about(self) -> dict[str, Any]:
+        return {"pages": self._pages, "waiting": dict(self.waiting)}
+
+    # Called in the event loop.
+
+    def start(self) -> None:
+        for then in self.when_joined:
+            then()
+        self.courier.start()
+        self._tick()
+
+    def _tick(self) -> None:
+        self.watchdog.feed()
+        then, spent, _ = self._cpu
+        now, cpu = time.monotonic(), time.process_time()
+        self._cpu = (now, cpu, (cpu - spent) / max(now - then, 0.5))
+        if not self.closing:
+            self.loop.call_later(0.5, self._tick)
+
+    def _admit(self, visits: list[Visit], active: set[str]) -> None:
+        for visit in list(self.visits):
+            if visit.lease.run not in active or visit.lease.lost:
+                self._abort(visit)
+        self.visits.update(visits)
+        self.prepare(visits)
+        for visit in visits:
+            if self.closing:
+                self._abort(visit)
+            elif (early := -visit.late) > 0.001:
+                self.loop.call_later(early, self._make_ready, visit)
+            else:
+                self.ready.append(visit)
+        self.engine.wake()
+
+    def _make_ready(self, visit: Visit) -> None:
+        self.ready.append(visit)
+        self.engine.wake()
+
+    def _abort(self, visit: Visit) -> None:
+        """A page that has arrived is kept; only a download is cut short."""
+        if visit.job is None:
+            self.visits.discard(visit)
+            self.courier.release(visit.lease)
+        elif visit.downloading:
+            visit.job.cancel()
+
+    def next_visit(self) -> Visit | None:
+        """The next whose send time has come, with its request."""
+        while self.ready:
+            visit = self.ready.popleft()
+            if visit not in self.visits:
+                continue
+            try:
+                visit.request = self.request_for(visit)
+            except Exception as error:
+                visit.fail(reason_for(error, visit.link.url))
+                self.visits.discard(visit)
+                self.hand_on(visit)
+            else:
+                return visit
+        return None
+
+    def launch(self, visit: Visit) -> "asyncio.Task[None]":
+        visit.job = self.loop.create_task(self._serve(visit))
+        # Not in the coroutine, which never runs if it is cancelled before its first step.
+        visit.job.add_done_callback(lambda job: self._served(visit, job))
+        return visit.job
+
+    def _served(self, visit: Visit, job: "asyncio.Task[None]") -> None:
+        self.visits.discard(visit)
+        if job.cancelled() or isinstance(error := job.exception(), NotNow):
+            delay = None if job.cancelled() else getattr(job.exception(), "crawl_delay", None)
+            self.courier.release(visit.lease, delay)
+            return
+        if error:
+            visit.fail(reason_for(error, visit.link.url))
+        self._pages += 1
+        try:
+            self.hand_on(visit)
+        except Exception as fault:  # a link that can't be encoded
+            visit.forget_links()
+            visit.fail(reason_for(fault, visit.link.url))
+            self.hand_on(visit)
+
+    async def _serve(self, visit: Visit) -> None:
+        assert visit.request
+        current.set(visit)
+        logs.current_run.set(visit.lease.run)
+        result: Response | Request | Exception
+        try:
+            result = await self.engine.download(visit.request)
+        except NotNow:
+            raise
+        except Exception as error:
+            result = error
+        visit.downloading = False
+        await self.conclude(visit, result)
+
+    def land(self, visit: Visit) -> None:
+        """Free the slot before the page is stored. With one slot it is kept until the ack, so that
+        the page's links are queued before the next is chosen and the order is exact."""
+        if visit.task.limits.concurrency > 1 or visit.hold or visit.health < 0:
+            self.courier.land(visit.lease, visit.health, visit.hold)
+        else:
+            self.courier.land_with_ack(visit.lease, visit.health)
+
+    async def scrape(self, visit: Visit, result: Response | Exception) -> Exception | None:
+        """The spider and the pipelines. A suspect has the node to itself meanwhile, so that a
+        crash can be put down to it."""
+        assert visit.request
+        if visit.lease.suspect:
+            async with self._alone(visit.lease):
+                with self.watchdog.guard():
+                    return await self.engine.scrape(result, visit.request)
+        if self._turn.locked():
+            async with self._turn:
+                pass
+        self._scraping += 1
+        try:
+            with self.watchdog.guard():
+                return await self.engine.scrape(result, visit.request)
+        finally:
+            self._scraping -= 1
+
+    @asynccontextmanager
+    async def _alone(self, lease: Lease) -> AsyncIterator[None]:
+        async def say(alone: bool) -> None:
+            with suppress(UnavailableError):
+                await asyncio.to_thread(self.leases.isolate, lease, alone)
+
+        async with self._turn:
+            while self._scraping:
+                await asyncio.sleep(0.005)
+            await say(True)
+            try:
+                yield
+            finally:
+                await say(False)
+
+    def begin_closing(self) -> None:
+        self.closing = True
+        for visit in list(self.visits):
+            if visit.job is None:
+                self._abort(visit)
+            else:
+                self.loop.call_later(GRACE_SECONDS, self._abort, visit)
+
+    async def close(self) -> None:
+        self.closing = True
+        self.watchdog.stop()
+        await asyncio.to_thread(self.finish)

@@ -1,0 +1,212 @@
+"""One lease in a node, from its grant until its result is handed on."""
+
+import asyncio
+import time
+from contextvars import ContextVar
+from datetime import UTC, datetime
+from http.cookies import CookieError, SimpleCookie
+
+import msgspec
+from scrapy import Request
+from scrapy.http import Response
+
+from focuscrawl.fetch.robots import Robots
+from focuscrawl.frontier.work import MAX_REASON, Ack, Child, Health, Lease, left_out
+from focuscrawl.model import tallies
+from focuscrawl.model.errors import PageError
+from focuscrawl.model.link import Kind, Link
+from focuscrawl.model.run import Outcome
+from focuscrawl.model.urls import canonical, fault, host_of
+from focuscrawl.stages.plans import Plan, site_of
+from focuscrawl.stages.writer import Result
+from focuscrawl.stores.pages import Batch, Known
+
+MAX_REDIRECTS = 20
+MOST_RETURNS = 3  # to one URL in a chain of redirects: more than a cookie bounce needs
+
+# Scrapy's components run inside the visit's own asyncio task, so they find it here. Keeping it
+# out of `meta` means that no copy of a request can carry a lease's token.
+current: ContextVar["Visit | None"] = ContextVar("visit", default=None)
+
+
+class Visit:
+    def __init__(self, lease: Lease, link: Link, plan: Plan, robots: Robots) -> None:
+        self.lease, self.link, self.plan, self.task = lease, link, plan, plan.task
+        self.robots = robots
+        self.ack = Ack(lease.run, lease.token)
+        self.batch = Batch()
+        self.request: Request | None = None
+        self.job: asyncio.Task[None] | None = None
+        self.downloading = True
+        self.known: Known | None = None  # set if the request was conditional
+        self.earlier: asyncio.Future[dict[str, Known]] | None = None  # of all leased with it
+        self.private = False  # its host has a private address
+        self.answer: Response | None = None  # as the site gave it, before any middleware
+        self.error: Exception | None = None  # likewise
+        self.health, self.hold = Health.UNKNOWN, 0.0
+        self.sent_at = 0.0
+        self.links: dict[int, Link] = {}  # the new ones that it led to, by fingerprint
+        self._repeats: list[Link] = []
+
+    @property
+    def late(self) -> float:
+        """Seconds since its reserved send time."""
+        return time.monotonic() - self.lease.received_at - self.lease.wait
+
+    @property
+    def fetched_at(self) -> datetime:
+        """By Redis's clock, so that fetches on different machines can be put in order."""
+        seconds = self.lease.granted_at + max(0, self.sent_at - self.lease.received_at)
+        return datetime.fromtimestamp(int(seconds * 1000) / 1000, UTC)
+
+    @property
+    def may_be_private(self) -> bool:
+        """The user chose a seed's address. Any other is the choice of the page that led to it."""
+        link = self.link
+        return self.task.allow_private or link.private or (link.seed and not link.redirects)
+
+    @property
+    def may_lead_to_private(self) -> bool:
+        return self.task.allow_private or (self.private and self.may_be_private)
+
+    def fail(self, reason: str) -> None:
+        """The first reason stands."""
+        if self.ack.failure:
+            return
+        self.ack.failure = reason[:MAX_REASON].encode(errors="replace").decode()
+        if self.link.search:
+            self.ack.count(tallies.name("search", self.link.search, "failed"))
+        if self.ack.passed == 1:
+            self.missed_links()
+
+    def missed_links(self) -> None:
+        """The page wasn't read. If it was a way to others, the run has seen less than all."""
+        link = self.link
+        leads_on = link.kind is not Kind.DETAIL and (link.seed or link.kind is not Kind.PAGE)
+        if leads_on and not link.check:
+            self.ack.count(tallies.LIST_FAILURES)
+
+    def leave_out(self, outcome: Outcome, reason: str, link: Link) -> None:
+        mark = hash(link.url)
+        if mark not in self.plan.noted:
+            self.plan.noted.remember([mark])
+            self.ack.notes.append(left_out(outcome, reason, Link(link.url[:8192])))
+
+    def add(self, link: Link) -> bool:
+        """Queue a link with this lease's ack. False if it is known to be seen, or is left out."""
+        if "#" in link.url and not self.task.render and not link.scrapy:
+            link.url = link.url.partition("#")[0]  # only a browser tells routes apart
+        fingerprint = link.fingerprint(self.task.ignored)
+        if not link.again and (fingerprint in self.plan.seen or fingerprint in self.links):
+            return False
+        if not self._may_follow(link):
+            return False
+        self._hand_down(link)
+        if link.again:
+            self._repeats.append(link)
+        else:
+            self.links[fingerprint] = link
+        return True
+
+    def _may_follow(self, link: Link) -> bool:
+        deepest = self.task.limits.max_depth
+        if reason := fault(link.url):
+            self.leave_out(Outcome.OUT_OF_SCOPE, reason, link)
+        elif deepest is not None and link.depth > deepest and not link.check:
+            self.leave_out(Outcome.OVER_LIMIT, f"max_depth is {deepest}", link)
+        elif self._forbidden(link):
+            self.leave_out(Outcome.ROBOTS, "robots.txt disallows it", link)
+        else:
+            return True
+        return False
+
+    def _forbidden(self, link: Link) -> bool:
+        """Asked here too, as a link that is refused only when it is due has used up a turn."""
+        if not self.task.obey_robots or link.scrapy or link.redirects:
+            return False
+        rules = self.robots.known(link.url)
+        return bool(rules and not rules.allow(link.url))
+
+    def _hand_down(self, link: Link) -> None:
+        parent = self.link
+        link.private = self.private
+        link.search = link.search or parent.search
+        weaker = parent.url.startswith("https:") and not link.url.startswith("https:")
+        site = site_of(link.url)
+        at_home = site in self.plan.sites or (site == site_of(parent.url) and not parent.foreign)
+        link.foreign = weaker or not at_home
+        if (parent.cookies or parent.headers) and not weaker and _same_host(link, parent):
+            # A pushed login holds for the pages of its site, on whichever node they land.
+            link.cookies = (parent.cookies or {}) | (link.cookies or {}) or None
+            logins = {k: v for k, v in (parent.headers or {}).items() if k.lower() in CREDENTIALS}
+            link.headers = logins | (link.headers or {}) or None
+
+    def redirect(self, target: Link) -> None:
+        """The next hop is queued like any link, so it passes its own host's gate and robots.txt.
+
+        A page that two URLs lead to is fetched once. A hop that goes back, or follows a cookie
+        being set, is fetched even so: that is how sites hand out sessions.
+        """
+        link = self.link
+        chain = [*(link.redirects or ()), link.url]
+        returns = [canonical(url) for url in chain].count(canonical(target.url))
+        if returns >= MOST_RETURNS or len(chain) > MAX_REDIRECTS:
+            raise PageError("redirect loop" if returns else "too many redirects")
+        if reason := fault(target.url):
+            raise PageError(f"it redirects to a URL that can't be fetched: {reason}")
+        cookies = self._cookies_set() if _same_host(target, link) else {}
+        target.redirects = chain
+        target.cookies = (target.cookies or {}) | cookies or None
+        # Seen under this hop's own fingerprint, as when only a session id was added.
+        itself = target.fingerprint(self.task.ignored) == link.fingerprint(self.task.ignored)
+        target.again = bool(returns or itself or cookies or link.again or link.check)
+        self.add(target)
+        if not returns and not itself:
+            self.ack.notes.append(left_out(Outcome.REDIRECTED, f"to {target.url}", Link(link.url)))
+
+    def _cookies_set(self) -> dict[str, str]:
+        cookies = SimpleCookie()
+        for header in self.answer.headers.getlist(b"Set-Cookie") if self.answer else ():
+            try:
+                cookies.load(header.decode("latin-1").partition(";")[0])
+            except CookieError:
+                continue
+        return {name: morsel.coded_value for name, morsel in cookies.items()}
+
+    def result(self) -> Result:
+        ignored, seen, sent = self.task.ignored, self.plan.seen, list(self.links)
+        children = [Child.of(link, link.fingerprint(ignored)) for link in self._repeats]
+        children += [Child.of(link, fingerprint) for fingerprint, link in self.links.items()]
+        if self.task.limits.max_pages:
+            children.sort(key=lambda child: -int(child.priority))  # the best get the last places
+        self.ack.children = children
+        return Result(
+            self.lease, self.ack, self.batch, (lambda: seen.remember(sent)) if sent else None
+        )
+
+    def forget_links(self) -> None:
+        self.links, self._repeats = {}, []
+
+
+CREDENTIALS = frozenset({"authorization", "cookie"})
+# What may be sent to any site, and stored with a page.
+HARMLESS_HEADERS = frozenset({"accept", "accept-language", "content-type", "referer", "user-agent"})
+
+
+def harmless(headers: dict[str, str] | None) -> dict[str, str] | None:
+    kept = {k: v for k, v in (headers or {}).items() if k.lower() in HARMLESS_HEADERS}
+    return kept or None
+
+
+def without_credentials(link: Link) -> Link:
+    if not (link.headers or link.cookies or link.meta or link.scrapy):
+        return link
+    meta = {k: v for k, v in (link.meta or {}).items() if k != "proxy"} or None
+    extra = {k: v for k, v in (link.scrapy or {}).items() if k not in ("headers", "cookies")}
+    return msgspec.structs.replace(
+        link, headers=harmless(link.headers), cookies=None, meta=meta, scrapy=extra or None
+    )
+
+
+def _same_host(one: Link, other: Link) -> bool:
+    return host_of(one.url) == host_of(other.url)

@@ -1,0 +1,224 @@
+"""FocusSpider, the base of every focuscrawl spider."""
+
+import inspect
+from collections.abc import AsyncIterator, Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any
+
+import msgspec
+from scrapy import Request, signals
+from scrapy.crawler import Crawler
+from scrapy.http import Response
+from scrapy.settings import BaseSettings
+from scrapy_redis import defaults
+from scrapy_redis.spiders import RedisSpider
+from xxhash import xxh3_64_hexdigest
+
+from focuscrawl.extract import reader
+from focuscrawl.extract.listing import Listing
+from focuscrawl.model import tallies
+from focuscrawl.model.errors import PageError
+from focuscrawl.model.link import Kind, Link
+from focuscrawl.model.page import Page, page_id
+from focuscrawl.model.record import Draft, Record
+from focuscrawl.model.run import Outcome
+from focuscrawl.model.task import Task
+from focuscrawl.model.taskfile import task_from
+from focuscrawl.node.task_node import close_record
+from focuscrawl.node.visit import Visit, current, without_credentials
+from focuscrawl.spiders import callbacks
+from focuscrawl.stages.filter import make_records
+from focuscrawl.stages.parser import Reading, RuleParser, reason_for
+
+_KEPT_HEADERS = ("content-type", "content-language", "etag", "last-modified")
+
+
+@dataclass(slots=True)
+class PageItem:
+    """Internal. The one item that a page gives, filled in by the pipelines."""
+
+    visit: Visit
+    reading: Reading
+    drafts: list[Draft] = field(default_factory=list)
+    records: list[Record] = field(default_factory=list)
+
+    @property
+    def inline(self) -> bool:
+        return self.reading.task.stages == "inline"
+
+
+class FocusSpider(RedisSpider, RuleParser):
+    """A new site is one subclass: give it a `name`, and any of `seeds`, `parse_list` and
+    `parse_detail`. What you leave out is done by the task's rules, as in `jobsite`.
+
+    Those four are public. Everything else here is internal.
+    """
+
+    seeds: Sequence[str | dict[str, Any]] = ()
+    """Start pages, as in a task file. It may also be a method that returns them."""
+
+    def parse_list(self, response: Any) -> Iterable[Any] | None:
+        """Read a seed or a list page. Yield requests, whose callback is `self.parse_list` (the
+        default) or `self.parse_detail`, and records as dicts or Scrapy items."""
+        raise NotImplementedError
+
+    def parse_detail(self, response: Any) -> Iterable[Any] | None:
+        """Read a detail page, and yield its raw fields as a dict or a Scrapy item. It is also
+        called for stored pages, by split stages and `reparse`."""
+        raise NotImplementedError
+
+    # Setting up.
+
+    @classmethod
+    def update_settings(cls, settings: BaseSettings) -> None:
+        super().update_settings(settings)
+        if not any("focuscrawl" in str(addon) for addon in settings["ADDONS"]):
+            settings["ADDONS"].set("focuscrawl.Addon", 0, "spider")
+
+    def setup_redis(self, crawler: Crawler | None = None) -> None:
+        """As scrapy-redis's, but the manager reads the inbox, so no connection is made here."""
+        assert crawler
+        settings = crawler.settings
+        inbox = self.redis_key or settings.get("REDIS_START_URLS_KEY", defaults.START_URLS_KEY)
+        self.redis_key: str = inbox % {"name": self.name}
+        self.max_idle_time = settings.getint("MAX_IDLE_TIME_BEFORE_CLOSE")
+        self.redis_batch_size = 0
+        self.fetch_data = lambda *_: []
+        crawler.signals.connect(self.spider_idle, signals.spider_idle)
+
+    async def start(self) -> AsyncIterator[Any]:
+        """Nothing: the seeds are its task's, and go in once for the cluster."""
+        for request in ():
+            yield request
+
+    def own_task(self) -> Task:
+        """The built-in task that has the spider's name."""
+        seeds = self.seeds() if callable(self.seeds) else self.seeds
+        seeds = [*([seeds] if isinstance(seeds, str) else seeds), *self.start_urls]
+        return task_from(
+            {"name": self.name, "spider": self.name, "seeds": seeds}, type(self).__name__
+        )
+
+    def _defines(self, method: str) -> bool:
+        return getattr(type(self), method) is not getattr(FocusSpider, method)
+
+    @cached_property
+    def _code_digest(self) -> str:
+        if not (self._defines("parse_list") or self._defines("parse_detail")):
+            return ""
+        try:
+            return xxh3_64_hexdigest(
+                inspect.getsource(inspect.getmodule(self) or type(self)).encode()
+            )
+        except (OSError, TypeError):
+            return f"unknown-{id(self)}"  # so no page is ever taken as already read
+
+    def recipe(self, task: Task, link: Link) -> str:
+        recipe = reader.recipe(task, link) + self._code_digest
+        if link.scrapy:
+            recipe += xxh3_64_hexdigest(msgspec.msgpack.encode(link.scrapy.get("cb_kwargs")))
+        return recipe
+
+    def link_for(self, request: Request, parent: Link) -> Link:
+        return callbacks.link_for(self, request, parent)
+
+    # Reading a page.
+
+    def _callback(self, link: Link) -> str | None:
+        """The subclass's method for this page, or None for the task's rules."""
+        if link.scrapy and (name := link.scrapy.get("callback")):
+            return str(name)
+        if link.kind in (Kind.PAGE, Kind.LIST) and self._defines("parse_list"):
+            return "parse_list"
+        if link.kind is Kind.DETAIL and self._defines("parse_detail"):
+            return "parse_detail"
+        return None
+
+    def links(self, reading: Reading) -> Listing:
+        link = reading.page.link
+        name = self._callback(link)
+        if name is None:
+            return reader.find_links(reading.task, reading.doc, link)
+        if name == "parse_detail" and reading.task.stages == "split":
+            return Listing()
+        output = callbacks.call(self, name, reading)
+        if output.error and name != "parse_detail":
+            raise output.error
+        return Listing(output.links, output.out_of_scope)
+
+    def drafts(self, reading: Reading) -> list[Draft]:
+        link = reading.page.link
+        name = self._callback(link)
+        if name is None and link.kind is Kind.PAGE and self._defines("parse_detail"):
+            name = "parse_detail"
+        if name is None:
+            return super().drafts(reading)
+        output = callbacks.call(self, name, reading)
+        if output.error:
+            raise output.error
+        if output.links and name == "parse_detail" and reading.task.stages == "split":
+            raise PageError("parse_detail yields requests, which needs `stages: inline`")
+        return output.drafts
+
+    def read(self, response: Response) -> Iterator[PageItem]:
+        """The node calls this for every page that arrives."""
+        visit = current.get()
+        assert visit
+        reading = Reading(visit.task, self._page(visit, response))
+        if visit.link.check:
+            self._check(visit, reading)
+            return
+        try:
+            listing = self.links(reading)
+        except Exception as error:
+            visit.fail(reason_for(error, visit.link.url))
+            visit.batch.pages.append(reading.page)
+            return
+        _follow(visit, listing)
+        reading.page.leaf = visit.link.kind is Kind.DETAIL and not listing.links
+        if response.status != 304:
+            yield PageItem(visit, reading)
+
+    def _page(self, visit: Visit, response: Response) -> Page:
+        task, link = visit.task, without_credentials(visit.link)
+        if link.private != visit.private:
+            link = msgspec.structs.replace(link, private=visit.private)
+        found = {name.decode("latin-1").lower(): v for name, v in response.headers.items()}
+        return Page(
+            id=page_id(task.name, link, task.ignored),
+            task=task.name,
+            flag=visit.plan.data_flag,
+            link=link,
+            status=response.status,
+            headers={n: found[n][-1].decode("latin-1") for n in _KEPT_HEADERS if found.get(n)},
+            body=response.body,
+            fetched_at=visit.fetched_at,
+            recipe=self.recipe(task, link),
+        )
+
+    def _check(self, visit: Visit, reading: Reading) -> None:
+        """The run didn't meet a record, and this is its page. Being there is no sighting."""
+        if visit.link.kind is Kind.LIST:
+            return
+        records = make_records(visit.task, reading.page, self.drafts(reading))
+        record = next((found for found in records if found.id == visit.link.check), None)
+        expiry = record.fields.get("valid_through") if record and record.job else None
+        if record is None or (expiry and expiry < reading.page.fetched_at.date().isoformat()):
+            close_record(visit)
+
+
+def _follow(visit: Visit, listing: Listing) -> None:
+    for link in listing.links:
+        visit.add(link)
+    for url, reason in listing.out_of_scope:
+        visit.leave_out(Outcome.OUT_OF_SCOPE, reason, Link(url))
+    ack = visit.ack
+    ack.warnings += listing.warnings
+    for rule, matched in listing.rules.items():
+        ack.count(tallies.name("rule", rule, "tried"))
+        ack.count(tallies.name("rule", rule, "matched"), matched)
+    if listing.list_name:
+        ack.count(tallies.name("list", listing.list_name, "found"), listing.found)
+        if listing.total is not None:
+            ack.peaks[tallies.name("list", listing.list_name, "total")] = min(listing.total, 10**15)

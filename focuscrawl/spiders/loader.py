@@ -1,0 +1,68 @@
+"""Finds a spider by name, in focuscrawl or the current Scrapy project, or in a Python file."""
+
+import importlib.util
+import os
+import sys
+from difflib import get_close_matches
+from pathlib import Path
+
+from scrapy import Spider
+from scrapy.settings import Settings
+from scrapy.spiderloader import SpiderLoader
+from scrapy.utils.conf import closest_scrapy_cfg
+from scrapy.utils.project import get_project_settings
+from scrapy.utils.spider import iter_spider_classes
+
+from focuscrawl.model.errors import InputError
+from focuscrawl.spiders.base import FocusSpider
+from focuscrawl.spiders.jobsite import JobsiteSpider
+from focuscrawl.spiders.website import WebsiteSpider
+
+
+def project_settings() -> Settings:
+    """The current project's, or outside one, focuscrawl's own."""
+    if closest_scrapy_cfg() or os.environ.get("SCRAPY_SETTINGS_MODULE"):
+        return get_project_settings()
+    settings = Settings()
+    settings.setmodule("focuscrawl.settings", "project")
+    return settings
+
+
+def known_spiders() -> dict[str, type[Spider]]:
+    loader = SpiderLoader.from_settings(project_settings())
+    found: dict[str, type[Spider]] = {"jobsite": JobsiteSpider, "website": WebsiteSpider}
+    return found | {name: loader.load(name) for name in loader.list()}
+
+
+def load_spider(name: str) -> type[Spider]:
+    """`name` is a spider's name, or a path that ends in .py. Only a command line gives a path."""
+    if name.endswith(".py"):
+        return _from_file(Path(name))
+    known = known_spiders()
+    if name not in known:
+        near = get_close_matches(name, list(known), 1)
+        hint = f"did you mean {near[0]!r}?" if near else f"there are: {', '.join(sorted(known))}"
+        raise InputError(f"no spider named {name!r} is in this project; {hint}")
+    return known[name]
+
+
+def load_reader(name: str) -> FocusSpider:
+    """A spider that only reads stored pages."""
+    kind = load_spider(name)
+    if not issubclass(kind, FocusSpider):
+        raise InputError(f"the spider {name!r} is not a FocusSpider")
+    return kind()
+
+
+def _from_file(path: Path) -> type[Spider]:
+    if not path.is_file():
+        raise InputError(f"{path}: no such file")
+    spec = importlib.util.spec_from_file_location(f"focuscrawl_file_{path.stem}", path)
+    assert spec and spec.loader
+    module = sys.modules[spec.name] = importlib.util.module_from_spec(spec)
+    sys.path.append(str(path.parent.absolute()))
+    spec.loader.exec_module(module)  # an error in the user's code keeps its traceback
+    spiders = list(iter_spider_classes(module))
+    if len(spiders) != 1:
+        raise InputError(f"{path} must define one spider with a name; it has {len(spiders)}")
+    return spiders[0]

@@ -1,0 +1,148 @@
+"""Writes pages and records in batches, and only then lets their leases be acked."""
+
+import threading
+import time
+from collections import deque
+from dataclasses import dataclass, field, fields
+
+from focuscrawl.frontier.courier import Courier, Taken
+from focuscrawl.frontier.work import MAX_REASON, Ack, Lease
+from focuscrawl.loops import PAUSE_AFTER_ERROR, report
+from focuscrawl.model.errors import PageError, UnavailableError
+from focuscrawl.stores.pages import Batch, PageStore
+
+BATCH_SIZE = 100
+LINGER_SECONDS = 0.2
+# Past either of these, the process leases nothing more, so its memory stays bounded.
+MOST_WAITING = 400
+MOST_BYTES = 48 * 1024 * 1024
+
+_PARTS = [part.name for part in fields(Batch)]
+
+
+@dataclass(slots=True)
+class Result:
+    """What one lease came to."""
+
+    lease: Lease
+    ack: Ack
+    batch: Batch = field(default_factory=Batch)
+    when_taken: Taken | None = None
+
+    @property
+    def size(self) -> int:
+        return sum(len(page.body) for page in self.batch.pages)
+
+
+class Writer:
+    def __init__(self, store: PageStore, courier: Courier) -> None:
+        self.store, self.courier = store, courier
+        self.trouble: str | None = None  # why the store can't be written to
+        self._waiting: deque[Result] = deque()
+        self._bytes = 0
+        self._due = float("inf")
+        self._closing = False
+        self._changed = threading.Condition()
+        self._thread = threading.Thread(target=self._run, name="writer", daemon=True)
+        self._thread.start()
+
+    @property
+    def full(self) -> bool:
+        return bool(self.trouble) or len(self._waiting) > MOST_WAITING or self._bytes > MOST_BYTES
+
+    def add(self, result: Result, within: float = LINGER_SECONDS) -> None:
+        if not any(getattr(result.batch, part) for part in _PARTS):
+            self.courier.ack(result.lease, result.ack, result.when_taken)
+            return
+        result.lease.storing = True
+        with self._changed:
+            self._waiting.append(result)
+            self._bytes += result.size
+            enough = len(self._waiting) >= BATCH_SIZE or self._bytes > MOST_BYTES / 4
+            self._write_within(0 if enough else within)
+
+    def hurry(self) -> None:
+        with self._changed:
+            if self._waiting:
+                self._write_within(0)
+
+    def close(self, timeout: float = 5) -> None:
+        """What can't be written in time stays leased, and the courier hands it back."""
+        with self._changed:
+            self._closing = True
+            self._write_within(0)
+        self._thread.join(timeout)
+
+    def _write_within(self, seconds: float) -> None:
+        due = time.monotonic() + seconds
+        if due < self._due:
+            self._due = due
+            self._changed.notify()
+
+    def _run(self) -> None:
+        while True:
+            with self._changed:
+                while (wait := self._due - time.monotonic()) > 0:
+                    self._changed.wait(min(wait, 60))
+                count = min(len(self._waiting), 2 * BATCH_SIZE)
+                results = [self._waiting.popleft() for _ in range(count)]
+                if not self._waiting and not self._closing:
+                    self._due = float("inf")
+            if not results and self._closing:
+                return
+            if not self._store(results):
+                return
+            with self._changed:
+                self._bytes -= sum(result.size for result in results)
+            for result in results:
+                self.courier.ack(result.lease, result.ack, result.when_taken)
+
+    def _store(self, results: list[Result]) -> bool:
+        """False if the writer was closed before the store came back."""
+        while True:
+            # Another node has a lost lease's work, so writing ours would only race with it.
+            wanted = [result for result in results if not result.lease.lost]
+            try:
+                self._write(wanted)
+            except UnavailableError as error:
+                self.trouble = str(error)
+                report("writer", error)
+                if self._closing:
+                    return False
+                time.sleep(PAUSE_AFTER_ERROR)
+            else:
+                self.trouble = None
+                return True
+
+    def _write(self, results: list[Result]) -> None:
+        if not results:
+            return
+        batch = Batch()
+        for part in _PARTS:
+            merged = getattr(batch, part)
+            for result in results:
+                merged += getattr(result.batch, part)
+        try:
+            self.store.write(batch)
+        except UnavailableError:
+            raise
+        except Exception as error:
+            # Something in it can never be stored. Halving finds that, and spares the rest.
+            if len(results) > 1:
+                half = len(results) // 2
+                self._write(results[:half])
+                self._write(results[half:])
+                return
+            if not isinstance(error, PageError):
+                report("write of a page", error)
+            result = results[0]
+            _refuse(result.ack, error)
+            if result.batch.pages and result.batch.records:  # the page alone may be storable
+                result.batch = Batch(pages=result.batch.pages)
+                self._write(results)
+
+
+def _refuse(ack: Ack, error: Exception) -> None:
+    ack.failure = f"the store refused it: {error}"[:MAX_REASON]
+    ack.onward = None
+    ack.tallies = {name: n for name, n in ack.tallies.items() if "records" not in name}

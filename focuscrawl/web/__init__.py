@@ -1,0 +1,1 @@
+"""Internal. The monitor and the HTTP API."""
