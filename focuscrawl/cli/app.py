@@ -1,5 +1,6 @@
 """Every command, under its heading in `--help`."""
 
+from collections.abc import Callable
 from typing import Annotated
 
 import typer
@@ -14,7 +15,7 @@ app = typer.Typer(
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 
-_PANELS = {
+_PANELS: dict[str, list[Callable[..., None]]] = {
     "Crawl": [crawl.crawl],
     "Runs": [
         control.start,
@@ -34,8 +35,8 @@ _PANELS = {
 }
 for panel, commands in _PANELS.items():
     for command in commands:
-        name = command.__name__.rstrip("_").replace("_", "-")  # type: ignore[attr-defined]
-        app.command(name, rich_help_panel=panel)(command)  # type: ignore[type-var]
+        name = command.__name__.rstrip("_").replace("_", "-")
+        app.command(name, rich_help_panel=panel)(command)
 app.add_typer(tasks.app, name="task", rich_help_panel="Crawl")
 
 

@@ -81,7 +81,7 @@ def _task_for(
         task = cluster.task(source)
     else:
         task = _task_of_url(cluster, source, name)
-    data = task.dump() | ({"name": name} if name else {})
+    data: dict[str, Any] = task.dump() | ({"name": name} if name else {})
     if delay is not None:
         data["limits"] = data.get("limits", {}) | {"delay": delay}
     return task_from(data, "the command line"), spider or task.spider

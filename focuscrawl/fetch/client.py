@@ -89,7 +89,8 @@ class Client:
             raise exceptions.DownloadFailedError(type(error).__name__) from error
 
     async def _body(self, answer: aiohttp.ClientResponse) -> bytes:
-        chunks, size = [], 0
+        chunks: list[bytes] = []
+        size = 0
         while max(size, answer.content_length or 0) <= self.max_bytes:
             if not (chunk := await answer.content.readany()):
                 return b"".join(chunks)

@@ -51,7 +51,7 @@ def _through_sentinels(url: str, params: dict[str, Any]) -> redis.Redis:
     addresses = [urlsplit(f"//{host}") for host in hosts.split(",")]
     user, _, password = login.partition(":")
     sentinel = redis.Sentinel(
-        [(address.hostname, address.port or 26379) for address in addresses],
+        [(address.hostname or "", address.port or 26379) for address in addresses],
         sentinel_kwargs={
             "socket_timeout": 1,
             "retry": params["retry"],

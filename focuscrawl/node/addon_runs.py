@@ -29,7 +29,7 @@ class AddonRuns:
         self.node, self.task, self.runs = node, task, node.cluster.runs
         self.spider: Any = node.spider
         self.settings = node.crawler.settings
-        self.listens = isinstance(self.spider, RedisMixin)
+        self.listens = isinstance(node.spider, RedisMixin)
         self.inbox: str = self.spider.redis_key if self.listens else key("inbox", task=task.name)
         self._running = True  # until Redis says otherwise
         self._strays: deque[tuple[Link, bool]] = deque()

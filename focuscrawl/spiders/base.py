@@ -84,13 +84,13 @@ class FocusSpider(RedisSpider, RuleParser):
         self.redis_key: str = inbox % {"name": self.name}
         self.max_idle_time = settings.getint("MAX_IDLE_TIME_BEFORE_CLOSE")
         self.redis_batch_size = 0
-        self.fetch_data = lambda *_: []
+        self.fetch_data: Any = lambda *_: []
         crawler.signals.connect(self.spider_idle, signals.spider_idle)
 
     async def start(self) -> AsyncIterator[Any]:
         """Nothing: the seeds are its task's, and go in once for the cluster."""
-        for request in ():
-            yield request
+        return
+        yield
 
     def own_task(self) -> Task:
         """The built-in task that has the spider's name."""
