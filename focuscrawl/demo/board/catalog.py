@@ -80,7 +80,7 @@ async def products(request: web.Request) -> web.Response:
     shown, pager = paged(PRODUCTS, request.path, request.query, size=5)
     rows = "".join(
         f'<li class="product"><a class="product-link" href="/products/{item.sku}">{item.name}</a> '
-        f'<span class="price">${item.price:,.2f}</span></li>'
+        f'<span class="price">US${item.price:,.2f}</span></li>'
         for item in shown
     )
     return page("Shop", f"<h1>Shop</h1><ul>{rows}</ul>{pager}")
@@ -94,7 +94,7 @@ async def product(request: web.Request) -> web.Response:
     return page(
         item.name,
         f'<h1>{item.name}</h1><dl><dt>Item</dt><dd class="sku">{item.sku}</dd>'
-        f'<dt>Price</dt><dd class="price">${item.price:,.2f}</dd>'
+        f'<dt>Price</dt><dd class="price">US${item.price:,.2f}</dd>'
         f'<dt>Availability</dt><dd class="stock">{item.stock} in stock</dd>'
         f'<dt>Released</dt><dd class="released">{item.released}</dd></dl>'
         '<p><a href="/products/">All products</a></p>',

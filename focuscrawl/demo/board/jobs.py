@@ -10,7 +10,7 @@ from focuscrawl.demo.board.words import CHINESE, ENGLISH, Language
 GBK_ID, FLAKY_ID, DEAD_ID = 2, 3, 5
 
 _YEARS = ((1, 3), (3, 5), (5, 10), (8, None))  # by level
-_MONEY = {"London": ("£", "GBP"), "Austin": ("$", "USD"), "Zürich": ("CHF ", "CHF")}
+_MONEY = {"London": ("£", "GBP"), "Austin": ("US$", "USD"), "Zürich": ("CHF ", "CHF")}
 # strftime would follow the locale.
 _MONTHS = ("Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep", "Oct", "Nov", "Dec")
 
