@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from focuscrawl import __version__
-from focuscrawl.cli import control, crawl, processes, reports, servers, tasks
+from focuscrawl.cli import control, crawl, processes, reports, servers, tasks, web
 
 app = typer.Typer(
     no_args_is_help=True,
@@ -31,7 +31,7 @@ _PANELS: dict[str, list[Callable[..., None]]] = {
         reports.why,
     ],
     "Processes": [processes.node, processes.parser, processes.filter_, processes.manager],
-    "Servers": [servers.up, servers.down],
+    "Servers": [servers.up, servers.down, web.web],
 }
 for panel, commands in _PANELS.items():
     for command in commands:
