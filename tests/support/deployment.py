@@ -27,11 +27,11 @@ BIN = Path(sys.executable).parent
 
 
 class Deployment:
-    def __init__(self, home, redis_url=None, mongo_url=None, mysql_url=None):
+    def __init__(self, home, redis_url=None, mongo_url=None, mysql_url=None, show_logs=True):
         self.config = Config(Path(home), redis_url, mongo_url, mysql_url)
         self.env = os.environ | self.config.to_env()
         self.cluster = Cluster(self.config)
-        self.processes = []
+        self.processes, self.show_logs = [], show_logs
 
     @property
     def redis(self):
@@ -45,8 +45,8 @@ class Deployment:
             if process.poll() is None:
                 os.killpg(process.pid, signal.SIGKILL)
                 process.wait()
-            # pytest shows this only for a test that failed.
-            print(f"--- {' '.join(map(str, process.args[1:]))}\n{process.log()[-4000:]}")
+            if self.show_logs:  # pytest prints them only for a test that failed
+                print(f"--- {' '.join(map(str, process.args[1:]))}\n{process.log()[-4000:]}")
         self.cluster.close()
 
     # Processes.
