@@ -1,0 +1,141 @@
+"""Records per CPU-second: focuscrawl beside a conventional scrapy-redis project and a bare loop."""
+
+import subprocess
+import sys
+import time
+from functools import partial
+from statistics import median
+
+from benchmarks import site
+from benchmarks.rig import TASK_RULES, Rig, cpu_of, print_table
+from tests.support.deployment import ROOT
+from tests.support.waiting import wait_for
+
+HOSTS = 8
+
+
+def until(condition):
+    """Asks seldom, so that asking adds little to the servers' CPU."""
+    while not condition():
+        time.sleep(0.25)
+
+
+# Each contender starts its process and yields its id, and then crawls to the end.
+
+
+def baseline(farm, seeds, jobs):
+    # Away from scrapy.cfg, so that none of focuscrawl's settings apply.
+    script, env = ROOT / "benchmarks" / "baseline.py", {"PYTHONPATH": str(ROOT)}
+    process = farm.spawn("scrapy", "runspider", script, cwd=farm.config.home, env=env)
+    wait_for(lambda: "Spider opened" in process.log(), 60)
+    yield process.pid
+    farm.redis.lpush("baseline:start_urls", *(f'{{"url": "{seed}"}}' for seed in seeds))
+    until(lambda: farm.db.records.estimated_document_count() >= jobs)
+
+
+def bare(farm, seeds, jobs):
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
+    command = [sys.executable, "-W", "ignore", "-m", "benchmarks.bare"]
+    with subprocess.Popen(command, cwd=ROOT, env=farm.env, **pipes) as process:
+        process.stdout.readline()
+        yield process.pid
+        print(*seeds, file=process.stdin, flush=True)
+        until(lambda: farm.db.records.estimated_document_count() >= jobs)
+        yield None
+
+
+def focuscrawl(farm, seeds, jobs, *, rules):
+    farm.add(seeds=seeds, **rules)
+    yield farm.node().pid
+    run = farm.start()
+    until(lambda: farm.cluster.ledger.runs.get(run.id).ended)
+
+
+CONTENDERS = {
+    "scrapy-redis, parsel": baseline,
+    "focuscrawl, selector rules": partial(focuscrawl, rules=TASK_RULES),
+    "focuscrawl, no rules": partial(focuscrawl, rules={}),
+    "bare asyncio loop": bare,
+}
+
+
+def measure(rig, contender, origins, jobs):
+    """Start-up isn't counted; the end of the run is."""
+    with rig.cluster() as farm:
+        steps = contender(farm, [f"{origin}/jobs" for origin in origins], jobs)
+        pids = {"crawler": next(steps)} | {name: s.pid for name, s in rig.servers.items()}
+
+        def reading():
+            stats = farm.redis.info("stats")
+            spent = {name: cpu_of(pid) for name, pid in pids.items()}
+            return spent | {"trips": stats["total_reads_processed"], "time": time.monotonic()}
+
+        before = reading()
+        next(steps, None)
+        used = {name: value - before[name] for name, value in reading().items()}
+        steps.close()
+        _check(farm.db, origins, jobs)
+        used["bytes"] = sum(
+            farm.db.command("collstats", name)["size"]
+            for name in farm.db.list_collection_names()
+            if name != "records"
+        )
+        used["record_bytes"] = farm.db.command("collstats", "records")["size"]
+    return used
+
+
+def _check(db, origins, jobs):
+    names = ["url", *site.job(0)]
+    found = sorted([record[name] for name in names] for record in db.records.find())
+    wanted = [[f"{origins[n % HOSTS]}/jobs/{n}", *site.job(n).values()] for n in range(jobs)]
+    if found != sorted(wanted):
+        odd = next((row for row in found if row not in wanted), f"{len(found)} records")
+        raise SystemExit(f"The records are not the site's jobs: {odd}")
+
+
+def main(jobs=5000, rounds=3, only=""):
+    runs = {name: [] for name in CONTENDERS if only in name or not only}
+    with Rig() as rig, rig.site(jobs, HOSTS) as origins:
+        for _ in range(rounds):
+            for name, found in runs.items():
+                found.append(measure(rig, CONTENDERS[name], origins, jobs))
+    middle = {
+        name: {k: median(run[k] for run in found) for k in found[0]} for name, found in runs.items()
+    }
+    first = next(iter(middle.values()))
+    pages = jobs + HOSTS * -(-jobs // HOSTS // site.LIST_SIZE)
+    print(f"{jobs:,} jobs on {HOSTS} hosts, pages of {len(site.detail(1)) / 1000:.0f} KB, "
+          f"median of {rounds} interleaved runs\n")  # fmt: skip
+    print_table(
+        ["Crawler", "Records per CPU-second", "Range", "Ratio", "Records a second"],
+        [
+            (
+                name,
+                f"{jobs / used['crawler']:,.0f}",
+                " to ".join(
+                    f"{jobs / pick(r['crawler'] for r in runs[name]):,.0f}" for pick in (max, min)
+                ),
+                f"{first['crawler'] / used['crawler']:.1f}",
+                f"{jobs / used['time']:,.0f}",
+            )
+            for name, used in middle.items()
+        ],
+    )
+    print_table(
+        ["Per page", "Crawler ms", *(f"{name} ms" for name in rig.servers), "Redis round trips",
+         "Page bytes", "Record bytes"],
+        [
+            (
+                name,
+                *(f"{1000 * used[part] / pages:.3f}" for part in ("crawler", *rig.servers)),
+                f"{used['trips'] / pages:.2f}",
+                f"{used['bytes'] / pages:,.0f}",
+                f"{used['record_bytes'] / jobs:,.0f}",
+            )
+            for name, used in middle.items()
+        ],
+    )  # fmt: skip
+
+
+if __name__ == "__main__":
+    main(*map(int, sys.argv[1:3]), *sys.argv[3:])

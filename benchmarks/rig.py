@@ -1,0 +1,73 @@
+"""Real servers and the benchmark's site, for one benchmark."""
+
+import itertools
+import subprocess
+import sys
+import tempfile
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
+
+import psutil
+import pymongo
+
+from benchmarks import rules, site
+from focuscrawl.local.servers import MongoServer, MysqlServer, RedisServer
+from tests.support.deployment import ROOT, Deployment
+
+TASK_RULES = {
+    "list": {"links": rules.LINKS, "next": rules.NEXT},
+    "detail": {"fields": rules.FIELDS},
+}
+
+
+def cpu_of(pid: int) -> float:
+    times = psutil.Process(pid).cpu_times()
+    return times.user + times.system + times.children_user + times.children_system
+
+
+def print_table(headings: Sequence[str], rows: Sequence[Sequence[object]]) -> None:
+    for cells in (headings, ["---"] * len(headings), *rows):
+        print(f"| {' | '.join(map(str, cells))} |")
+    print(flush=True)
+
+
+class Rig(ExitStack):
+    def __enter__(self) -> "Rig":
+        self.folder = Path(self.enter_context(tempfile.TemporaryDirectory()))
+        self.servers = {
+            name: self.enter_context(kind(self.folder / name))
+            for name, kind in (
+                ("Redis", RedisServer),
+                ("MongoDB", MongoServer),
+                ("MySQL", MysqlServer),
+            )
+        }
+        self.mongo = self.enter_context(pymongo.MongoClient(self.servers["MongoDB"].url))
+        self._numbers = itertools.count()
+        return self
+
+    @contextmanager
+    def site(self, jobs: int, hosts: int, latency: float = 0) -> Iterator[list[str]]:
+        """Each host's origin."""
+        command = [sys.executable, "-m", "benchmarks.site", str(jobs), str(hosts), str(latency)]
+        with subprocess.Popen(command, cwd=ROOT, stdout=subprocess.PIPE) as process:
+            try:
+                port = int(process.stdout.readline())
+                yield [f"http://{site.address(host)}:{port}" for host in range(hosts)]
+            finally:
+                process.kill()
+
+    @contextmanager
+    def cluster(self) -> Iterator[Deployment]:
+        """With empty stores. Its `db` is the MongoDB database."""
+        name = f"bench_{next(self._numbers)}"
+        redis, mongo, mysql = self.servers.values()
+        mysql.execute(f"CREATE DATABASE {name}")
+        (home := self.folder / name).mkdir()
+        urls = redis.url, mongo.database_url(name), mysql.database_url(name)
+        with Deployment(home, *urls, show_logs=False) as farm:
+            farm.redis.flushall()
+            farm.db = self.mongo[name]
+            yield farm
+        self.mongo.drop_database(name)
