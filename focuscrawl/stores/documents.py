@@ -87,6 +87,8 @@ def from_query(query: Query) -> tuple[Document, str]:
     terms.append({"status": query.status or {"$in": ["open", "gone"]}})
     if query.after:
         terms.append({"_id": {"$gt": query.after}})
+    if query.up_to:
+        terms.append({"_id": {"$lte": query.up_to}})
     changes = query.changes_of is not None
     if changes:
         terms.append({"_meta.change_flag": query.changes_of})

@@ -78,6 +78,7 @@ class Query:
     where: Sequence[tuple[str, str, Any]] = ()  # field, one of = != < <= > >= ~, value
     after: str | None = None  # a record's id: results are in id order
     limit: int | None = None
+    up_to: str | None = None  # no later id is looked at, which bounds the work; `count` obeys it
 
 
 class Revision(NamedTuple):

@@ -277,6 +277,8 @@ def _clauses(query: Query) -> tuple[str, list[Any]]:
     if query.changes_of is not None:
         index = "records_changed"
         terms.append(("change_flag = ? AND change IS NOT NULL", query.changes_of))
+    if query.up_to:
+        terms.append(("id <= ?", query.up_to))
     if query.status:
         terms.append(("status = ?", query.status))
     if query.unique:
