@@ -1,7 +1,6 @@
 """The Scrapy project's settings. In another project, the add-on gives them to a FocusSpider."""
 
-from focuscrawl import __version__
-from focuscrawl.model.page import MAX_BODY_BYTES
+from focuscrawl.model import page
 
 BOT_NAME = "focuscrawl"
 SPIDER_MODULES = ["focuscrawl.spiders"]
@@ -9,14 +8,14 @@ ADDONS = {"focuscrawl.Addon": 0}
 ASYNCIO_EVENT_LOOP = "uvloop.Loop"
 LOG_LEVEL = "INFO"
 
-USER_AGENT = f"focuscrawl/{__version__} (a focused crawler that obeys robots.txt)"
-ROBOTSTXT_USER_AGENT = "focuscrawl"
+USER_AGENT = page.USER_AGENT
+ROBOTSTXT_USER_AGENT = page.ROBOTS_AGENT
 DEFAULT_REQUEST_HEADERS = {
     "Accept": "text/html,application/xhtml+xml,application/json,application/xml;q=0.9,*/*;q=0.8"
 }
 DOWNLOAD_DELAY = 1.0  # for a task that sets none; it holds across the cluster
 CONCURRENT_REQUESTS = 64  # of one node, over all its tasks
-DOWNLOAD_MAXSIZE = MAX_BODY_BYTES
+DOWNLOAD_MAXSIZE = page.MAX_BODY_BYTES
 DOWNLOAD_WARNSIZE = 0
 DOWNLOAD_TIMEOUT = 60
 METAREFRESH_MAXDELAY = 10  # a longer one is a page that reloads, not a redirect

@@ -6,7 +6,19 @@ from typing import Annotated
 import typer
 
 from focuscrawl import __version__
-from focuscrawl.cli import control, crawl, processes, reports, servers, tasks, web
+from focuscrawl.cli import (
+    control,
+    crawl,
+    data,
+    demo,
+    extract,
+    processes,
+    reparse,
+    reports,
+    servers,
+    tasks,
+    web,
+)
 
 app = typer.Typer(
     no_args_is_help=True,
@@ -16,7 +28,8 @@ app = typer.Typer(
 )
 
 _PANELS: dict[str, list[Callable[..., None]]] = {
-    "Crawl": [crawl.crawl],
+    "Crawl": [crawl.crawl, extract.extract, demo.demo],
+    "Data": [data.export, data.page, reparse.reparse],
     "Runs": [
         control.start,
         control.push,
@@ -37,6 +50,7 @@ for panel, commands in _PANELS.items():
     for command in commands:
         name = command.__name__.rstrip("_").replace("_", "-")
         app.command(name, rich_help_panel=panel)(command)
+tasks.app.command()(extract.init)
 app.add_typer(tasks.app, name="task", rich_help_panel="Crawl")
 
 

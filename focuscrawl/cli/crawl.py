@@ -114,8 +114,12 @@ def run_in_foreground(
     *,
     spider: str,
     assignments: list[str] | None = None,
+    advise: bool = True,
 ) -> dict[str, Any]:
-    """Start or resume the task's run, serve it until it ends, and return its status."""
+    """Start or resume the task's run, serve it until it ends, and return its status.
+
+    Without `advise`, for a home that won't outlast the command, no next step is suggested.
+    """
     from focuscrawl.cli.progress import tell_result
     from focuscrawl.cli.supervisor import Supervisor
     from focuscrawl.manager import control
@@ -145,11 +149,12 @@ def run_in_foreground(
         last_lines = "\n".join(log_file.read_text(errors="replace").splitlines()[-15:])
         raise FocusError(f"{error}:\n{last_lines}") from None
     if status is None:
-        say("Interrupted. Nothing is lost: the same command resumes.")
+        say("Interrupted." + (" Nothing is lost: the same command resumes." if advise else ""))
         raise typer.Exit(INTERRUPTED)
     with suppress(UnavailableError):
         control.tidy_up(cluster)
-    tell_result(status)
+    if advise:
+        tell_result(status)
     if not status["pages"]:
         _tell_first_failure(cluster, task.name)
     return status

@@ -18,11 +18,11 @@ from focuscrawl.model.urls import resolve
 _LEFT_OUT = ("content-encoding", "transfer-encoding", "content-length", "set-cookie")
 
 
-def write_warc(pages: Iterable[Page], out: Path) -> int:
+def write_warc(pages: Iterable[Page], out: Path, format: str | None = None) -> int:
     """A response and a request for each page. Returns the number of pages."""
     from warcio.warcwriter import WARCWriter
 
-    format = check_target(out)
+    format = check_target(out, format)
     if not format.startswith("warc"):
         raise InputError(f"{out}: pages are exported as .warc or .warc.gz")
     count = 0

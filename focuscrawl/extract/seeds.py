@@ -2,8 +2,19 @@
 
 import msgspec
 
+from focuscrawl.model.errors import InputError
 from focuscrawl.model.link import Kind, Link
+from focuscrawl.model.request import seed_link
 from focuscrawl.model.task import Task
+from focuscrawl.model.urls import mend
+
+
+def link_to(url: str) -> Link:
+    """The seed for a URL as a person typed it."""
+    try:
+        return seed_link(mend(url))
+    except ValueError as error:
+        raise InputError(f"{url}: {error}") from None
 
 
 def first_request(task: Task, seed: Link) -> Link:

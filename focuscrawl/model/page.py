@@ -5,7 +5,11 @@ from datetime import datetime
 import msgspec
 from xxhash import xxh3_64_hexdigest
 
+from focuscrawl import __version__
 from focuscrawl.model.link import Link
+
+ROBOTS_AGENT = "focuscrawl"
+USER_AGENT = f"{ROBOTS_AGENT}/{__version__} (a focused crawler that obeys robots.txt)"
 
 MAX_BODY_BYTES = 32 * 1024 * 1024  # also after decompression
 MAX_NESTING = 2000  # of elements, or of JSON values

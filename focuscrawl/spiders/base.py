@@ -139,7 +139,7 @@ class FocusSpider(RedisSpider, RuleParser):
         link = reading.page.link
         name = self._callback(link)
         if name is None:
-            return reader.find_links(reading.task, reading.doc, link)
+            return super().links(reading)
         if name == "parse_detail" and reading.task.stages == "split":
             return Listing()
         output = callbacks.call(self, name, reading)

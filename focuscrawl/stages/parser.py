@@ -5,7 +5,8 @@ from functools import cached_property
 from typing import Protocol
 
 from focuscrawl.extract.document import Document
-from focuscrawl.extract.reader import find_drafts
+from focuscrawl.extract.listing import Listing
+from focuscrawl.extract.reader import find_drafts, find_links
 from focuscrawl.frontier.work import MAX_REASON, Ack
 from focuscrawl.model import tallies
 from focuscrawl.model.errors import FocusError, redact
@@ -30,11 +31,16 @@ class Reading:
 
 
 class Parser(Protocol):
+    def links(self, reading: Reading) -> Listing: ...
+
     def drafts(self, reading: Reading) -> list[Draft]: ...
 
 
 class RuleParser:
     """Reads by the task's rules and the general ones. A spider of the user's may do otherwise."""
+
+    def links(self, reading: Reading) -> Listing:
+        return find_links(reading.task, reading.doc, reading.page.link)
 
     def drafts(self, reading: Reading) -> list[Draft]:
         return find_drafts(reading.task, reading.doc, reading.page.link)

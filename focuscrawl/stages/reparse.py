@@ -1,18 +1,28 @@
 """Applies a task's current rules to its stored pages, with no request to the site."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass, field
+from datetime import datetime
 from typing import Any, NamedTuple
 
+from msgspec.structs import replace
+
 from focuscrawl.model.errors import PageError
-from focuscrawl.model.page import Page
+from focuscrawl.model.link import Kind
+from focuscrawl.model.page import Page, page_id
 from focuscrawl.model.record import Record
+from focuscrawl.model.task import Task
+from focuscrawl.stages.filter import make_records
+from focuscrawl.stages.parser import Parser, Reading, reason_for
 from focuscrawl.stores.merge import short
 from focuscrawl.stores.pages import PageStore
 
 EXAMPLES = 3  # of each kind
 BATCH_PAGES = 100
 BATCH_RECORDS = 1000
+
+Rows = dict[str, dict[str, Any] | None]  # by page id
 
 
 class Example(NamedTuple):
@@ -60,6 +70,37 @@ class Report:
             failures=(self.failures + other.failures)[:EXAMPLES],
             lost_at=(self.lost_at + other.lost_at)[:EXAMPLES],
         )
+
+
+def current_rows(store: PageStore, task: Task, parser: Parser) -> Rows:
+    """What the task's list rules now read from the stored lists, for each detail page."""
+    if not (task.list and task.list.rows):
+        return {}
+    newest: dict[str, tuple[datetime, dict[str, Any] | None]] = {}
+    for page in store.pages(task.name):
+        if page.link.kind is Kind.DETAIL:
+            continue
+        with suppress(PageError):  # reported when its records are read
+            for link in parser.links(Reading(task, page)).links:
+                which = page_id(task.name, link, task.ignored)
+                if which not in newest or newest[which][0] < page.fetched_at:
+                    newest[which] = (page.fetched_at, link.row)
+    return {which: row for which, (_, row) in newest.items()}
+
+
+def reader(task: Task, parser: Parser, rows: Rows) -> Callable[[Page], list[Record]]:
+    """Both later stages, for `reparse`."""
+
+    def read(page: Page) -> list[Record]:
+        link = page.link
+        listed = replace(link, url=link.redirects[0]) if link.redirects else link
+        link.row = rows.get(page_id(task.name, listed, task.ignored), link.row)
+        try:
+            return make_records(task, page, parser.drafts(Reading(task, page)))
+        except Exception as error:
+            raise PageError(reason_for(error, link.url)) from None
+
+    return read
 
 
 def reparse(

@@ -1,0 +1,283 @@
+"""`focuscrawl extract` and `task init`: trying single pages, with no server."""
+
+import re
+from datetime import UTC, datetime
+from enum import StrEnum
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from focuscrawl.cli.common import print_json, say
+from focuscrawl.model.errors import FocusError, InputError, PageError
+
+if TYPE_CHECKING:
+    from focuscrawl.extract.listing import Listing
+    from focuscrawl.model.link import Kind, Link
+    from focuscrawl.model.page import Page
+    from focuscrawl.model.task import Task
+    from focuscrawl.stages.parser import Parser, Reading
+
+MOST_SCOUTED = 8  # pages that `task init` reads on its way to a list
+_SAVED = re.compile(r"[.~/\\].*|[^/]*\.(?:[sx]?html?|json|xml|rss|atom|txt|gz)", re.IGNORECASE)
+
+SpiderFile = Annotated[
+    str | None, typer.Option("--spider", metavar="FILE.py", help="Read with this spider.")
+]
+
+
+class PageKind(StrEnum):
+    LIST = "list"
+    DETAIL = "detail"
+
+
+def extract(
+    source: Annotated[str, typer.Argument(metavar="URL|FILE", help="A page, or a saved one.")],
+    task_file: Annotated[
+        Path | None, typer.Option("--task", metavar="FILE", help="Use this task file's rules.")
+    ] = None,
+    url: Annotated[
+        str | None, typer.Option("--url", metavar="URL", help="Where the saved page came from.")
+    ] = None,
+    links: Annotated[
+        bool, typer.Option("--links", help="Print the links that it would follow instead.")
+    ] = False,
+    explain: Annotated[
+        bool,
+        typer.Option(
+            "--explain", help="Tell where each value came from, or why a link is left out."
+        ),
+    ] = False,
+    kind: Annotated[
+        PageKind | None, typer.Option(help="What the page is. Default: found out from it.")
+    ] = None,
+    spider: SpiderFile = None,
+) -> None:
+    """Try one page: print its records as JSON Lines. It needs no server, and stores nothing."""
+    from focuscrawl.model.link import Kind
+    from focuscrawl.model.task import Task
+    from focuscrawl.model.taskfile import load_task
+    from focuscrawl.stages.parser import Reading
+
+    task, warnings = load_task(task_file) if task_file else (Task(name="jobsite"), [])
+    for warning in warnings:
+        say(f"warning: {warning}")
+    parser = parser_for(spider or task.spider)
+    if own_name := getattr(parser, "name", None):
+        task = task.model_copy(
+            update={"spider": own_name} | ({} if task_file else {"name": own_name})
+        )
+    given = Kind[kind.name] if kind else Kind.PAGE
+    is_file = "://" not in source and (_exists(source) or _SAVED.fullmatch(source))
+    if url and not is_file:
+        raise InputError(f"--url goes with a saved page, and there is no file {source}")
+    page = _saved(task, Path(source), url, given) if is_file else _fetched(task, source, given)
+    reading = Reading(task, page)
+    try:
+        (_print_links if links else _print_records)(parser, reading, explain)
+    except PageError as error:
+        raise (InputError if is_file else PageError)(f"{source}: {error}") from None
+
+
+def parser_for(spider: str) -> "Parser":
+    """The built-in spiders read by rules alone, so for them Scrapy needn't be loaded."""
+    if spider in ("jobsite", "website"):
+        from focuscrawl.stages.parser import RuleParser
+
+        return RuleParser()
+    from focuscrawl.spiders.loader import load_reader
+
+    return load_reader(spider)
+
+
+def _exists(source: str) -> bool:
+    try:
+        return Path(source).exists()
+    except (OSError, ValueError):
+        return False
+
+
+def _seed(task: "Task", url: str) -> "Link":
+    """With the method, body and headers that the task gives this URL, if it is a seed."""
+    from focuscrawl.extract.seeds import link_to
+
+    link = link_to(url)
+    own = (seed.link() for seed in task.seeds if not isinstance(seed, str))
+    return next((seed for seed in own if seed.url == link.url), link)
+
+
+def _fetched(task: "Task", url: str, kind: "Kind") -> "Page":
+    from focuscrawl.extract.seeds import first_request
+    from focuscrawl.fetch.single import fetch_page
+
+    link = _seed(task, url)
+    link.kind = kind or link.kind
+    if task.render or task.login:
+        say("warning: the page is fetched with no browser and no login, unlike in a run")
+    return fetch_page(first_request(task, link), task)
+
+
+def _saved(task: "Task", path: Path, url: str | None, kind: "Kind") -> "Page":
+    from focuscrawl.extract import boards
+    from focuscrawl.extract.document import Document
+    from focuscrawl.model.link import Kind
+    from focuscrawl.model.page import MAX_BODY_BYTES, Page, page_id
+
+    try:
+        with path.open("rb") as file:
+            body = file.read(MAX_BODY_BYTES + 1)
+    except OSError as error:
+        raise InputError(f"{path} can't be read: {error.strerror}") from None
+    if not url:
+        from urllib.parse import quote
+
+        url = f"http://localhost/{quote(path.name, errors='replace')}"
+        say(f"Reading it as {url}; --url gives its real address.")
+    link = _seed(task, url)
+    link.kind = kind or link.kind
+    if task.spider == "jobsite" and not task.list and (api := boards.recognise(link.url)):
+        try:
+            if Document(link.url, body).format in ("json", "xml"):  # a saved reply of its API
+                link.board, link.kind = api.board, link.kind or Kind.LIST
+        except PageError as error:
+            raise InputError(f"{path}: {error}") from None
+    now = datetime.now(UTC).replace(microsecond=0)
+    return Page(page_id(task.name, link, task.ignored), task.name, 0, link, 200, {}, body, now)
+
+
+def _listing(parser: "Parser", reading: "Reading") -> "Listing":
+    listing = parser.links(reading)
+    for warning in listing.warnings:
+        say(f"warning: {warning}")
+    return listing
+
+
+def _print_links(parser: "Parser", reading: "Reading", explain: bool) -> None:
+    from focuscrawl.model.link import Kind
+
+    listing = _listing(parser, reading)
+    # Any page may be a record of `website`; for jobs, a page of no known kind is a way to a list.
+    details = (Kind.DETAIL, Kind.PAGE) if reading.task.spider == "website" else (Kind.DETAIL,)
+    for link in listing.links:
+        line: dict[str, Any] = {
+            "url": link.url,
+            "kind": "detail" if link.kind in details else "list",
+        }
+        if link.method != "GET":
+            line |= {"method": link.method, "body": (link.body or b"").decode(errors="replace")}
+        print_json(line | ({"row": link.row} if explain and link.row else {}))
+    for url, reason in listing.out_of_scope if explain else ():
+        say(f"left out {url}: {reason}")
+    for rule, matched in listing.rules.items():
+        if not matched:
+            say(f"The rule {rule} matched nothing.")
+    if not listing.links:
+        say("The page has no link to follow.")
+
+
+def _print_records(parser: "Parser", reading: "Reading", explain: bool) -> None:
+    from focuscrawl.stages.filter import make_records, record_id
+
+    task, page = reading.task, reading.page
+    drafts = parser.drafts(reading)
+    records = make_records(task, page, drafts)
+    sources = {record_id(task, draft.url, draft.key): draft.sources for draft in reversed(drafts)}
+    seen = page.fetched_at.strftime("%Y-%m-%dT%H:%M:%SZ")
+    for record in records:
+        line = {"id": record.id, "task": record.task, "url": record.url, **record.fields}
+        line |= {"search": None, "status": "open", "duplicate_of": None}
+        line |= {"first_seen": seen, "last_seen": seen}
+        print_json(line | ({"sources": sources.get(record.id, {})} if explain else {}))
+    if records:
+        return
+    if drafts:
+        say("The page gives no record: a required field has no value.")
+        return
+    count = len(_listing(parser, reading).links)
+    hint = f" --links shows the {count:,} that it leads to." if count else ""
+    say(f"The page gives no record.{hint}")
+
+
+def init(
+    url: Annotated[str, typer.Argument(metavar="URL", help="A home, careers or search page.")],
+    out: Annotated[
+        Path | None,
+        typer.Option("--out", "-o", help="The file, or - for stdout. Default: NAME.yaml."),
+    ] = None,
+    name: Annotated[
+        str | None, typer.Option(metavar="TASK", help="The task's name. Default: from the URL.")
+    ] = None,
+    delay: Annotated[float, typer.Option(min=0, help="Seconds between requests to a host.")] = 1,
+    force: Annotated[bool, typer.Option("--force", help="Replace the file if it exists.")] = False,
+) -> None:
+    """Find a site's list of jobs, and write a task file for it that you can edit."""
+    from focuscrawl.export.target import open_target
+    from focuscrawl.model.task import Task
+    from focuscrawl.model.taskfile import dump_task, task_from
+    from focuscrawl.model.urls import host_of
+
+    seed = _seed(Task(name="jobsite"), url)
+    name = name or re.sub(r"[^\w.-]+", "-", host_of(seed.url).removeprefix("www.")).strip("-.")[:55]
+    task = task_from({"name": name, "seeds": [url]}, "the command line")
+    file = None if str(out) == "-" else out or Path(f"{name}.yaml")
+    if file and file.exists() and not force:
+        raise InputError(f"{file} exists; name another file with -o, or pass --force")
+    if file and (file.is_dir() or not file.parent.is_dir()):
+        raise InputError(f"{file} can't be written: name a file in a folder that exists")
+    found = {"name": name, **_scout(task, seed, delay)}
+    task_from(found, "the inferred task")
+    text = dump_task(found)
+    if "list" not in found:
+        text += "# No `list` rules are needed: a run finds the jobs and the next pages itself.\n"
+    text += (
+        "# A job's fields are found automatically. To override one:\n"
+        "# detail:\n#   fields:\n#     title: h1\n"
+    )
+    with open_target(file) as (target, _):
+        target.write(text.encode())
+    if file:
+        say(f"Wrote {file}. To run it: focuscrawl crawl {file} -o {name}.csv")
+
+
+def _scout(task: "Task", seed: "Link", delay: float) -> dict[str, Any]:
+    """Read the likeliest pages first, until one is a list."""
+    from focuscrawl.extract import boards
+    from focuscrawl.extract.discover import infer_task
+    from focuscrawl.extract.reader import find_drafts, find_links
+    from focuscrawl.fetch.single import Fetcher
+    from focuscrawl.model.link import Kind
+    from focuscrawl.stages.parser import Reading
+
+    fetcher, waiting, seen = Fetcher(task, delay), [seed], {seed.fingerprint()}
+    read, has_job = 0, False
+    while waiting and read < MOST_SCOUTED:
+        link = waiting.pop(0)
+        if link.board or boards.recognise(link.url):
+            return {"seeds": [boards.home(link) if link.board else link.url]}
+        say(f"Reading {link.url}")
+        read += 1
+        try:
+            reading = Reading(task, fetcher.fetch(link))
+            doc, here = reading.doc, reading.page.link
+            if found := infer_task(doc, here):
+                return found
+            has_job = has_job or bool(find_drafts(task, doc, here))
+            onward = find_links(task, doc, here).links
+        except PageError as error:
+            if link is seed:
+                raise
+            say(f"warning: {error}")
+            continue
+        for child in onward:
+            has_job = has_job or child.kind is Kind.DETAIL
+            if child.kind is not Kind.DETAIL and child.fingerprint() not in seen:
+                seen.add(child.fingerprint())
+                child.private = here.private
+                waiting.append(child)
+        waiting.sort(key=lambda link: -link.priority)
+    if has_job:
+        return {"seeds": [seed.url]}
+    raise FocusError(
+        f"no list of jobs was found on {read} {'page' if read == 1 else 'pages'}; give the list's "
+        "own URL, or, if a script builds it, write a task with `render: true`"
+    )
