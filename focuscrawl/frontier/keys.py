@@ -19,6 +19,12 @@ TEMPLATES = {
     "gate": "focuscrawl:gate:{host}",  # hash: next, crawlDelay, fails, failingSince, heldUntil
     "gate_flying": "focuscrawl:flying:{host}",  # sorted set: token -> deadline
     "robots": "focuscrawl:robots:{origin}",
+    # Requests on their way to agents; see relay.py.
+    "offers": "focuscrawl:relay:offers",  # sorted set: ticket -> when it must have been sent
+    "errand": "focuscrawl:relay:errand:{ticket}",  # hash: the request, its agent, the answer
+    "bell": "focuscrawl:relay:bell",  # list that wakes the calls that wait for an offer
+    "agent_gate": "focuscrawl:relay:gate:{host}",  # the host's next send time
+    "agents_present": "focuscrawl:relay:present",  # while any agent calls
     # One of each for a task.
     "inbox": "{task}:start_urls",
     "kept_seen": "{task}:seen",  # the add-on's seen set, under SCHEDULER_PERSIST
