@@ -7,6 +7,7 @@ import typer
 
 from focuscrawl import __version__
 from focuscrawl.cli import (
+    agent,
     control,
     crawl,
     data,
@@ -43,7 +44,13 @@ _PANELS: dict[str, list[Callable[..., None]]] = {
         reports.failed,
         reports.why,
     ],
-    "Processes": [processes.node, processes.parser, processes.filter_, processes.manager],
+    "Processes": [
+        processes.node,
+        processes.parser,
+        processes.filter_,
+        processes.manager,
+        agent.agent,
+    ],
     "Servers": [servers.up, servers.down, web.web],
 }
 for panel, commands in _PANELS.items():
