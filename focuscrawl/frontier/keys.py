@@ -28,7 +28,10 @@ TEMPLATES = {
     # One of each for a task.
     "inbox": "{task}:start_urls",
     "kept_seen": "{task}:seen",  # the add-on's seen set, under SCHEDULER_PERSIST
+    "proxies": "focuscrawl:proxies:{task}",  # hash: proxy -> its health in the latest run
+    "proxy_changes": "focuscrawl:proxy_changes:{task}",  # sorted set: proxy -> when it last changed
     # One of each for a run.
+    "login": "{run}:login",  # hash: the session that all nodes use; see lua/login.lua
     "plan": "{run}:plan",  # hash: its limits, and how far its seeding has come
     "seen": "{run}:seen",  # hash: the size of the seen set; its parts are `seen_part`
     "seen_part": "{seen}:{part}",

@@ -3,16 +3,16 @@
 from functools import cached_property
 from typing import Annotated, Any, Literal
 
-from pydantic import ConfigDict, Discriminator, Field, Tag
+from pydantic import ConfigDict, Discriminator, Field, Tag, ValidationInfo, field_validator
 
-from focuscrawl.model.access import Login, Render
+from focuscrawl.model.access import Login, Phrases, Proxies, Render, TaskHeaders
 from focuscrawl.model.base import Section
 from focuscrawl.model.request import Seed
 from focuscrawl.model.rules import DetailRules, Follow, ListRules
 from focuscrawl.model.schedule import Schedule
 from focuscrawl.model.seeds import IdRange, Search, SeedFile
 from focuscrawl.model.urls import resolve
-from focuscrawl.model.values import Duration, Headers, Name, OneOrMore, Url, Whole
+from focuscrawl.model.values import Duration, Name, OneOrMore, Url, Whole
 
 __all__ = ["Bloom", "Limits", "Schedule", "Task"]
 
@@ -109,7 +109,7 @@ class Task(Section):
         default=[], description="Sitemaps. A site's root means those in its robots.txt."
     )
     feeds: Urls = Field(default=[], description="RSS or Atom feeds.")
-    headers: Headers = Field(default={}, description="Headers for the task's requests.")
+    headers: TaskHeaders = Field(default={}, description="Headers for the task's requests.")
     list: ListRules | None = Field(default=None, description="How list pages are read.")
     detail: DetailRules | None = Field(default=None, description="How detail pages are read.")
     follow: Follow = Field(
@@ -150,11 +150,21 @@ class Task(Section):
     webhook: Url | None = Field(default=None, description="A URL that is told of each run's end.")
     render: bool | Render = Field(default=False, description="Load pages in a browser.")
     login: Login | None = Field(default=None, description="A form login to make first.")
-    proxies: Texts = Field(default=[], description="Proxies that all requests go through.")
-    block_text: Words = Field(default=[], description="Text that marks the site's block page.")
+    proxies: Proxies = Field(
+        default=[], description="Proxies that all requests go through, or a file of them."
+    )
+    block_text: Phrases = Field(default=[], description="Text that marks the site's block page.")
     fetch_by: Literal["nodes", "agents"] = Field(
         default="nodes", description="Who downloads the pages."
     )
+
+    @field_validator("fetch_by")
+    @classmethod
+    def _agents_only_download(cls, who: str, info: ValidationInfo) -> str:
+        used = [f"`{key}`" for key in ("render", "login", "proxies") if info.data.get(key)]
+        if who == "agents" and used:
+            raise ValueError(f"agents make plain downloads only, without {' or '.join(used)}")
+        return who
 
     @cached_property
     def ignored(self) -> frozenset[str]:
