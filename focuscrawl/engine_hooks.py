@@ -39,6 +39,8 @@ class EngineHooks:
     def __init__(self, crawler: Crawler, *, lean: bool) -> None:
         self.crawler, self.lean = crawler, lean
         self._heard: set[object] = set()
+        # Scrapy filters by level in its handler, after the record has been made.
+        self._logs_pages = not lean or crawler.settings["LOG_LEVEL"] in ("DEBUG", logging.DEBUG)
 
     @property
     def _engine(self) -> Any:
@@ -97,7 +99,7 @@ class EngineHooks:
             if result.request is None:
                 result.request = request
             spider = engine.spider
-            if logger.isEnabledFor(logging.DEBUG) or not self.lean:
+            if self._logs_pages:
                 self._log(engine.logformatter.crawled(result.request, result, spider))
             self._send(signals.response_received, response=result, request=request, spider=spider)
         return result

@@ -3,6 +3,9 @@
 import asyncio
 import gc
 import os
+import resource
+import warnings
+from contextlib import suppress
 from typing import Any, Self
 
 from scrapy import signals
@@ -51,6 +54,8 @@ class NodeExtension:
 
     def __init__(self, crawler: Crawler) -> None:
         use_bundled_suffix_list()
+        _allow_many_connections()
+        warnings.filterwarnings("ignore", module=r"pymongo\.ocsp")  # about its own dependencies
         self.cluster = cluster_from(crawler.settings)
         self.manager: Manager | None = None
         own = isinstance(crawler.spider, FocusSpider)
@@ -79,6 +84,14 @@ class NodeExtension:
         if self.manager:
             await asyncio.to_thread(self.manager.stop)
         await asyncio.to_thread(self.cluster.close)
+
+
+def _allow_many_connections() -> None:
+    """A broad crawl keeps a connection open to each host that it has asked lately."""
+    soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
+    wanted = 65536 if hard == resource.RLIM_INFINITY else min(hard, 65536)
+    with suppress(ValueError, OSError):
+        resource.setrlimit(resource.RLIMIT_NOFILE, (max(soft, wanted), hard))
 
 
 def _calm_the_collector() -> None:

@@ -24,7 +24,7 @@ from focuscrawl.node.visit import Visit, current, harmless
 LEAST_TOLERANCE = 0.05
 TOLERANCE_WITHOUT_DELAY = 1.0
 
-_REFRESH = re.compile(rb"http-equiv\W{1,5}refresh", re.IGNORECASE)
+_REFRESH = re.compile(rb"http-equiv\W{1,5}refresh")
 
 
 class NodeMiddleware:
@@ -130,7 +130,8 @@ class MetaRefreshMiddleware(redirect.MetaRefreshMiddleware):
         self, request: Request, response: Response, spider: Spider | None = None
     ) -> Request | Response:
         # Scrapy's own test decodes the whole page.
-        if response.status != 200 or not _REFRESH.search(response.body, 0, 4096):
+        start = response.body[:4096].lower()
+        if response.status != 200 or b"http-equiv" not in start or not _REFRESH.search(start):
             return response
         try:
             result = super().process_response(request, response)

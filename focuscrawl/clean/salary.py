@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import NamedTuple
 
 from focuscrawl.clean.currency import SIGN, currency_of, is_chinese
@@ -141,7 +142,11 @@ def parse_salary(text: str, lang: str | None = None) -> Salary | None:
 
     `lang` is the page's language tag. It settles what 元, ¥ and kr mean.
     """
-    text = phrase(text or "")
+    return _read(phrase(text or ""), lang)
+
+
+@lru_cache(maxsize=4096)  # a site has few pay bands, each on many jobs
+def _read(text: str, lang: str | None) -> Salary | None:
     months = None
     if not text.isascii():
         text = _HAN_AMOUNT.sub(lambda digit: digit[0].translate(_HAN_DIGITS), text)

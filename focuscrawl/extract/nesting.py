@@ -25,6 +25,8 @@ _HOLDS_SIBLINGS = frozenset(b"dl object ol select table ul".split())
 
 def check_nesting(html: bytes) -> None:
     """Counting brackets clears nearly every page; only the rest are read tag by tag."""
+    if html.count(b"<") <= MAX_NESTING:
+        return None
     depth = starts = 0
     for at in range(0, len(html), _STRETCH):
         ends = html.count(b"</", at, at + _STRETCH + 1)

@@ -43,6 +43,7 @@ class Courier:
         self._when_taken: list[Taken | None] = []
         self._due = 0.0
         self._closing = False
+        self._trouble: str | None = None  # why the last exchange failed
         self._changed = threading.Condition()
         self._thread = threading.Thread(target=self._run, name="courier", daemon=True)
         self._heartbeat = Loop("heartbeat", leases.ttl / 5, self._renew)
@@ -69,8 +70,8 @@ class Courier:
             self._flying.pop(lease.token, None)
             landings = self._out.landings
             landings.append(Landing(lease.run, lease.token, lease.host, health, int(hold * 1000)))
-            # With half its slots free, a node refills them before it runs dry.
-            self._send_within(0 if hold or len(landings) >= self.flying else LINGER_SECONDS)
+            # With two thirds of its slots free, a node refills them before it runs dry.
+            self._send_within(0 if hold or len(landings) >= 2 * self.flying else LINGER_SECONDS)
 
     def land_with_ack(self, lease: Lease, health: Health) -> None:
         with self._changed:
@@ -114,7 +115,6 @@ class Courier:
             self._changed.notify()
 
     def _run(self) -> None:
-        failed = False
         while True:
             with self._changed:
                 while (wait := self._due - time.monotonic()) > 0:
@@ -128,23 +128,22 @@ class Courier:
                     rest = [lease for token, lease in self._held.items() if token not in ending]
                     out.releases += [(lease.run, lease.token) for lease in rest]
                 busy = self.flying
-            out.want = 0 if last else max(0, self.holder.wants() - busy)
             try:
+                out.want = 0 if last else max(0, self.holder.wants() - busy)
                 reply = self.leases.exchange(out)
             except Exception as error:
                 report("exchange with Redis", error)
                 if last:
                     return
                 self._put_back(out, when_taken)
-                failed = True
+                self._trouble = str(error) or type(error).__name__
                 time.sleep(PAUSE_AFTER_ERROR)
                 continue
             if last:
                 return
-            self._settle(
-                reply._replace(rolled_back=reply.rolled_back or failed), ending, when_taken
-            )
-            failed = False
+            if self._trouble:
+                reply, self._trouble = reply._replace(rolled_back=True), None
+            self._settle(reply, ending, when_taken)
 
     def _put_back(self, out: Exchange, when_taken: list[Taken | None]) -> None:
         with self._changed:
@@ -160,10 +159,10 @@ class Courier:
                 self._held.pop(token, None)
             for lease in reply.leases:
                 self._held[lease.token], self._flying[lease.token] = lease, lease.run
-        for taken, then in zip(reply.taken, when_taken, strict=True):
-            if taken and then:
-                then()
         try:
+            for taken, then in zip(reply.taken, when_taken, strict=True):
+                if taken and then:
+                    then()
             self.holder.receive(reply)
         except Exception as error:
             report("hand-over of leases", error)
@@ -180,7 +179,12 @@ class Courier:
             for lease in held
             if lease.storing or now - lease.received_at < MAX_AGE_SECONDS + lease.patience
         ]
-        lost = self.leases.renew(alive, self.holder.about() | {"leases": len(held)})
+        about = self.holder.about() | {"leases": len(held)}
+        if trouble := self._trouble:  # a full Redis still takes heartbeats
+            about["waiting"] = about.get("waiting", {}) | {"": trouble}
+        lost = self.leases.renew(alive, about)
         for lease in alive:
             if lease.token in lost:
                 lease.lost = True
+            else:
+                lease.good_until = now + self.leases.ttl

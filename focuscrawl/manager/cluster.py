@@ -22,6 +22,7 @@ if TYPE_CHECKING:
     from focuscrawl.stores.pages import PageStore
 
 BUILTIN_SPIDERS = ("jobsite", "website")
+CLOCK_SECONDS = 5
 
 T = TypeVar("T")
 
@@ -41,6 +42,7 @@ class Cluster:
         self._open: dict[str, object] = {}
         self._locks = {name: threading.Lock() for name in ("redis", "ledger", "pages")}
         self._closing = ExitStack()
+        self._clock = (float("-inf"), 0)
 
     def __enter__(self) -> Self:
         return self
@@ -108,6 +110,14 @@ class Cluster:
         pages = open_pages(self.config.mongo_url, self.config.home)
         self._closing.callback(pages.close)
         return pages
+
+    def now(self) -> int:
+        """Redis's time in ms, for loops that ask often: it is read anew only now and then."""
+        if time.monotonic() - self._clock[0] > CLOCK_SECONDS:
+            reading = self.runs.now()
+            self._clock = (time.monotonic(), reading)
+        read_at, reading = self._clock
+        return reading + int((time.monotonic() - read_at) * 1000)
 
     def join(self) -> None:
         """Reach all three servers, and make sure that they belong together. Whatever changes a

@@ -1,6 +1,7 @@
 """The manager: all its loops together. Every node runs one, and none is the leader."""
 
 from collections.abc import Callable
+from functools import partial
 from typing import Self
 
 from focuscrawl.loops import Loop, stop_all
@@ -21,11 +22,11 @@ class Manager:
         self._loops = [
             Loop("dispatcher", WATCH_SECONDS, self._dispatcher),
             Loop("recoverer", 1, Recoverer(cluster.runs)),
-            self._shared("starter", 0.5, start_due_runs),
+            Loop("starter", 0.5, partial(start_due_runs, cluster)),
             self._shared("reconciler", 2, reconcile),
             self._shared("state-observer", 2, copy_state),
             self._shared("clear-observer", 5, clear_ended_runs),
-            self._shared("webhooks", 1, send_due_reports),
+            Loop("webhooks", 1, partial(send_due_reports, cluster)),
         ]
         if cluster.embedded:
             self._loops.append(Loop("embedded-redis", 2, cluster.embedded.revive))

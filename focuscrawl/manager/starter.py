@@ -31,9 +31,8 @@ def begin(cluster: Cluster, run: Run) -> bool:
 
 
 def start_due_runs(cluster: Cluster) -> None:
-    now = cluster.runs.now()
-    for task in cluster.ledger.tasks.due(now):
-        if run := cluster.ledger.runs.tick(task, now):
+    for task in cluster.ledger.tasks.due(cluster.now()):
+        if run := cluster.ledger.runs.tick(task, cluster.runs.now()):
             begin(cluster, run)
 
 

@@ -19,7 +19,7 @@ TIMEOUT = 10
 
 def send_due_reports(cluster: Cluster) -> None:
     runs = cluster.ledger.runs
-    for run_id, tries in runs.webhooks_due(cluster.runs.now()):
+    for run_id, tries in runs.webhooks_due(cluster.now() + 1):
         run, task = runs.get(run_id), runs.task_of(run_id)
         if not run or not task or not task.webhook:
             continue
