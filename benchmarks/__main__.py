@@ -1,0 +1,14 @@
+"""`make bench`: the comparison of CPU. `make bench ARGS=all` runs every benchmark."""
+
+import subprocess
+import sys
+
+ALL = ("cpu", "scale", "storage", "frontier", "exports", "monitor", "browser")
+
+names = ALL if sys.argv[1:] == ["all"] else sys.argv[1:] or ["cpu"]
+if unknown := set(names) - set(ALL):
+    sys.exit(f"No such benchmark: {', '.join(unknown)}. There are: all, {', '.join(ALL)}")
+for name in names:
+    print(f"## {name}\n", flush=True)
+    if status := subprocess.call([sys.executable, "-W", "ignore", "-m", f"benchmarks.{name}"]):
+        sys.exit(status)
