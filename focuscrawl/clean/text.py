@@ -108,12 +108,12 @@ def storable(text: str) -> str:
     return _INVISIBLES.sub("", text)
 
 
-def html_to_text(html: str) -> str:
+def html_to_text(html: str, *, unescape: bool = True) -> str:
     """Paragraphs apart by an empty line and list items on lines of their own.
 
     HTML that was escaped once or twice is unescaped first. Plain text keeps its line breaks.
     """
-    for _ in range(2):
+    for _ in range(2 if unescape else 0):
         if "&" not in html or not _is_escaped(html):
             break
         html = _decode(html)

@@ -31,21 +31,21 @@ def marked(body: bytes) -> str | None:
     return None
 
 
-def decode(body: bytes, content_type: str, url: str) -> tuple[str, bool]:
-    """The text, and whether the body already is that text in UTF-8."""
+def decode(body: bytes, content_type: str, url: str) -> tuple[str, str | None]:
+    """The text and its charset, which is None if the body already is that text in UTF-8."""
     if codec := marked(body):
-        return body.decode(codec, "replace"), False
+        return body.decode(codec, "replace"), codec
     if b"\x1b" in body and "ISO-2022-JP" in _declared(body, content_type):
-        return frost.decode(body, "ISO-2022-JP"), False
+        return frost.decode(body, "ISO-2022-JP"), "ISO-2022-JP"
     try:
         # Text in another charset is almost never valid UTF-8, so this outranks any label.
-        return body.decode(), True
+        return body.decode(), None
     except UnicodeDecodeError:
         pass
     # Markup says nothing about the charset, and guessing is slow.
     sample = _sample(body)
     if _fits(sample.decode(errors="replace"), 0.2):
-        return body.decode(errors="replace"), False  # UTF-8 with a few stray bytes
+        return body.decode(errors="replace"), "utf-8"  # UTF-8 with a few stray bytes
     guess = frost.autodetect_encoding(sample, url=url)
     for name in _declared(body, content_type):
         if name in ("UTF-8", "UTF-16LE", "UTF-16BE", "replacement", "x-user-defined"):
@@ -59,8 +59,15 @@ def decode(body: bytes, content_type: str, url: str) -> tuple[str, bool]:
             rival = name in _MULTIBYTE and guess in _MULTIBYTE and _high(sample) >= 60
             fits = _fits(text, 0.05) and not (rival and guess != name)
         if fits:
-            return frost.decode(body, name), False
-    return frost.decode(body, guess), False
+            return frost.decode(body, name), name
+    return frost.decode(body, guess), guess
+
+
+def query_charset(body: bytes, content_type: str, found: str | None) -> str:
+    """In which a browser sends the queries of the page's links. `found` is what `decode` gave."""
+    if found is None and body.isascii():  # the bytes fit any charset, so the label holds
+        found = next(iter(_declared(body, content_type)), None)
+    return found or "utf-8"
 
 
 def _declared(body: bytes, content_type: str) -> list[str]:

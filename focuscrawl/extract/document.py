@@ -148,7 +148,7 @@ class Document:
             raise PageError(f"not a web page: {self._binary}")
 
     @cached_property
-    def _decoded(self) -> tuple[str, bool]:
+    def _decoded(self) -> tuple[str, str | None]:
         self.check()
         return charset.decode(self._bytes, self.content_type, self.url)
 
@@ -163,8 +163,8 @@ class Document:
         body = self._bytes
         if body.isascii() and b"\x1b" not in body and b"\0" not in body[:2]:
             return body
-        text, same = self._decoded
-        return body if same else text.encode()
+        text, found = self._decoded
+        return text.encode() if found else body
 
     @cached_property
     def html(self) -> bytes:
@@ -179,6 +179,16 @@ class Document:
             return self.url
         hrefs = frost.extract(self.html, ["base::attr(href)"], "utf-8")[0]
         return (hrefs and resolve(self.url, hrefs[0])) or self.url
+
+    @cached_property
+    def _query_charset(self) -> str:
+        if self.format != "html":
+            return "utf-8"
+        return charset.query_charset(self._bytes, self.content_type, self._decoded[1])
+
+    def charset_for(self, href: str) -> str:
+        """The `encoding` to resolve one of the page's links with."""
+        return "utf-8" if href.isascii() else self._query_charset
 
     @cached_property
     def tree(self) -> LexborHTMLParser:

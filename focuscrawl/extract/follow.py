@@ -103,8 +103,8 @@ def _page_urls(doc: Document) -> Iterable[str]:
     folder = max(path[: path.rfind("/") + 1], root, key=len)
     urls: dict[str | None, None] = {}
     for href in filter(None, targets):
-        if len(href) > _LONGEST_CACHED or href.startswith(("?", ";")):
-            urls[resolve(base, href)] = None
+        if len(href) > _LONGEST_CACHED or href.startswith(("?", ";")) or not href.isascii():
+            urls[resolve(base, href, doc.charset_for(href))] = None
         else:
             absolute = href.startswith(("/", "http://", "https://"))
             urls[_resolve(root if absolute else folder, href)] = None

@@ -15,6 +15,7 @@ from focuscrawl.extract.listing import Listing
 from focuscrawl.extract.rules import fast
 from focuscrawl.extract.rules.lists import entries_of, read_list, reads_page
 from focuscrawl.extract.rules.pick import Picker
+from focuscrawl.extract.rules.text import text_of
 from focuscrawl.model.errors import PageError
 from focuscrawl.model.link import Kind, Link
 from focuscrawl.model.record import Draft
@@ -36,15 +37,22 @@ def rules_for(task: Task, link: Link) -> tuple[ListRules | None, DetailRules | N
     return task.list, task.detail
 
 
+def is_leaf(link: Link) -> bool:
+    """Whether the page's links are left unread."""
+    return link.kind is Kind.DETAIL or bool(link.state and link.state.get(indexes.LEAF))
+
+
 def recipe(task: Task, link: Link) -> str:
     """Changes whenever the same bytes might give other records."""
     digests = [rules and rules.digest for rules in rules_for(task, link)]
-    return xxh3_64_hexdigest(_sorted_json([__version__, task.spider, digests, link.row]))
+    return xxh3_64_hexdigest(
+        _sorted_json([__version__, task.spider, digests, link.row, is_leaf(link)])
+    )
 
 
 def find_links(task: Task, doc: Document, link: Link) -> Listing:
     """The links to follow. Raises PageError for a page that is binary or past a limit."""
-    if link.kind is Kind.DETAIL or (link.state and link.state.get(indexes.LEAF)):
+    if is_leaf(link):
         return Listing()
     doc.check()
     listing = _all_links(task, doc, link)
@@ -156,6 +164,18 @@ def _job(
     if draft.url == doc.url:
         draft.url = rest.url
     return [draft]
+
+
+def is_withdrawn(doc: Document, draft: Draft) -> bool:
+    """Whether a job's page has lost its advert, though a list's row or a rule gives a title."""
+    from focuscrawl.extract.job import read_job, words
+
+    if doc.format != "html" or read_job(doc, {}, True):
+        return False
+    if set(draft.sources.values()) == {"list row"}:
+        return True
+    body = doc.root.find("body")
+    return body is not None and bool(words.CLOSED.search(text_of(body).lower()))
 
 
 def _only_a_list(

@@ -14,6 +14,7 @@ SHARP_DROP = 0.6  # what is left, of the records or of a field's fill rate
 NOTICEABLE = 5  # records or pages; a smaller difference is chance, unless nothing is left
 LEAST_FILL = 0.25  # a field that was rarer than this tells nothing
 FAILURE_RISE = 0.2
+FAIR_SAMPLE = 20  # pages
 
 Earlier = Sequence[tuple[Verdict, Counters]]
 
@@ -33,12 +34,16 @@ def remarks(task: Task, profile: Profile, counters: Counters, earlier: Earlier) 
     """Warnings that are worth a look, but don't make the run suspect by themselves."""
     found = []
     before = tallies.grouped(earlier[0][1].tallies, "rule") if earlier else {}
-    for rule, counts in tallies.grouped(counters.tallies, "rule").items():
-        matched_before = before.get(rule, {}).get("matched")
-        # A list of one page has no next link, and that is no fault.
-        if not counts.get("matched") and (matched_before or rule != "list.next"):
-            change = ", though it did in the last sound run" if matched_before else ""
+    rules = tallies.grouped(counters.tallies, "rule")
+    for rule, counts in rules.items():
+        # A later run reads only the details that changed, and a few may well all lack a field.
+        few = rule.startswith("detail.") and counts["tried"] < min(FAIR_SAMPLE, profile.records)
+        if not counts.get("matched") and not few:
+            change = ", though it did before" if before.get(rule, {}).get("matched") else ""
             found.append(f"the rule {rule} matched nothing on {counts['tried']:,} pages{change}")
+    # A list of one page has no next link, so this rule is counted only where it matches.
+    if task.list and task.list.next and "list.next" in before and "list.next" not in rules:
+        found.append("the rule list.next matched nothing, though it did before")
     for name, counts in tallies.grouped(counters.tallies, "list").items():
         stated, met = counts.get("total", 0), counts.get("found", 0)
         if met < stated and not counters.capped:

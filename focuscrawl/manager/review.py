@@ -5,6 +5,7 @@ from datetime import UTC, datetime
 from focuscrawl.manager import drift
 from focuscrawl.manager.cluster import Cluster
 from focuscrawl.model import tallies
+from focuscrawl.model.page import page_id
 from focuscrawl.model.run import Cause, Counters, Run, Verdict
 from focuscrawl.model.task import Task
 
@@ -61,4 +62,14 @@ def trust(cluster: Cluster, run: Run, verdict: Verdict, now: int) -> None:
     cluster.pages.apply_blanks(run.task, run.data_flag)
     if verdict.complete and (flags := earlier_flags(cluster, run)):
         at = datetime.fromtimestamp(now / 1000, UTC)
-        cluster.pages.close_unmet(run.task, run.data_flag, flags, at)
+        cluster.pages.close_unmet(run.task, run.data_flag, flags, at, _unreadable(cluster, run))
+
+
+def _unreadable(cluster: Cluster, run: Run) -> set[str]:
+    """Pages that the site still lists, but that failed. That is no sign that their records went."""
+    task = cluster.ledger.runs.task_of(run.id)
+    return {
+        page_id(run.task, note.link, task.ignored)
+        for _, note in cluster.ledger.history.all_failures(run.id)
+        if task and not note.link.check
+    }

@@ -7,9 +7,9 @@ import logging
 from contextlib import closing
 from urllib.parse import unquote, urlsplit
 
-from focuscrawl import __version__
 from focuscrawl.manager.cluster import Cluster
 from focuscrawl.manager.status import describe
+from focuscrawl.model.page import USER_AGENT
 
 logger = logging.getLogger(__name__)
 
@@ -38,7 +38,7 @@ def send_due_reports(cluster: Cluster) -> None:
 def _post(url: str, report: dict[str, object]) -> str | None:
     """What went wrong, if anything. Redirects are not followed."""
     parts = urlsplit(url)
-    headers = {"Content-Type": "application/json", "User-Agent": f"focuscrawl/{__version__}"}
+    headers = {"Content-Type": "application/json", "User-Agent": USER_AGENT}
     if parts.username:
         login = unquote(f"{parts.username}:{parts.password or ''}")
         headers["Authorization"] = f"Basic {base64.b64encode(login.encode()).decode()}"

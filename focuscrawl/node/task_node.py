@@ -13,6 +13,7 @@ from scrapy.exceptions import IgnoreRequest
 from scrapy.http import Response
 
 from focuscrawl.extract.follow import Scope
+from focuscrawl.extract.reader import is_leaf
 from focuscrawl.fetch import retries
 from focuscrawl.fetch.errors import LeftOut, NotNow
 from focuscrawl.frontier.work import Reply
@@ -144,7 +145,7 @@ class TaskNode(Node):
         details = {
             fingerprint: _page_id(visit, link)
             for fingerprint, link in visit.links.items()
-            if link.kind is Kind.DETAIL
+            if is_leaf(link)
         }
         found = await asyncio.to_thread(self._known, list(details.values())) if details else {}
         now = visit.fetched_at

@@ -28,7 +28,7 @@ from focuscrawl.model.taskfile import task_from
 from focuscrawl.node.task_node import close_record
 from focuscrawl.node.visit import Visit, current, without_credentials
 from focuscrawl.spiders import callbacks
-from focuscrawl.stages.filter import make_records
+from focuscrawl.stages.filter import still_holds
 from focuscrawl.stages.parser import Reading, RuleParser, reason_for
 
 _KEPT_HEADERS = ("content-type", "content-language", "etag", "last-modified")
@@ -151,6 +151,9 @@ class FocusSpider(RedisSpider, RuleParser):
         link = reading.page.link
         name = self._callback(link)
         if name is None and link.kind is Kind.PAGE and self._defines("parse_detail"):
+            # With no `parse_list` to ask, a page that leads to details is taken for a list.
+            if any(found.kind is Kind.DETAIL for found in super().links(reading).links):
+                return []
             name = "parse_detail"
         if name is None:
             return super().drafts(reading)
@@ -176,7 +179,7 @@ class FocusSpider(RedisSpider, RuleParser):
             visit.batch.pages.append(reading.page)
             return
         _follow(visit, listing)
-        reading.page.leaf = visit.link.kind is Kind.DETAIL and not listing.links
+        reading.page.leaf = reader.is_leaf(visit.link) and not listing.links
         if response.status != 304:
             yield PageItem(visit, reading)
 
@@ -201,10 +204,7 @@ class FocusSpider(RedisSpider, RuleParser):
         """The run didn't meet a record, and this is its page. Being there is no sighting."""
         if visit.link.kind is Kind.LIST:
             return
-        records = make_records(visit.task, reading.page, self.drafts(reading))
-        record = next((found for found in records if found.id == visit.link.check), None)
-        expiry = record.fields.get("valid_through") if record and record.job else None
-        if record is None or (expiry and expiry < reading.page.fetched_at.date().isoformat()):
+        if not still_holds(reading, self.drafts(reading), visit.link.check):
             close_record(visit)
 
 

@@ -69,6 +69,8 @@ def _collect(spider: Spider, name: str, reading: Reading, output: Output) -> Non
             items.append(msgspec.to_builtins(ItemAdapter(thing).asdict(), str_keys=True))
         elif thing is not None:
             raise PageError(f"{name} yields a {type(thing).__name__}, not a request or an item")
+    # What a page of another kind gives a callback: every field blank.
+    items = [fields for fields in items if any(v not in (None, "", []) for v in fields.values())]
     output.drafts = [_draft(fields, page.link, alone=len(items) == 1) for fields in items]
 
 
@@ -80,7 +82,9 @@ def _draft(fields: dict[str, Any], link: Link, *, alone: bool) -> Draft:
     if key is None and not alone and url in (None, link.url):
         key = msgspec.json.encode(fields, order="sorted").decode()
     sources = dict.fromkeys(fields, "the spider")
-    return Draft(url or link.url, (link.row or {}) | fields, sources, key and str(key))
+    return Draft(
+        url or link.url, (link.row or {}) | fields, sources, None if key is None else str(key)
+    )
 
 
 def link_for(spider: Spider, request: Request, parent: Link) -> Link:

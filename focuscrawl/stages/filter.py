@@ -8,8 +8,10 @@ from xxhash import xxh3_128_hexdigest
 
 from focuscrawl.clean.dates import read_day
 from focuscrawl.clean.job import clean_job, label
-from focuscrawl.clean.text import clean_lines, storable
+from focuscrawl.clean.text import clean_lines, html_to_text, storable
 from focuscrawl.clean.values import parse_number, parse_price, parse_url, plain_value
+from focuscrawl.extract.reader import is_withdrawn
+from focuscrawl.extract.rules.pick import PROSE_FIELDS
 from focuscrawl.model.errors import PageError
 from focuscrawl.model.link import Kind
 from focuscrawl.model.page import Page
@@ -24,6 +26,7 @@ from focuscrawl.model.record import (
 from focuscrawl.model.rules import Rule
 from focuscrawl.model.task import Task
 from focuscrawl.model.urls import canonical
+from focuscrawl.stages.parser import Reading
 
 _RESERVED = frozenset({*HEAD_FIELDS, *TAIL_FIELDS, "change"})
 _NOT_EXTRA = _RESERVED | {*RAW_JOB_FIELDS, *JOB_FIELDS}
@@ -81,6 +84,21 @@ def make_records(task: Task, page: Page, drafts: list[Draft]) -> list[Record]:
     return list(records.values())
 
 
+def still_holds(reading: Reading, drafts: list[Draft], wanted: str) -> bool:
+    """Whether the page of a record that a run didn't meet still gives it, unexpired."""
+    task, page = reading.task, reading.page
+    own = [draft for draft in drafts if record_id(task, storable(draft.url), draft.key) == wanted]
+    try:
+        records = make_records(task, page, own)
+    except PageError:  # a required field is gone
+        return False
+    if not records or not records[0].job:
+        return bool(records)
+    expiry = records[0].fields["valid_through"]
+    expired = expiry and expiry < page.fetched_at.date().isoformat()
+    return not (expired or is_withdrawn(reading.doc, own[0]))
+
+
 def _add_own(
     fields: dict[str, Any],
     loose: list[str],
@@ -127,9 +145,12 @@ def _add_own(
 
 
 def _text(name: str, value: Any, rule: Rule | None) -> Any:
-    has_paragraphs = name == "text" or bool(rule and rule.join)
-    if has_paragraphs and isinstance(value, str) and not (rule and rule.many):
-        return clean_lines(value) or None
+    if isinstance(value, str) and not (rule and rule.many):
+        if rule and (rule.join or name in PROSE_FIELDS):
+            # A rule gives a page's own text as escaped paragraphs, where "&lt;b&gt;" is no tag.
+            return html_to_text(value, unescape=not value.startswith("<p>")) or None
+        if name in PROSE_FIELDS:
+            return clean_lines(value) or None
     value = plain_value(value)
     if rule and rule.many:
         items = value if isinstance(value, list) else [value]

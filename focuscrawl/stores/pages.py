@@ -169,8 +169,16 @@ class PageStore(ABC):
         """Open records that one of the earlier runs `flags` met last, in id order."""
 
     @abstractmethod
-    def close_unmet(self, task: str, flag: int, flags: Collection[int], at: datetime) -> None:
-        """Count one miss for each unmet record, once per `flag`; the second miss closes it."""
+    def close_unmet(
+        self,
+        task: str,
+        flag: int,
+        flags: Collection[int],
+        at: datetime,
+        spared: Collection[str] = (),
+    ) -> None:
+        """Count one miss for each unmet record, once per `flag`; the second miss closes it.
+        Records of the `spared` page ids are left alone."""
 
     @abstractmethod
     def apply_blanks(self, task: str, flag: int) -> None:

@@ -132,10 +132,18 @@ class Store(PageStore):
         heads = self.db.heads({entry.page_id for entry in entries}) if entries else {}
         return [Unmet(e.id, e.url, _own_link(e, heads.get(e.page_id))) for e in entries]
 
-    def close_unmet(self, task: str, flag: int, flags: Collection[int], at: datetime) -> None:
+    def close_unmet(
+        self,
+        task: str,
+        flag: int,
+        flags: Collection[int],
+        at: datetime,
+        spared: Collection[str] = (),
+    ) -> None:
         after, at = "", instant(at)
         while flags and (entries := self.db.unmet(task, flags, after, CHUNK)):
-            self._update(entries, lambda e: merge.missed(e, flag, at) if e.flag in flags else e)
+            missed = [entry for entry in entries if entry.page_id not in spared]
+            self._update(missed, lambda e: merge.missed(e, flag, at) if e.flag in flags else e)
             after = entries[-1].id
 
     def apply_blanks(self, task: str, flag: int) -> None:

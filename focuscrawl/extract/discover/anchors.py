@@ -135,9 +135,9 @@ def _place(node: LexborNode, known: dict[int, Place]) -> Place:
     return known[node.mem_id]
 
 
-def address_of(base: str, href: str) -> tuple[str, Address] | None:
+def address_of(base: str, href: str, encoding: str = "utf-8") -> tuple[str, Address] | None:
     """The URL of a link to a page, as opposed to a file or a template's placeholder."""
-    if "{{" in href or "${" in href or not (url := resolve(base, href)):
+    if "{{" in href or "${" in href or not (url := resolve(base, href, encoding)):
         return None
     address = Address(url)
     return None if words.FILE.search(address.path[-8:].lower()) else (url, address)
@@ -152,7 +152,7 @@ def anchors_of(doc: Document) -> list[Anchor]:
         if not (href := _target(node)):
             continue
         if href not in targets:
-            targets[href] = address_of(doc.base_url, href)
+            targets[href] = address_of(doc.base_url, href, doc.charset_for(href))
         if not (target := targets[href]):
             continue
         place = _place(node, places)

@@ -91,7 +91,7 @@ class Survey:
             values = node.attributes
             refresh = (values.get("content") or "").partition("=")[2].strip("'\" ")
             href = values.get("src") or values.get("data-src") or refresh
-            if href and (target := address_of(self.doc.base_url, href)):
+            if href and (target := address_of(self.doc.base_url, href, self.doc.charset_for(href))):
                 label = (values.get("title") or "")[:200].lower()
                 found.append(Anchor(target[0], label, target[1], ("frame",)))
         return found

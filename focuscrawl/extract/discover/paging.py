@@ -113,7 +113,8 @@ def find_pager(doc: Document, anchors: list[Anchor], page: Address) -> Pager:
         pager.next = None
     # The head's link often drops the search's query, so it is the last resort.
     if not pager and (node := doc.tree.css_first('link[rel~="next" i][href]')):
-        target = address_of(doc.base_url, node.attributes["href"] or "")
+        href = node.attributes["href"] or ""
+        target = address_of(doc.base_url, href, doc.charset_for(href))
         if target and target[1].site == page.site and target[0] != doc.url:
             pager.next = Anchor(target[0], "", target[1], ("head",))
     return pager

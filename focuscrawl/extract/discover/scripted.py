@@ -111,6 +111,6 @@ def scripted_next(doc: Document, current: int) -> tuple[bool, Link | None]:
     parameter, body = _function(doc, name) if name else ("", "")
     for navigation in _NAVIGATION.finditer(body):
         href = _joined(navigation[1].strip(), parameter, number)
-        if href and (url := resolve(doc.base_url, href)):
+        if href and (url := resolve(doc.base_url, href, doc.charset_for(href))):
             return True, Link(url)
     return True, _submitted(doc, number) or _renumbered(doc.url, number)

@@ -67,7 +67,7 @@ def _first(doc: Document, choices: Iterator[str], least: set[str], most: set[str
         else:
             rule = ", ".join(f"{part}::attr(href)" for part in choice.split(", "))
             hrefs = doc.selector.css(rule).getall()
-        urls = (resolve(doc.base_url, href) for href in hrefs)
+        urls = (resolve(doc.base_url, href, doc.charset_for(href)) for href in hrefs)
         if least <= {canonical(url) for url in urls if url} <= most:
             return rule
     return None

@@ -90,7 +90,7 @@ class Picker:
         for value in self.values(rule, row, Want.URL):
             if isinstance(value, bool | dict) or (href := as_text(value).strip()) == "#":
                 continue
-            if url := resolve(self.doc.base_url, href):
+            if url := resolve(self.doc.base_url, href, self.doc.charset_for(href)):
                 yield url
 
     def rows(self, rule: Rule) -> list[Any]:
