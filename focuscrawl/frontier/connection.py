@@ -54,6 +54,8 @@ def _through_sentinels(url: str, params: dict[str, Any]) -> redis.Redis:
         [(address.hostname or "", address.port or 26379) for address in addresses],
         sentinel_kwargs={
             "socket_timeout": 1,
+            "socket_connect_timeout": 1,
+            "protocol": 2,
             "retry": params["retry"],
             "password": parse_qs(parts.query).get("sentinel_password", [None])[0],
         },

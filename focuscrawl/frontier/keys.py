@@ -16,6 +16,7 @@ TEMPLATES = {
     "askers": "focuscrawl:askers:{spider}",  # sorted set: node -> when it last wanted work
     "call": "focuscrawl:call:{node}",  # the number of the node's last exchange
     "claim": "focuscrawl:claim:{name}",  # spares other managers the same work
+    "recovery": "focuscrawl:recovery",  # hash: when expired leases were last sought; a grace's end
     "gate": "focuscrawl:gate:{host}",  # hash: next, crawlDelay, fails, failingSince, heldUntil
     "gate_flying": "focuscrawl:flying:{host}",  # sorted set: token -> deadline
     "robots": "focuscrawl:robots:{origin}",
@@ -49,6 +50,7 @@ TEMPLATES = {
     "todo": "{run}:{stage}:todo",  # list, for the parser and the filter
     "doing": "{run}:{stage}:doing:{node}",  # hash: token -> work
     "leases": "{run}:{stage}:leases",  # sorted set: token -> deadline
+    "parts": "{run}:{stage}:parts",  # hash: token -> how many parts of its ack were taken
     "expiries": "{run}:{stage}:expiries",  # hash: digest of work -> leases of it that expired
     "crashes": "{run}:{stage}:crashes",  # hash: digest of work -> those that expired alone
     "alone": "{run}:{stage}:alone",  # set of tokens being processed alone

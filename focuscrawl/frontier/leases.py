@@ -1,5 +1,6 @@
 """One node's side of the lease protocol, for one stage."""
 
+import json
 import os
 import secrets
 import socket
@@ -7,11 +8,10 @@ import time
 from collections.abc import Collection, Iterable, Iterator
 from typing import Any
 
-import msgspec
-
 from focuscrawl.frontier.keys import key
 from focuscrawl.frontier.scripts import Scripts
-from focuscrawl.frontier.work import CHUNK, Ack, Exchange, Lease, Reply
+from focuscrawl.frontier.work import CHUNK, UNENCODABLE, Ack, Exchange, Lease, Reply, mend
+from focuscrawl.model.errors import InputError
 
 # A dead node's work is back in the queue this long after its last heartbeat.
 LEASE_SECONDS = 10.0
@@ -36,6 +36,8 @@ class Leases:
     ) -> None:
         """`spiders` are those whose runs it serves, or None for all; `only` narrows that to one
         task. `delay` is for tasks that set none."""
+        if not ttl > 0:
+            raise InputError("FOCUSCRAWL_LEASE_SECONDS must be more than 0")
         self.scripts, self.stage, self.ttl = scripts, stage, ttl
         self.node = new_node_name()
         self.spiders = sorted(spiders) if spiders is not None else None
@@ -52,6 +54,13 @@ class Leases:
 
     def exchange(self, out: Exchange) -> Reply:
         """One round trip. After an error, send the same again: nothing counts twice."""
+        try:
+            return self._exchange(out)
+        except UNENCODABLE:
+            out.acks = [ack.sendable() for ack in out.acks]
+            return self._exchange(out)
+
+    def _exchange(self, out: Exchange) -> Reply:
         calls: list[tuple[str, object]] = []
         if out.landings:
             calls.append(("land", out.landings))
@@ -75,7 +84,7 @@ class Leases:
         leases = [
             Lease(
                 run.decode(), token.decode(), work, host.decode(), wait / 1000, delay / 1000,
-                bool(suspect), now / 1000, received_at,
+                bool(suspect), now / 1000, received_at, good_until=sent_at + self.ttl,
             )
             for run, token, work, host, wait, delay, suspect in granted
         ]  # fmt: skip
@@ -85,7 +94,7 @@ class Leases:
         """A heartbeat. Returns the tokens that are no longer good."""
         about = {"role": self.stage, "spiders": self.spiders, "only": self._terms["only"], **about}
         beat = {
-            "about": msgspec.json.encode(about).decode(),
+            "about": mend(json.dumps(about | {"ttl": self.ttl}, ensure_ascii=False)),
             "leases": [(lease.run, lease.token, lease.host) for lease in leases],
         }
         return {token.decode() for token in self.scripts.run("renew", self._terms | beat)}

@@ -1,5 +1,6 @@
 """What Redis knows of the cluster as a whole: its stores, nodes, inboxes, hosts and claims."""
 
+import math
 import secrets
 import threading
 from collections.abc import Iterator
@@ -67,8 +68,9 @@ class Members:
                 if silent > FORGET_NODE_SECONDS:
                     client.hdel(key("nodes"), name)
                     continue
-                node = {"name": name.decode(), "silent": silent, "alive": silent < LEASE_SECONDS}
-                nodes.append(node | msgspec.json.decode(about))
+                told = msgspec.json.decode(about)
+                alive = silent < max(told.pop("ttl", 0), LEASE_SECONDS)
+                nodes.append({"name": name.decode(), "silent": silent, "alive": alive} | told)
         return nodes
 
     def list_inboxes(self, inboxes: dict[str, str]) -> None:
@@ -117,37 +119,36 @@ class Members:
             )
         ]
 
+    def _claim(self, name: str, token: str, seconds: float) -> bool:
+        terms = {"name": name, "token": token, "ms": math.ceil(seconds * 1000)}
+        return bool(self.scripts.run("claim", terms))
+
     def first_in(self, name: str, seconds: float) -> bool:
         """True for one caller in the cluster in each span of that length."""
-        with self.redis() as client:
-            return bool(client.set(key("claim", name=name), 1, nx=True, px=int(seconds * 1000)))
+        return self._claim(name, secrets.token_hex(8), seconds)
 
     @contextmanager
     def claim(self, name: str) -> Iterator[bool]:
         """Whether the caller is the only one at this job. A claim only saves work: each job is
         also safe when two do it."""
-        lock = self.scripts.client.lock(
-            key("claim", name=name), CLAIM_SECONDS, blocking=False, thread_local=False
-        )
-        with self.redis():
-            mine = lock.acquire(token=secrets.token_hex(8))
-        if not mine:
+        token = secrets.token_hex(8)
+        if not self._claim(name, token, CLAIM_SECONDS):
             yield False
             return
         done = threading.Event()
 
         def keep() -> None:
             while not done.wait(CLAIM_SECONDS / 3):
-                with suppress(UnavailableError), self.redis():
-                    lock.reacquire()
+                with suppress(UnavailableError):
+                    self._claim(name, token, CLAIM_SECONDS)
 
         threading.Thread(target=keep, name="claim", daemon=True).start()
         try:
             yield True
         finally:
             done.set()
-            with suppress(UnavailableError), self.redis():
-                lock.release()
+            with suppress(UnavailableError):
+                self._claim(name, token, 0)
 
     def robots(self, origin: str) -> bytes | None:
         with self.redis() as client:

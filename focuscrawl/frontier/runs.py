@@ -185,10 +185,11 @@ class Runs:
     def switch(self, run: RunId, switch: Switch, order: int | None = None) -> None:
         self.scripts.run("switch", {"run": str(run), "switch": int(switch), "order": order})
 
-    def recover(self) -> int:
-        """Requeue the work of expired leases, and say how many there were."""
-        total = 0
-        while (found := self.scripts.run("recover", {"most": CHUNK})) == CHUNK:
+    def recover(self, grace: float = 0) -> int:
+        """Requeue the work of expired leases, and say how many there were. After a gap of `grace`
+        seconds between such calls, nothing expires for as long again."""
+        total, terms = 0, {"most": CHUNK, "grace": int(grace * 1000)}
+        while (found := self.scripts.run("recover", terms)) == CHUNK:
             total += found
         return int(total + found)
 
@@ -240,7 +241,7 @@ class Runs:
             pipe.time()
             pipe.exists(key("info", run=run, stage="crawler"))
             *hashes, warnings, capped, (seconds, micros), whole = pipe.execute()
-        if not whole or not hashes[0]:
+        if not whole or not all(hashes[: len(STAGES)]):
             return None
         crawler, parser, filter_, tallies = (
             {field.decode(): int(value) for field, value in found.items()} for found in hashes
@@ -263,19 +264,16 @@ class Runs:
         with self.redis() as client:
             client.xdel(key("notes", run=run), *places)
 
-    def retire(self, run: RunId) -> None:
-        self.scripts.run("retire", {"task": run.task, "flag": str(run.flag)})
+    def retire(self, run: RunId, *, cleared: bool = False) -> None:
+        self.scripts.run("retire", {"task": run.task, "flag": str(run.flag), "cleared": cleared})
 
     def clear(self, run: RunId, *, keep_report: bool = False) -> None:
         """Delete a run's keys a few at a time. The report is what `status` and `failed` read."""
-        self.retire(run)
+        self.retire(run, cleared=True)
         report = [key("info", run=run, stage=stage) for stage in STAGES]
         report += [key(name, run=run) for name in ("plan", "notes", "tallies", "warnings")]
         with self.redis() as client:
-            # First, so that the scripts refuse the run from here on.
-            if keep_report:
-                client.hset(key("plan", run=run), "cleared", 1)
-            else:
+            if not keep_report:
                 client.unlink(*report)
             self._unlink(str(run), {name.encode() for name in report})
             if not keep_report:

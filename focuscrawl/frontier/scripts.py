@@ -75,8 +75,7 @@ class Scripts:
             try:
                 results: list[Any] = pipe.execute()
             except redis.exceptions.NoScriptError:
-                # Redis has restarted. All scripts are safe to repeat; a lease that was granted
-                # and never heard of expires.
+                # Redis has restarted. Some of the scripts may have run; all are safe to repeat.
                 self._loaded.clear()
                 return self.run_all(calls)
         self._loaded.update(verb for verb, _ in calls)

@@ -1,5 +1,6 @@
 """What goes to the scripts and comes back: queue entries, leases and acks."""
 
+import math
 from dataclasses import dataclass, field
 from enum import IntEnum
 from typing import Any, NamedTuple
@@ -14,6 +15,7 @@ from focuscrawl.model.urls import host_of
 # Links in one script call. Redis serves no one else meanwhile, and this keeps that to a few ms.
 CHUNK = 200
 MAX_REASON = 500
+UNENCODABLE = (UnicodeEncodeError, OverflowError, TypeError)
 
 _AGAIN, _FREE, _FRONT = 1, 2, 4  # as in lua/lib/seen.lua
 
@@ -71,6 +73,7 @@ class Ack(msgspec.Struct, omit_defaults=True):
     token: str
     children: list[Child] = []
     notes: list[tuple[str, str, msgspec.Raw]] = []
+    part: int = 0
     more: bool = False
     retry: tuple[int, msgspec.Raw] | None = None
     passed: int = 1
@@ -102,7 +105,32 @@ class Ack(msgspec.Struct, omit_defaults=True):
             for at in range(0, len(self.notes), CHUNK)
         ]
         last = [child for child in self.children if child.repeats]
-        return [*parts, msgspec.structs.replace(self, children=last, notes=[])]
+        parts.append(msgspec.structs.replace(self, children=last, notes=[]))
+        for number, part in enumerate(parts, 1):
+            part.part = number
+        return parts
+
+    def sendable(self) -> "Ack":
+        """Itself with its texts mended, or else a failure. One ack that can't be encoded would
+        hold up all of its node's."""
+        mended = msgspec.structs.replace(
+            self,
+            notes=[(outcome, mend(reason), work) for outcome, reason, work in self.notes],
+            failure=self.failure and mend(self.failure),
+            tallies={mend(name): number for name, number in self.tallies.items()},
+            peaks={mend(name): number for name, number in self.peaks.items()},
+            warnings=[mend(warning) for warning in self.warnings],
+        )
+        try:
+            msgspec.msgpack.encode(mended)
+        except UNENCODABLE as error:
+            return Ack(self.run, self.token, failure=mend(f"its result can't be sent: {error}"))
+        return mended
+
+
+def mend(text: str) -> str:
+    """Half a surrogate pair can't be encoded."""
+    return text.encode(errors="replace").decode()
 
 
 @dataclass(slots=True, eq=False)
@@ -117,6 +145,7 @@ class Lease:
     granted_at: float  # seconds, by Redis's clock
     received_at: float  # time.monotonic() at about that moment
     patience: float = 0  # seconds that its download may take
+    good_until: float = math.inf  # time.monotonic() up to which it surely hasn't expired
     lost: bool = False  # Redis has given the work to someone else
     storing: bool = False  # it waits for a store, which may take any time
 

@@ -51,6 +51,7 @@ class Plans(dict[str, Plan]):
         if reply.rolled_back:
             for plan in self.values():
                 plan.seen.clear()
+                plan.noted.clear()
         for run in {lease.run for lease in reply.leases} - set(self):
             if self.fixed:
                 self[run] = Plan(self.fixed, 0, first=True)

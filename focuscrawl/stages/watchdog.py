@@ -1,10 +1,13 @@
 """Ends the reading of a page that hangs.
 
-Python code is interrupted with an error, and only that page fails. Code that can't be interrupted
-loses its process once it has burnt three times the limit in CPU; the frontier then finds the page
-by running the suspects alone.
+Python code and regexes are interrupted with an error, and only that page fails. Code that can't be
+interrupted loses its process after three times the limit; the frontier then finds the page by
+running the suspects alone. A process that is only frozen must survive, so that longer limit is
+measured in CPU time and in ticks, never by the clock.
 """
 
+import logging
+import os
 import signal
 import threading
 import time
@@ -14,7 +17,11 @@ from contextvars import ContextVar
 
 from focuscrawl.model.errors import PageError
 
+logger = logging.getLogger(__name__)
+
 DEFAULT_SECONDS = 20.0
+TICK_SECONDS = 0.5
+BREATH_SECONDS = 0.02
 
 _began: ContextVar[float | None] = ContextVar("began", default=None)
 
@@ -23,24 +30,29 @@ class Watchdog:
     def __init__(self, seconds: float) -> None:
         """Signals reach the main thread alone, so it does nothing in another. 0 turns it off."""
         on_main = threading.current_thread() is threading.main_thread()
-        self.seconds = seconds if on_main else 0
+        self.seconds = max(seconds, 0) if on_main else 0
+        self._fatal = max(3 * self.seconds, 5)
         self._fed = 0.0
         self._caught: float | None = None
+        self._guarded = self._ticks = 0
         if self.seconds:
             signal.signal(signal.SIGALRM, self._alarm)
+            signal.signal(signal.SIGVTALRM, _let_others_run)
+            threading.Thread(target=self._count, name="watchdog", daemon=True).start()
 
     def feed(self) -> None:
         """The process isn't stuck. Call it about once a second."""
         if self.seconds:
-            self._fed, self._caught = time.monotonic(), None
+            self._fed, self._caught, self._ticks = time.monotonic(), None, 0
             signal.setitimer(signal.ITIMER_REAL, self.seconds, min(1, self.seconds))
-            signal.setitimer(signal.ITIMER_PROF, 3 * self.seconds + 5)
+            signal.setitimer(signal.ITIMER_VIRTUAL, 1, 0.2)
+            signal.setitimer(signal.ITIMER_PROF, self._fatal)  # works without the GIL
 
     def stop(self) -> None:
         if self.seconds:
             self.seconds = 0
-            signal.setitimer(signal.ITIMER_REAL, 0)
-            signal.setitimer(signal.ITIMER_PROF, 0)
+            for timer in (signal.ITIMER_REAL, signal.ITIMER_VIRTUAL, signal.ITIMER_PROF):
+                signal.setitimer(timer, 0)
 
     @contextmanager
     def guard(self) -> Iterator[None]:
@@ -48,9 +60,11 @@ class Watchdog:
         if now - self._fed > 1:
             self.feed()
         token = _began.set(now)
+        self._guarded += 1
         try:
             yield
         finally:
+            self._guarded -= 1
             _began.reset(token)
 
     def _alarm(self, *_: object) -> None:
@@ -59,3 +73,18 @@ class Watchdog:
         self._caught = began
         if began is not None and began == caught and time.monotonic() - began >= self.seconds:
             raise PageError(f"reading the page took more than {self.seconds:g} s")
+
+    def _count(self) -> None:
+        """For code that blocks: it burns no CPU, and its lease is renewed all the while."""
+        while self.seconds:
+            time.sleep(TICK_SECONDS)
+            self._ticks = self._ticks + 1 if self._guarded else 0
+            if self._ticks * TICK_SECONDS > self._fatal and self.seconds:
+                logger.critical("A page has hung this process for %g s; ending it", self._fatal)
+                os.kill(os.getpid(), signal.SIGKILL)
+
+
+def _let_others_run(*_: object) -> None:
+    """A slow regex keeps the GIL, and would starve the heartbeat until the leases expire."""
+    if _began.get() is not None:
+        time.sleep(BREATH_SECONDS)

@@ -13,6 +13,7 @@ from focuscrawl.stores.pages import Batch, PageStore
 
 BATCH_SIZE = 100
 LINGER_SECONDS = 0.2
+UNSURE_SECONDS = 0.05
 # Past either of these, the process leases nothing more, so its memory stays bounded.
 MOST_WAITING = 400
 MOST_BYTES = 48 * 1024 * 1024
@@ -90,29 +91,38 @@ class Writer:
                     self._due = float("inf")
             if not results and self._closing:
                 return
+            size = sum(result.size for result in results)
             if not self._store(results):
                 return
             with self._changed:
-                self._bytes -= sum(result.size for result in results)
-            for result in results:
-                self.courier.ack(result.lease, result.ack, result.when_taken)
+                self._bytes -= size
 
     def _store(self, results: list[Result]) -> bool:
-        """False if the writer was closed before the store came back."""
+        """Write them, and end their leases. False if the writer was closed before it could."""
         while True:
             # Another node has a lost lease's work, so writing ours would only race with it.
             wanted = [result for result in results if not result.lease.lost]
-            try:
-                self._write(wanted)
-            except UnavailableError as error:
-                self.trouble = str(error)
-                report("writer", error)
-                if self._closing:
-                    return False
-                time.sleep(PAUSE_AFTER_ERROR)
+            now = time.monotonic()
+            if any(result.lease.good_until < now for result in wanted):
+                pause = UNSURE_SECONDS  # we were frozen or cut off: the next heartbeat will tell
             else:
-                self.trouble = None
-                return True
+                try:
+                    self._write(wanted)
+                    break
+                except UnavailableError as error:
+                    self.trouble, pause = str(error), PAUSE_AFTER_ERROR
+                    report("writer", error)
+            if self._closing:
+                return False
+            time.sleep(pause)
+        self.trouble = None
+        written = {result.lease for result in wanted}
+        for result in results:
+            if result.lease in written:
+                self.courier.ack(result.lease, result.ack, result.when_taken)
+            else:  # never acked: a Redis that has rolled back would take its token again
+                self.courier.release(result.lease)
+        return True
 
     def _write(self, results: list[Result]) -> None:
         if not results:

@@ -2,9 +2,9 @@
 -- uses: queue seen
 -- Ends leases whose results are stored. All of an ack is behind its token, so a replay, or an ack
 -- from a node that was given up for dead, changes nothing.
--- In: stage, acks: {run, token, children, notes, more (only children and notes: the rest follows),
---     retry {ms, work}, passed (stages finished), failure, onward (work for the next stage),
---     tallies, peaks, warnings}.
+-- In: stage, acks: {run, token, children, notes, part (its number from 1, if the ack is cut up),
+--     more (only children and notes: the rest follows), retry {ms, work}, passed (stages
+--     finished), failure, onward (work for the next stage), tallies, peaks, warnings}.
 -- Out: for each ack, 1 if it was taken.
 local MAX_WARNINGS = 50
 local stage, taken, sums = input.stage, {}, {}
@@ -40,15 +40,23 @@ local function finish(run, ack, work)
   end
 end
 
+-- Redis may refuse one part and run the next. The lease must not end without that part's links.
+local function in_turn(ack)
+  return not ack.part
+    or ack.part == (tonumber(call('HGET', key.parts(ack.run, stage), ack.token)) or 0) + 1
+end
+
 for i, ack in ipairs(input.acks) do
   local run, token = ack.run, ack.token
   local plan = plan_of(run)
   local host, priority, work = held(run, stage, token)
-  taken[i] = plan and work and 1 or 0
+  taken[i] = plan and work and in_turn(ack) and 1 or 0
   if taken[i] == 1 then
     if ack.children then enqueue(plan, ack.children) end
     for _, left in ipairs(ack.notes or {}) do note(run, stage, unpack(left)) end
-    if not ack.more then
+    if ack.more then
+      call('HSET', key.parts(run, stage), token, ack.part)
+    else
       if ack.retry then
         call('ZADD', key.delayed(run), whole(now + ack.retry[1]),
           cmsgpack.pack(token, host, priority, ack.retry[2]))

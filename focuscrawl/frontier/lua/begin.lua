@@ -1,11 +1,12 @@
 #!lua
 -- Makes a run's keys, unless its task has an active run.
 -- In: task, flag, rules (JSON), definition (JSON).
--- Out: the flag of the task's active run, this one or another.
+-- Out: the flag of the task's active run, this one or another; 0 if this one has been and gone.
 local active = call('HGET', key.active(), input.task)
 if active and plan_of(input.task .. ':' .. active) then return active end
 
 local run = input.task .. ':' .. input.flag
+if call('EXISTS', key.plan(run)) == 1 then return 0 end
 local rules = cjson.decode(input.rules)
 call('HSET', key.plan(run), 'rules', input.rules, 'definition', input.definition,
   'phase', 'seeding', 'cursor', '', 'began', whole(now))

@@ -11,7 +11,9 @@ local ASKED_LATELY = 1000
 local SPARE_HOSTS = 64 -- looked at beyond `want`, as some will be full or held
 local MOST_MOVED = 200 -- due retries, or links of a dead host, in one call
 
-local last = tonumber(call('SET', key.call(node), input.call, 'PX', 3600000, 'GET')) or 0
+local last = tonumber(call('GET', key.call(node))) or 0
+if input.call < last then return {math.floor(now), 0, {}, {}} end -- it was held up on its way
+call('SET', key.call(node), input.call, 'PX', 3600000)
 local leases, active = {}, {}
 
 local function grant(plan, host, priority, work, wait, delay)
@@ -139,6 +141,20 @@ local function stage_source(plan)
   end
 end
 
+-- Takes back what was granted in replies that never reached the node.
+local function take_back_unheard(run)
+  local unheard, place = {}, {}
+  for _, token in ipairs(call('HKEYS', key.doing(run, stage, node))) do
+    local number, index = token:match(':(%d+)%.(%d+)$')
+    if tonumber(number) > input.lastCall then
+      unheard[#unheard + 1], place[token] = token, tonumber(index)
+    end
+  end
+  table.sort(unheard, function(one, other) return place[one] > place[other] end)
+  for _, token in ipairs(unheard) do hand_back(run, stage, token) end
+  moved = moved + #unheard
+end
+
 if stage == 'crawler' then
   for name in pairs(input.spiders) do
     local spider = input.only and name .. ':' .. input.only or name
@@ -156,6 +172,7 @@ for i = 1, #flags, 2 do
   local run = flags[i] .. ':' .. flags[i + 1]
   local plan = (not input.only or input.only == flags[i]) and plan_of(run)
   local spider = plan and plan.spider
+  if plan and last > input.lastCall then take_back_unheard(run) end
   if plan and plan.switch ~= STOP and (not input.spiders or input.spiders[spider]) then
     active[#active + 1] = run
     if input.want > 0 and (plan.switch ~= PAUSE or stage ~= 'crawler') then

@@ -12,10 +12,6 @@ for host, delay in pairs(input.crawlDelays) do
 end
 for i = #input.leases, 1, -1 do
   local run, token = unpack(input.leases[i])
-  local host, priority, work = held(run, input.stage, token)
-  if plan_of(run) and work then
-    push(run, input.stage, host, priority, work, true)
-    end_lease(run, input.stage, token, host)
-  end
+  if plan_of(run) then hand_back(run, input.stage, token) end
 end
 wrap_up()

@@ -6,7 +6,7 @@ local deadline, lost = whole(now + input.ttl), {}
 call('HSET', key.nodes(), input.node, whole(now) .. ' ' .. input.about)
 for _, lease in ipairs(input.leases) do
   local run, token, host = unpack(lease)
-  if call('ZSCORE', key.leases(run, input.stage), token) then
+  if plan_of(run) and call('ZSCORE', key.leases(run, input.stage), token) then
     call('ZADD', key.leases(run, input.stage), deadline, token)
     if call('ZADD', key.gate_flying(host), 'XX', 'CH', deadline, token) == 1 then
       call('PEXPIRE', key.gate_flying(host), GATE_MEMORY)

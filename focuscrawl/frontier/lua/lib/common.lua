@@ -14,14 +14,15 @@ local function whole(number) return string.format('%.0f', number) end
 
 local function holder(token) return token:match('^(.*):') end
 
--- A run's plan, or nil if the run has no info: a late write must not revive a cleared run.
+-- A run's plan, or nil if the run lacks an info: a late write must not revive a cleared run.
 local plans = {}
 local function plan_of(run)
   if plans[run] == nil then
     plans[run] = false
     local info = call('HMGET', key.info(run, 'crawler'), 'switch', 'status')
     local saved = call('HMGET', key.plan(run), 'rules', 'cleared')
-    if info[1] and saved[1] and not saved[2] then
+    if info[1] and saved[1] and not saved[2]
+      and call('EXISTS', key.info(run, 'parser'), key.info(run, 'filter')) == 2 then
       local plan = cjson.decode(saved[1])
       plan.run, plan.switch, plan.status = run, info[1], info[2]
       plans[run] = plan

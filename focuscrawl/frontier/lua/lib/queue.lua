@@ -32,7 +32,16 @@ local function end_lease(run, stage, token, host)
   if stage == 'crawler' then free_slot(run, token, host) end
   call('ZREM', key.leases(run, stage), token)
   call('SREM', key.alone(run, stage), token)
+  call('HDEL', key.parts(run, stage), token)
   call('HDEL', key.doing(run, stage, holder(token)), token)
+end
+
+local function hand_back(run, stage, token)
+  local host, priority, work = held(run, stage, token)
+  if work then
+    push(run, stage, host, priority, work, true)
+    end_lease(run, stage, token, host)
+  end
 end
 
 local function fail(run, stage, reason, work)

@@ -39,10 +39,10 @@ local function exact_set(name)
 end
 
 -- Bloom: a full layer is followed by one of twice the capacity and a tighter error rate, so the
--- total stays under 1.25 times the rate asked for. Layers are cut into blocks of at most 256 KB,
--- so that Redis never allocates much at once.
+-- total stays under the rate asked for. Layers are cut into blocks of at most 32 KB, so that
+-- Redis never allocates much at once.
 local function bloom_set(name, capacity, rate)
-  local BLOCK_BITS = 262000 * 8 -- with Redis's header, just under an allocator size class
+  local BLOCK_BITS = 32750 * 8 -- with Redis's header, just under an allocator size class
   local saved = call('HMGET', name, 'size', 'capacity', 'rate')
   local size = tonumber(saved[1]) or 0
   if saved[2] then
@@ -53,7 +53,7 @@ local function bloom_set(name, capacity, rate)
   local layers, room = {}, 0
   local function grow()
     local n = #layers
-    local holds, misses = capacity * 2 ^ n, n == 0 and rate or rate / 2 ^ (n + 2)
+    local holds, misses = capacity * 2 ^ n, rate * (n == 0 and 7 / 8 or 1 / 2 ^ (n + 4))
     local per_entry = -math.log(misses) / math.log(2) ^ 2
     local blocks = math.ceil(holds * per_entry / BLOCK_BITS)
     layers[n + 1] = {
