@@ -12,6 +12,7 @@ from focuscrawl.cli import (
     crawl,
     data,
     demo,
+    doctor,
     extract,
     processes,
     reparse,
@@ -51,7 +52,7 @@ _PANELS: dict[str, list[Callable[..., None]]] = {
         processes.manager,
         agent.agent,
     ],
-    "Servers": [servers.up, servers.down, web.web],
+    "Servers": [servers.up, servers.down, doctor.doctor, web.web],
 }
 for panel, commands in _PANELS.items():
     for command in commands:
