@@ -1,14 +1,18 @@
 """Internal. The download handler of a FocusSpider's node."""
 
-from typing import Self
+from typing import TYPE_CHECKING, Self
 
 from scrapy import Request
 from scrapy.crawler import Crawler
 from scrapy.http import Response
 
 from focuscrawl.fetch.client import Client, Terms
+from focuscrawl.model.proxies import Proxy
 from focuscrawl.node.node import node_of
-from focuscrawl.node.visit import current
+from focuscrawl.node.visit import Visit, current
+
+if TYPE_CHECKING:
+    from focuscrawl.node.access import Access
 
 
 class DownloadHandler:
@@ -20,6 +24,7 @@ class DownloadHandler:
         self.node = node_of(crawler)
         self.client = Client(self.node.addresses, crawler.settings.getint("DOWNLOAD_MAXSIZE"))
         self.timeout = crawler.settings.getfloat("DOWNLOAD_TIMEOUT")
+        self.access: Access | None = None
 
     @classmethod
     def from_crawler(cls, crawler: Crawler) -> Self:
@@ -29,12 +34,24 @@ class DownloadHandler:
         if (visit := current.get()) is None:
             return await self.client.download(request, Terms(), self.timeout)
         task = visit.task
+        if not (task.proxies or task.render or task.login or task.block_text):
+            return await self._transfer(visit, request, None)
+        if self.access is None:
+            from focuscrawl.node.access import Access
+
+            self.access = Access(self.node, self._transfer)
+        return await self.access.download(visit, request)
+
+    async def _transfer(self, visit: Visit, request: Request, proxy: Proxy | None) -> Response:
+        task = visit.task
         if task.fetch_by == "agents":
             from focuscrawl.node.relay import fetch_by_agent
 
             return await fetch_by_agent(self.node, visit, request)
-        terms = Terms(task.verify_tls, public_only=not visit.may_lead_to_private)
+        terms = Terms(task.verify_tls, not visit.may_lead_to_private, proxy)
         return await self.client.download(request, terms, task.limits.timeout)
 
     async def close(self) -> None:
+        if self.access:
+            await self.access.close()
         await self.client.close()

@@ -1,5 +1,6 @@
 """Internal. Downloader middlewares: thin adapters over `fetch` and `node`."""
 
+import asyncio
 import re
 import time
 from typing import Self
@@ -7,17 +8,21 @@ from typing import Self
 from scrapy import Request, Spider
 from scrapy.crawler import Crawler
 from scrapy.downloadermiddlewares import cookies, redirect
-from scrapy.http import Response
+from scrapy.http import Response, TextResponse
+from scrapy.responsetypes import responsetypes
 from scrapy.utils.httpobj import urlparse_cached
 
-from focuscrawl.fetch.addresses import refusal
-from focuscrawl.fetch.errors import LeftOut, NotNow
+from focuscrawl.fetch import bodies
+from focuscrawl.fetch.addresses import is_private, refusal
+from focuscrawl.fetch.errors import BodyError, LeftOut, NotNow, TryAgain
+from focuscrawl.fetch.robots import Rules
 from focuscrawl.model.errors import PageError
 from focuscrawl.model.run import Outcome
 from focuscrawl.model.urls import canonical, host_of
+from focuscrawl.node.holdups import with_variables
 from focuscrawl.node.node import Node, node_of
 from focuscrawl.node.task_node import TaskNode
-from focuscrawl.node.visit import Visit, current, harmless
+from focuscrawl.node.visit import Visit, current, harmless, may_share
 
 # A request that misses its send time by more than half the delay is given a new one, or a node
 # that had stalled would send a burst.
@@ -42,17 +47,40 @@ def _visit_of(request: Request) -> Visit | None:
     return visit if visit and visit.request is request else None
 
 
+def _check_time(visit: Visit) -> None:
+    delay = visit.lease.delay
+    tolerance = max(delay / 2, LEAST_TOLERANCE) if delay else TOLERANCE_WITHOUT_DELAY
+    if visit.late > tolerance or visit.lease.lost:
+        raise NotNow
+
+
 class RobotsMiddleware(NodeMiddleware):
     async def process_request(self, request: Request) -> None:
         visit = current.get()
-        if not visit or not visit.task.obey_robots or request.meta.get("dont_obey_robotstxt"):
+        task = visit.task if visit else self.node.plans.fixed
+        if not task or not task.obey_robots or request.meta.get("dont_obey_robotstxt"):
             return
-        robots, link, lease = self.node.robots, visit.link, visit.lease
-        rules = robots.known(request.url) or await robots.load(request.url, link.retries)
+        leased = visit if visit and visit.request is request else None
+        rules = known = self.node.robots.known(request.url)
+        if not rules:
+            if not request.url.startswith(("http:", "https:")):
+                return
+            rules = await self._load(request.url, leased)
         if not rules.allow(request.url):
             raise LeftOut(Outcome.ROBOTS, "robots.txt disallows it")
-        if request is visit.request and rules.crawl_delay > lease.delay + 0.001:
+        if leased and rules.crawl_delay > leased.lease.delay + 0.001:
             raise NotNow(rules.crawl_delay)
+        if leased and not known:
+            _check_time(leased)
+
+    async def _load(self, url: str, leased: Visit | None) -> Rules:
+        while True:
+            try:
+                return await self.node.robots.load(url, leased.link.retries if leased else 0)
+            except NotNow:
+                if leased or self.node.closing:
+                    raise
+                await asyncio.sleep(0.5)  # a request made on the side has no lease to hand back
 
 
 class TaskHeadersMiddleware(NodeMiddleware):
@@ -62,8 +90,10 @@ class TaskHeadersMiddleware(NodeMiddleware):
         if not (visit := current.get()):
             return
         headers: dict[str, str] | None = visit.task.headers
-        if headers and (visit.link.foreign or host_of(request.url) != visit.lease.host):
+        if headers and (visit.link.foreign or not may_share(visit.link.url, request.url)):
             headers = harmless(headers)
+        if headers:
+            headers = await with_variables(self.node, visit, headers)
         if request is visit.request and visit.earlier and isinstance(self.node, TaskNode):
             headers = (headers or {}) | await self.node.validators(visit)
         for name, value in (headers or {}).items():
@@ -73,26 +103,26 @@ class TaskHeadersMiddleware(NodeMiddleware):
 class GateMiddleware(NodeMiddleware):
     """The last before the network: checks the address and the time, and sees the answer first."""
 
+    check_time = staticmethod(_check_time)
+
     async def process_request(self, request: Request) -> None:
         if not (visit := current.get()):
             return
         parts = urlparse_cached(request)
         if parts.scheme not in ("http", "https"):
-            if request is visit.request:
+            if request is visit.request or parts.scheme != "data":
                 raise PageError("only http and https URLs are fetched")
             return
-        direct = not request.meta.get("proxy") and visit.task.fetch_by == "nodes"
+        proxied = request.meta.get("proxy") or visit.task.proxies
+        direct = not proxied and visit.task.fetch_by == "nodes"
         private = await self.node.addresses.is_private(parts.hostname or "", resolve=direct)
         own_host = request is visit.request or host_of(request.url) == visit.lease.host
-        if own_host:
-            visit.private = private
         if private and not (visit.may_be_private if own_host else visit.may_lead_to_private):
             raise refusal()
+        if own_host:
+            visit.private = private
         if request is visit.request:
-            delay = visit.lease.delay
-            tolerance = max(delay / 2, LEAST_TOLERANCE) if delay else TOLERANCE_WITHOUT_DELAY
-            if visit.late > tolerance or visit.lease.lost:
-                raise NotNow
+            self.check_time(visit)
             visit.sent_at = time.monotonic()
 
     def process_response(self, request: Request, response: Response) -> Response:
@@ -105,6 +135,66 @@ class GateMiddleware(NodeMiddleware):
             raise exception  # past the project's own middlewares, which might retry it
         if visit := _visit_of(request):
             visit.error = exception
+
+
+class AddonTimeMiddleware(NodeMiddleware):
+    """The first of all. The gate can't check the time in another project, whose middlewares may
+    take so long that no request would ever be on time."""
+
+    def process_request(self, request: Request) -> None:
+        if visit := _visit_of(request):
+            name = request.meta.get("download_slot") or urlparse_cached(request).hostname
+            delay = self.node.crawler.settings["DOWNLOAD_SLOTS"].get(name, {}).get("delay", 0)
+            if delay > visit.lease.delay + 0.001:
+                raise NotNow(delay)
+            _check_time(visit)
+
+
+class AddonGateMiddleware(GateMiddleware):
+    @staticmethod
+    def check_time(visit: Visit) -> None:
+        if visit.lease.lost:
+            raise NotNow
+
+    def process_response(self, request: Request, response: Response) -> Response:
+        # Scrapy's download handler looks the name up again, and may get another answer.
+        visit, address = current.get(), response.ip_address
+        direct = address and not request.meta.get("proxy")
+        if visit and direct and not visit.may_lead_to_private and is_private(str(address)):
+            raise refusal()
+        return super().process_response(request, response)
+
+
+class DecodeMiddleware:
+    """Unlike Scrapy's, it doesn't take half of a compressed page for the whole."""
+
+    def __init__(self, limit: int) -> None:
+        self.limit = limit
+
+    @classmethod
+    def from_crawler(cls, crawler: Crawler) -> Self:
+        return cls(crawler.settings.getint("DOWNLOAD_MAXSIZE"))
+
+    def process_request(self, request: Request) -> None:
+        request.headers.setdefault(b"Accept-Encoding", bodies.ACCEPTED)
+
+    def process_response(self, request: Request, response: Response) -> Response:
+        names = response.headers.getlist(b"Content-Encoding")
+        if not names:
+            return response
+        keep = request.meta.get(bodies.KEEP_FIRST)
+        try:
+            body = bodies.decode(
+                response.body, b",".join(names), keep or self.limit, cut=bool(keep)
+            )
+        except (BodyError, TryAgain):
+            if 200 <= response.status < 300:
+                raise
+            body = b""  # its status says all
+        del response.headers[b"Content-Encoding"]
+        kind = responsetypes.from_args(headers=response.headers, url=response.url, body=body)
+        anew = {"encoding": None} if issubclass(kind, TextResponse) else {}
+        return response.replace(cls=kind, body=body, **anew)
 
 
 class RedirectMiddleware(redirect.RedirectMiddleware):
@@ -147,10 +237,17 @@ class CookiesMiddleware(cookies.CookiesMiddleware):
     def process_request(self, request: Request, spider: Spider | None = None) -> None:
         if not request.cookies and request.meta.get("cookiejar") not in self.jars:
             return
+        # A link's own stay out of the jar, which would give them to other ports and subdomains.
+        visit = _visit_of(request)
+        carried = (visit and visit.link.cookies) or {}
+        if carried and isinstance(request.cookies, dict):
+            request.cookies = {k: v for k, v in request.cookies.items() if k not in carried}
         given = request.headers.get(b"Cookie")
         super().process_request(request)
-        if given:
-            request.headers[b"Cookie"] = b"; ".join([*request.headers.getlist(b"Cookie"), given])
+        if given or carried:
+            own = [f"{name}={value}".encode() for name, value in carried.items()]
+            kept = b"; ".join(request.headers.getlist(b"Cookie")).split(b"; ")
+            request.headers[b"Cookie"] = _joined(own, kept, (given or b"").split(b";"))
 
     def process_response(
         self, request: Request, response: Response, spider: Spider | None = None
@@ -158,3 +255,12 @@ class CookiesMiddleware(cookies.CookiesMiddleware):
         if b"Set-Cookie" not in response.headers:
             return response
         return super().process_response(request, response)
+
+
+def _joined(*sources: list[bytes]) -> bytes:
+    """A Cookie header. Of the sources that have a name, the first counts."""
+    pairs: list[bytes] = []
+    for source in sources:
+        taken = {pair.partition(b"=")[0] for pair in pairs}
+        pairs += [p for p in map(bytes.strip, source) if p and p.partition(b"=")[0] not in taken]
+    return b"; ".join(pairs)

@@ -129,6 +129,7 @@ def run_in_foreground(
         from focuscrawl.spiders.loader import load_reader
 
         load_reader(spider)
+    _check_access(task, assignments or [])
     stop = on_signals()
     # They serve this task alone: another that was interrupted must not start again unasked.
     own = [f"FOCUSCRAWL_ONLY_TASK={task.name}", "LOG_LEVEL=WARNING"]
@@ -158,6 +159,21 @@ def run_in_foreground(
     if not status["pages"]:
         _tell_first_failure(cluster, task.name)
     return status
+
+
+def _check_access(task: "Task", assignments: list[str]) -> None:
+    """Its nodes would wait for ever for what this machine lacks."""
+    from focuscrawl.fetch.browser import missing
+    from focuscrawl.model.variables import expand
+
+    for text in [*task.headers.values(), *task.proxies]:
+        expand(text)
+    for text in task.login.fields.values() if task.login else ():
+        expand(text)
+    settings = dict(assignment.partition("=")[::2] for assignment in assignments)
+    in_browser = task.render or (task.login and task.login.browser)
+    if in_browser and (why := missing(settings.get("FOCUSCRAWL_BROWSER"))):
+        raise FocusError(why)
 
 
 def _start(cluster: "Cluster", task: "Task") -> None:

@@ -35,7 +35,7 @@ def expand(text: str, quote: Callable[[str], str] = str) -> str:
             raise VariableError(_refusal(name))
         # A value that was read from a file often ends with a line break.
         if not (found := os.environ.get(name, "").strip("\r\n")):
-            raise VariableError(f"the environment variable {name} isn't set on a node")
+            raise VariableError(f"the environment variable {name} isn't set")
         if re.search(r"[\x00-\x08\x0a-\x1f\x7f\ud800-\udfff]", found):
             raise VariableError(
                 f"the environment variable {name} holds a line break, or something that isn't text"
