@@ -2,15 +2,19 @@
 
 import logging
 import os
+from contextlib import suppress
 from typing import Any, Self
 
+from scrapy import signals
 from scrapy.crawler import Crawler
 from scrapy.exceptions import NotConfigured
-from scrapy.settings import BaseSettings
+from scrapy.settings import SETTINGS_PRIORITIES, BaseSettings
 from scrapy.utils.misc import load_object
+from scrapy_redis import connection
 from scrapy_redis.spiders import RedisMixin
 
 from focuscrawl import settings as own_settings
+from focuscrawl.engine_hooks import use_bundled_suffix_list
 from focuscrawl.frontier.leases import LEASE_SECONDS
 from focuscrawl.spiders.base import FocusSpider
 from focuscrawl.stages.watchdog import DEFAULT_SECONDS
@@ -28,16 +32,24 @@ _REPLACES = {
         "scrapy.dupefilters.RFPDupeFilter",
     ),
 }
-_FOR_ALL: dict[str, Any] = {
+_SAFE = {
     "TELNETCONSOLE_ENABLED": False,
     "REMOTE_CONTROL_ENABLED": False,
     "DOWNLOAD_VERIFY_CERTIFICATES": True,
+}
+_FOR_ALL = {
     "EXTENSIONS": {"focuscrawl.extensions.NodeExtension": 0},
     "DOWNLOADER_MIDDLEWARES": {
         "scrapy.downloadermiddlewares.robotstxt.RobotsTxtMiddleware": None,
         "focuscrawl.middlewares.RobotsMiddleware": 100,
-        "focuscrawl.middlewares.GateMiddleware": 990,
     },
+}
+_FOR_OWN = {"DOWNLOADER_MIDDLEWARES": {"focuscrawl.middlewares.GateMiddleware": 990}}
+_FOR_OTHERS = {
+    "DOWNLOADER_MIDDLEWARES": {
+        "focuscrawl.middlewares.AddonTimeMiddleware": -1,
+        "focuscrawl.middlewares.AddonGateMiddleware": 100_000,
+    }
 }
 _PROJECT_ONLY = ("BOT_NAME", "SPIDER_MODULES", "ADDONS", "ASYNCIO_EVENT_LOOP")
 _ADDON_PARSE_SECONDS = 180  # the project's own pipelines may block for long
@@ -48,51 +60,99 @@ class Addon:
     completion. What the project sets itself is kept, but for the scheduler and the dupefilter."""
 
     def __init__(self, crawler: Crawler) -> None:
-        self._spider = crawler.spider
+        self._crawler, self._spider = crawler, crawler.spider
 
     @classmethod
     def from_crawler(cls, crawler: Crawler) -> Self:
         return cls(crawler)
 
     def update_settings(self, settings: BaseSettings) -> None:
-        if self._spider is None:  # `scrapy shell`, which crawls nothing
-            _unset_own_components(settings)
+        spider, own = self._spider, isinstance(self._spider, FocusSpider)
+        # `scrapy shell` has no spider yet; `fetch`, `parse` and `check` give it their `start`.
+        if spider is None or getattr(spider.start, "__module__", "").startswith("scrapy.commands."):
+            self._stand_aside(settings)
             return
         _check_reactor(settings)
         for name, known in _REPLACES.items():
-            if load_object(settings[name]) not in map(load_object, known):
+            if not own and load_object(settings[name]) not in map(load_object, known):
                 raise NotConfigured(
                     f"{name} is {settings[name]}, which focuscrawl can't stand in for. Nothing "
                     "was changed, so this crawl has no leases or recovery. Remove that setting "
                     "to use focuscrawl."
                 )
-        if isinstance(self._spider, FocusSpider):
+        if own:
+            _keep_items_in(settings)
             names = [n for n in dir(own_settings) if n.isupper() and n[0] != "_"]
             _offer(settings, {n: getattr(own_settings, n) for n in names if n not in _PROJECT_ONLY})
+            _offer(settings, _FOR_OWN)
             _offer_from_env(settings, "FOCUSCRAWL_PARSE_SECONDS", DEFAULT_SECONDS)
         else:
             self._keep_redis(settings)
+            _offer(settings, _FOR_OTHERS)
             _offer_from_env(settings, "FOCUSCRAWL_PARSE_SECONDS", _ADDON_PARSE_SECONDS)
         _offer_from_env(settings, "FOCUSCRAWL_LEASE_SECONDS", LEASE_SECONDS)
+        _offer(settings, _SAFE)
         _offer(settings, _FOR_ALL)
         for name, known in _REPLACES.items():
             if load_object(settings[name]) is load_object(known[1]):
                 logger.info("focuscrawl takes over from %s", known[1])
-            # A project's setting would silently win over one at an add-on's priority.
-            settings.set(name, known[0], settings.getpriority(name) or "addon")
+            _force(settings, name, known[0])
+
+    def _stand_aside(self, settings: BaseSettings) -> None:
+        """A one-off command must neither join the cluster's run nor take its start URLs."""
+        use_bundled_suffix_list()
+        _offer(settings, _SAFE)
+        for name in ("DOWNLOAD_HANDLERS", "DOWNLOADER_MIDDLEWARES", "ITEM_PIPELINES"):
+            if any(str(part).startswith("focuscrawl.") for part in _parts(settings[name])):
+                ours = getattr(own_settings, name)
+                _force(settings, name, {k: v for k, v in settings[name].items() if k not in ours})
+        for name, known in _REPLACES.items():
+            if load_object(settings[name]) in map(load_object, known):
+                _force(settings, name, known[2])
+        if isinstance(self._spider, RedisMixin):
+            self._crawler.signals.disconnect(self._spider.spider_idle, signals.spider_idle)
 
     def _keep_redis(self, settings: BaseSettings) -> None:
-        """A scrapy-redis project that names no server means localhost, not an embedded one."""
-        uses_redis = isinstance(self._spider, RedisMixin) or (
-            load_object(settings["SCHEDULER"]) is load_object(_REDIS_SCHEDULER)
-        )
-        if not uses_redis or settings["REDIS_URL"] or settings["REDIS_HOST"]:
-            return
-        if not {"host", "url", "unix_socket_path"} & set(settings.getdict("REDIS_PARAMS")):
-            if url := os.environ.get("FOCUSCRAWL_REDIS_URL"):
-                settings.set("REDIS_URL", url, "addon")
-            else:
-                settings.set("REDIS_HOST", "localhost", "addon")
+        spider, scheduler = self._spider, load_object(settings["SCHEDULER"])
+        needs_one = isinstance(spider, RedisMixin) or scheduler is load_object(_REDIS_SCHEDULER)
+        if name_redis(settings, needs_one=needs_one) and isinstance(spider, RedisMixin):
+            with suppress(ValueError):  # a Sentinel URL, which only focuscrawl reads
+                spider.server = connection.from_settings(settings)
+
+
+def name_redis(settings: BaseSettings, *, needs_one: bool) -> bool:
+    """Internal. Gives a project that names no server the environment's. Without that, one that
+    uses scrapy-redis means localhost, not an embedded one. True if a setting was changed."""
+    named = {"host", "url", "unix_socket_path"} & set(settings.getdict("REDIS_PARAMS"))
+    if named or settings["REDIS_URL"] or settings["REDIS_HOST"]:
+        return False
+    if url := os.environ.get("FOCUSCRAWL_REDIS_URL"):
+        _force(settings, "REDIS_URL", url)
+    elif needs_one:
+        _force(settings, "REDIS_HOST", "localhost")
+    return bool(url or needs_one)
+
+
+def _parts(components: BaseSettings) -> list[Any]:
+    return [*components, *components.values()]
+
+
+def _keep_items_in(settings: BaseSettings) -> None:
+    """A FocusSpider's one item is internal: its records go to the store, and out by `export`."""
+    pipelines = settings["ITEM_PIPELINES"]
+    if not any(str(name).startswith("focuscrawl.") for name in pipelines):
+        for name in list(pipelines):
+            if pipelines.getpriority(name) < SETTINGS_PRIORITIES["spider"]:
+                logger.info("A FocusSpider stores its own records, so %s is left out", name)
+                del pipelines[name]
+    if settings.getdict("FEEDS"):
+        logger.warning("A FocusSpider writes no feeds: use `focuscrawl export`")
+        _force(settings, "FEEDS", {})
+
+
+def _force(settings: BaseSettings, name: str, value: Any) -> None:
+    """A project's setting would silently win over one at an add-on's priority."""
+    settings.set(name, value, settings.getpriority(name) or "addon")
 
 
 def _offer(settings: BaseSettings, values: dict[str, Any]) -> None:
@@ -108,12 +168,6 @@ def _offer(settings: BaseSettings, values: dict[str, Any]) -> None:
 
 def _offer_from_env(settings: BaseSettings, name: str, default: float) -> None:
     settings.set(name, os.environ.get(name) or default, "addon")
-
-
-def _unset_own_components(settings: BaseSettings) -> None:
-    for name in ("DOWNLOAD_HANDLERS", "DOWNLOADER_MIDDLEWARES", "ITEM_PIPELINES"):
-        if dict(settings[name]) == getattr(own_settings, name):
-            settings.set(name, {}, settings.getpriority(name) or "addon")
 
 
 def _check_reactor(settings: BaseSettings) -> None:

@@ -31,8 +31,9 @@ _SETTINGS = {
 }
 
 
-def cluster_from(settings: BaseSettings) -> Cluster:
-    """A Scrapy setting goes before its environment variable."""
+def cluster_from(settings: BaseSettings, *, stores: bool = True) -> Cluster:
+    """A Scrapy setting goes before its environment variable. Without `stores`, MONGO_URL and
+    MYSQL_URL are the project's own business."""
     params: dict[str, Any] = settings.getdict("REDIS_PARAMS")
     for name in ("host", "port", "db"):
         if value := settings.get(f"REDIS_{name.upper()}"):
@@ -42,9 +43,11 @@ def cluster_from(settings: BaseSettings) -> Cluster:
     env = {
         variable: str(settings.get(name) or os.environ.get(variable, ""))
         for variable, name in _SETTINGS.items()
+        if stores or name not in ("MONGO_URL", "MYSQL_URL")
     }
-    if "host" in params and not settings.get("REDIS_URL"):
-        env["FOCUSCRAWL_REDIS_URL"] = ""
+    url = params.pop("url", "")
+    if not settings.get("REDIS_URL") and (url or {"host", "unix_socket_path"} & set(params)):
+        env["FOCUSCRAWL_REDIS_URL"] = url
     return Cluster(Config.from_env(env), params)
 
 
@@ -56,9 +59,9 @@ class NodeExtension:
         use_bundled_suffix_list()
         _allow_many_connections()
         warnings.filterwarnings("ignore", module=r"pymongo\.ocsp")  # about its own dependencies
-        self.cluster = cluster_from(crawler.settings)
         self.manager: Manager | None = None
         own = isinstance(crawler.spider, FocusSpider)
+        self.cluster = cluster_from(crawler.settings, stores=own)
         kind = TaskNode if own else AddonNode
         self.node: Node = kind(crawler, self.cluster, EngineHooks(crawler, lean=own))
         if own:

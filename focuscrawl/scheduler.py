@@ -7,12 +7,14 @@ import os
 import threading
 from typing import Any, Self
 
+from redis import RedisError
 from scrapy import Request, Spider
 from scrapy.crawler import Crawler
 from scrapy.utils.defer import deferred_from_coro
 from scrapy_redis.scheduler import Scheduler as RedisScheduler
 from twisted.internet.defer import Deferred
 
+from focuscrawl import logs
 from focuscrawl.dupefilter import DupeFilter
 from focuscrawl.engine_hooks import EngineHooks
 from focuscrawl.loops import report
@@ -28,8 +30,11 @@ class Scheduler(RedisScheduler):
     flushes nothing when a node closes."""
 
     def __init__(self, node: Node) -> None:
-        server = node.cluster.scripts.client
-        super().__init__(server, persist=True, dupefilter=DupeFilter(server))
+        server, settings = node.cluster.scripts.client, node.crawler.settings
+        debug = settings.getbool("DUPEFILTER_DEBUG")
+        # Scrapy has just replaced its log handler, and pipelines that open may log a password.
+        logs.adopt(node.leases.node, settings.get("FOCUSCRAWL_LOG_FORMAT"))
+        super().__init__(server, persist=True, dupefilter=DupeFilter(server, debug=debug))
         self.node, self.stats = node, node.crawler.stats
         self._next: Visit | None = None
         self._closed = threading.Event()
@@ -90,15 +95,21 @@ class Scheduler(RedisScheduler):
         ):
             self.df.log(request, self.spider)
             return False
-        self.stats.inc_value("scheduler/enqueued/redis")
+        self._count("scheduler/enqueued/redis")
         return True
 
     def next_request(self) -> Request | None:
         self._next = self.node.next_visit()
         if self._next is None:
             return None
-        self.stats.inc_value("scheduler/dequeued/redis")
+        self._count("scheduler/dequeued/redis")
         return self._next.request
+
+    def _count(self, name: str) -> None:
+        try:  # noqa: SIM105, as suppress() is slower
+            self.stats.inc_value(name)
+        except RedisError:
+            pass  # of scrapy-redis's stats collector; the request must go on
 
     def _launch(self, request: Request) -> "asyncio.Task[None]":
         assert self._next and self._next.request is request

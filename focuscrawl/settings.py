@@ -37,12 +37,14 @@ DOWNLOADER_MIDDLEWARES = {
     f"{_SCRAPY}.downloadtimeout.DownloadTimeoutMiddleware": None,
     f"{_SCRAPY}.retry.RetryMiddleware": None,
     f"{_SCRAPY}.stats.DownloaderStats": None,
-    # These have subclasses here.
+    # These have stand-ins here.
     f"{_SCRAPY}.redirect.MetaRefreshMiddleware": None,
     f"{_SCRAPY}.redirect.RedirectMiddleware": None,
     f"{_SCRAPY}.cookies.CookiesMiddleware": None,
+    f"{_SCRAPY}.httpcompression.HttpCompressionMiddleware": None,
     "focuscrawl.middlewares.TaskHeadersMiddleware": 390,
     "focuscrawl.middlewares.MetaRefreshMiddleware": 580,
+    "focuscrawl.middlewares.DecodeMiddleware": 590,
     "focuscrawl.middlewares.RedirectMiddleware": 600,
     "focuscrawl.middlewares.CookiesMiddleware": 700,
 }

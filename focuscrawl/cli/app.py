@@ -8,6 +8,7 @@ import typer
 from focuscrawl import __version__
 from focuscrawl.cli import (
     agent,
+    carry_over,
     control,
     crawl,
     data,
@@ -40,6 +41,7 @@ _PANELS: dict[str, list[Callable[..., None]]] = {
         control.stop,
         control.retry,
         control.accept,
+        carry_over.carry_over,
         reports.wait,
         reports.status,
         reports.failed,

@@ -3,7 +3,12 @@
 from scrapy.exceptions import IgnoreRequest
 
 from focuscrawl.frontier.work import Health
+from focuscrawl.model.errors import PageError
 from focuscrawl.model.run import Outcome
+
+
+class BodyError(PageError):
+    """The site answered, with a body that is too large or can't be read."""
 
 
 class NotNow(IgnoreRequest):

@@ -10,7 +10,7 @@ from scrapy import exceptions
 from scrapy.http import Response
 from twisted.internet import error as twisted_errors
 
-from focuscrawl.fetch.errors import TryAgain
+from focuscrawl.fetch.errors import BodyError, TryAgain
 from focuscrawl.frontier.work import Health
 from focuscrawl.model.errors import PageError, redact
 
@@ -90,7 +90,7 @@ def of_error(error: BaseException, tries: int) -> TryAgain | PageError:
             return TryAgain(reason, _health(health, tries))
     text = str(error)
     if "DOWNLOAD_MAXSIZE" in text or "download max size" in text:
-        return PageError("the body is over the size limit")
+        return BodyError("the body is over the size limit")
     return PageError(redact(f"the download failed: {type(error).__name__}: {text}"))
 
 

@@ -10,9 +10,12 @@ from scrapy import Request
 from scrapy.http import Response
 
 from focuscrawl.fetch import retries
-from focuscrawl.fetch.errors import LeftOut, NotNow, TryAgain
+from focuscrawl.fetch.bodies import KEEP_FIRST
+from focuscrawl.fetch.errors import BodyError, LeftOut, NotNow, TryAgain
 from focuscrawl.frontier.members import Members
-from focuscrawl.model.errors import PageError, UnavailableError
+from focuscrawl.model.errors import UnavailableError
+from focuscrawl.model.page import MAX_BODY_BYTES
+from focuscrawl.model.urls import resolve
 
 SHARED_SECONDS = 3600
 LOCAL_SECONDS = 300
@@ -20,6 +23,15 @@ MOST_ORIGINS = 20_000
 MAX_BYTES = 512 * 1024  # what the RFC asks a crawler to read
 MAX_REDIRECTS = 5
 MAX_CRAWL_DELAY = 86400.0
+MOST_RESENDS = 10  # by a project's middleware, as through another proxy
+
+_META = {
+    "dont_obey_robotstxt": True,
+    "dont_retry": True,
+    "dont_redirect": True,
+    "download_maxsize": MAX_BODY_BYTES,
+    KEEP_FIRST: MAX_BYTES,
+}
 
 Download = Callable[[Request], Awaitable[Response | Request]]
 
@@ -38,6 +50,15 @@ def origin_of(url: str) -> str:
     scheme, _, rest = url.partition("://")
     host = rest.partition("/")[0].partition("?")[0].partition("#")[0].rpartition("@")[2]
     return f"{scheme}://{host}".lower()
+
+
+def _body_of(answer: Response, tries: int) -> bytes:
+    again = retries.of_status(answer, tries)
+    if again or answer.status >= 500:
+        again = again or TryAgain(retries.status_text(answer.status))
+        reason = f"robots.txt answered {again}"
+        raise TryAgain(reason, again.health, hold=again.hold, free=again.free)
+    return answer.body[:MAX_BYTES] if 200 <= answer.status < 300 else b""
 
 
 class Robots:
@@ -89,32 +110,45 @@ class Robots:
         return body
 
     async def _fetch(self, origin: str, tries: int) -> bytes:
-        answer: Response | Request = Request(
-            f"{origin}/robots.txt", meta={"dont_obey_robotstxt": True, "dont_retry": True}
-        )
-        for _ in range(MAX_REDIRECTS + 1):
-            if isinstance(answer, Response):
-                break
+        """Empty if there is none. That is shared for an hour, so a doubt is an error instead."""
+        url: str | None = f"{origin}/robots.txt"
+        for hop in range(MAX_REDIRECTS + 1):
             try:
-                answer = await self._download(answer)
+                answer = await self._answer(url) if url else None
             except LeftOut:
+                if not hop:
+                    raise  # this link may not ask the host, but another may
                 return b""  # it redirects to where we don't go
             except NotNow:
                 raise
             except Exception as error:
                 fault = retries.of_error(error, tries)
-                if isinstance(fault, PageError) and "certificate" not in str(fault):
-                    return b""  # too large or undecodable, which is as good as missing
+                if isinstance(fault, BodyError):
+                    return b""
                 raise fault from error
-        if isinstance(answer, Request):
-            return b""
-        if again := retries.of_status(answer, tries):
-            reason = f"robots.txt answered {again}"
-            raise TryAgain(reason, again.health, hold=again.hold, free=again.free)
-        return answer.body[:MAX_BYTES] if 200 <= answer.status < 300 else b""
+            if answer is None:
+                break
+            if answer.status not in (301, 302, 303, 307, 308):
+                return _body_of(answer, tries)
+            place = (answer.headers.get(b"Location") or b"").decode(errors="replace")
+            url = resolve(url or "", place) if place else None
+        return b""
+
+    async def _answer(self, url: str) -> Response:
+        # A new request for each hop, so that no header follows it to another host.
+        answer: Response | Request = Request(url, meta=_META, dont_filter=True)
+        for _ in range(MOST_RESENDS):
+            if isinstance(answer, Response):
+                return answer
+            answer = await self._download(answer)
+        raise TryAgain("robots.txt can't be read: a middleware keeps sending it again")
 
     def _parse(self, body: bytes) -> Rules:
-        parsed = Protego.parse(body.decode("utf-8-sig", "ignore")) if body.strip() else None
+        wide = body.startswith((b"\xff\xfe", b"\xfe\xff"))
+        text = body.decode("utf-16" if wide else "utf-8-sig", "ignore")
+        if len(body) >= MAX_BYTES:
+            text = text.rpartition("\n")[0]  # half a rule would cover more than the whole
+        parsed = Protego.parse(text) if text.strip() else None
         delay = parsed and parsed.crawl_delay(self.agent)
         delay = min(delay, MAX_CRAWL_DELAY) if delay and delay > 0 else 0.0
         return Rules(parsed, self.agent, round(delay, 3), time.monotonic() + LOCAL_SECONDS)

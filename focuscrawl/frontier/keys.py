@@ -28,7 +28,7 @@ TEMPLATES = {
     "agents_present": "focuscrawl:relay:present",  # while any agent calls
     # One of each for a task.
     "inbox": "{task}:start_urls",
-    "kept_seen": "{task}:seen",  # the add-on's seen set, under SCHEDULER_PERSIST
+    "kept_seen": "focuscrawl:seen:{task}",  # the add-on's seen set, under SCHEDULER_PERSIST
     "proxies": "focuscrawl:proxies:{task}",  # hash: proxy -> its health in the latest run
     "proxy_changes": "focuscrawl:proxy_changes:{task}",  # sorted set: proxy -> when it last changed
     # One of each for a run.
@@ -39,6 +39,9 @@ TEMPLATES = {
     "notes": "{run}:notes",  # stream: the failed list, and links that were left out
     "tallies": "{run}:tallies",  # hash of counters: searches, rules, stated totals
     "warnings": "{run}:warnings",  # set
+    "hops": "{run}:hops",  # hash: fingerprint -> the redirect that its page made
+    "started": "{run}:started",  # set: marks of the add-on's start requests
+    "starting": "{run}:starting",  # sorted set: node whose start() may yield more -> deadline
     "levels": "{run}:crawler:levels",  # sorted set of the priorities that have work
     "ready": "{run}:crawler:ready:{priority}",  # sorted set: host -> when to look at it
     "host_todo": "{run}:crawler:todo:{priority}:{host}",  # list

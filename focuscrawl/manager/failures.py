@@ -6,6 +6,7 @@ from typing import Any
 import msgspec
 
 from focuscrawl.frontier.runs import BAD_ENTRY, Entry
+from focuscrawl.frontier.scripts import binary
 from focuscrawl.frontier.work import CHUNK, Child
 from focuscrawl.manager.cluster import Cluster
 from focuscrawl.manager.control import ConflictError
@@ -13,7 +14,7 @@ from focuscrawl.manager.starter import begin
 from focuscrawl.manager.state_observer import copy_notes
 from focuscrawl.manager.status import iso, latest_run
 from focuscrawl.model.errors import redact
-from focuscrawl.model.link import Link
+from focuscrawl.model.link import Link, encode_link, unfiltered
 from focuscrawl.model.page import page_id
 from focuscrawl.model.run import Cause, Note, Outcome, Run
 from focuscrawl.model.urls import canonical
@@ -70,8 +71,7 @@ def retry(cluster: Cluster, name: str, reason: str | None = None) -> int:
         msgspec.structs.replace(note.link, again=True, retries=0, waits=0) for _, note in found
     ]
     if not run.managed:
-        _retry_in_addon(cluster, run, links)
-        cluster.runs.drop_notes(run.id, [place for place, _ in found])
+        _retry_in_addon(cluster, run, links, [place for place, _ in found])
         return len(links)
 
     cluster.join()
@@ -94,13 +94,20 @@ def retry(cluster: Cluster, name: str, reason: str | None = None) -> int:
     return len(links)
 
 
-def _retry_in_addon(cluster: Cluster, run: Run, links: list[Link]) -> None:
+def _retry_in_addon(cluster: Cluster, run: Run, links: list[Link], places: list[bytes]) -> None:
+    target = run
     if run.ended:
-        flag = cluster.runs.begin_again(run.id).flag
-        run = msgspec.structs.replace(run, flag=flag)
+        target = msgspec.structs.replace(run, flag=cluster.runs.begin_again(run.id).flag)
     for at in range(0, len(links), CHUNK):
-        _admit(cluster, run, links[at : at + CHUNK], frozenset())
-    cluster.runs.seal(run.id)
+        _admit(cluster, target, links[at : at + CHUNK], frozenset())
+    cluster.runs.drop_notes(run.id, places)
+    if run.ended:
+        # Redis keeps only the latest run, so the failures that weren't chosen move to it.
+        for _, note in failures(cluster, run):
+            entry = Entry([], fault=note.reason, work=binary(encode_link(note.link)))
+            cluster.runs.admit(target.id, [entry])
+        cluster.runs.clear(run.id)
+        cluster.runs.seal(target.id)
 
 
 def _admit(cluster: Cluster, run: Run, links: list[Link], ignored: frozenset[str]) -> None:
@@ -110,7 +117,7 @@ def _admit(cluster: Cluster, run: Run, links: list[Link], ignored: frozenset[str
 
 
 def why(cluster: Cluster, name: str, url: str) -> dict[str, Any]:
-    """`outcome` is stored, queued, never seen, or one of _WORDS; `detail` says more."""
+    """`outcome` is stored, fetched, queued, never seen, or one of _WORDS; `detail` says more."""
     run = latest_run(cluster, name)
     link = Link(url)
 
@@ -135,6 +142,11 @@ def why(cluster: Cluster, name: str, url: str) -> dict[str, Any]:
         return answer("stored", f"fetched at {when}; {kept}", page.flag)
     if record:
         return answer("stored", f"read from another page; {kept}")
+    prints = link.fingerprint(), unfiltered(link.fingerprint())
+    if not run.managed and any(cluster.runs.has_seen(run.id, found) for found in prints):
+        if run.ended:
+            return answer("fetched", "the project's own pipelines have had its items", run.flag)
+        return answer("queued", "the run has it: it waits, or has been fetched", run.flag)
     if not run.ended and cluster.runs.has_seen(run.id, link.fingerprint(ignored)):
         return answer("queued", "the run has it, and hasn't stored it yet", run.flag)
     if run.state == "stopped":

@@ -2,13 +2,29 @@
 
 import re
 
-_URL_PASSWORD = re.compile(r"(://[^/:@\s]*:)\S*@")
-_QUERY_PASSWORD = re.compile(r"([?&;]\w*(?:password|passwd|secret)=)[^&;\s]+", re.IGNORECASE)
+_SECRET = r"password|passwd|pwd|secret|api[_-]?key|(?:access|auth|api)[_-]?token"
+_HIDDEN = [
+    # In a web URL, digits up to a slash are a port, and an @ after them is in the path.
+    (r"(https?://[^/:@\s?#]*:)(?!\d{1,5}[/?#])[^\s]{0,500}@", r"\1***@"),
+    (r"((?<!http)(?<!https)://[^/:@\s]*:)\S{0,500}@", r"\1***@"),
+    (r"(https?://)[^/:@\s?#]+@", r"\1***@"),  # a token in place of a user
+    (rf"([?&;][\w-]{{0,40}}(?:{_SECRET})=)[^&;\s]+", r"\1***"),
+    # In JSON or a Python mapping, also one that is malformed or cut short.
+    (r"""(["']cookies["']\s*:\s*)(?:\{[^}]*\}?|\[[^\]]*\]?)""", r'\1"***"'),
+    (
+        rf"""(["'][\w-]{{0,40}}(?:{_SECRET}|authorization|cookie|token)["']\s*:\s*\[?b?(["']))"""
+        r"(?:\\.|(?!\2).)*",
+        r"\1***",
+    ),
+]
+_PATTERNS = [(re.compile(pattern, re.IGNORECASE), mask) for pattern, mask in _HIDDEN]
 
 
 def redact(text: str) -> str:
-    """Hide the password of every URL in the text."""
-    return _QUERY_PASSWORD.sub(r"\1***", _URL_PASSWORD.sub(r"\1***@", text))
+    """Hide the passwords of the URLs and mappings in the text."""
+    for pattern, mask in _PATTERNS:
+        text = pattern.sub(mask, text)
+    return text
 
 
 class FocusError(Exception):

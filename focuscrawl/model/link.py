@@ -59,5 +59,11 @@ class Link(msgspec.Struct, omit_defaults=True):
         return xxh3_64_intdigest(key) >> 1
 
 
+def unfiltered(fingerprint: int) -> int:
+    """What a `dont_filter` request leaves in the seen set. As in Scrapy, a later request for the
+    same URL still passes."""
+    return fingerprint ^ 1
+
+
 encode_link = msgspec.msgpack.Encoder().encode
 decode_link = msgspec.msgpack.Decoder(Link).decode

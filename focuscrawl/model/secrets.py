@@ -12,6 +12,16 @@ _SECRET_NAME = re.compile(r"auth|cookie|pass|pwd|secret|token|key|session|creden
 _HOLDS_SECRETS = ("headers", "form", "json", "fields")
 
 
+def is_secret(name: str) -> bool:
+    """Of a header or a form field."""
+    return _SECRET_NAME.search(name) is not None
+
+
+def without_passwords(body: bytes) -> bytes:
+    """A form or JSON body, as it may be stored."""
+    return redact("&" + body.decode("latin-1"))[1:].encode("latin-1")
+
+
 def masked(value: Any, path: tuple[str, ...] = ()) -> Any:
     """A copy of a dumped task. A `${VARIABLE}` names a secret and isn't one, so it stays."""
     if isinstance(value, dict):

@@ -1,12 +1,15 @@
 """Turns a download that gave no page into a retry, a failure or a note."""
 
+import asyncio
+
 import msgspec
 
 from focuscrawl.fetch import retries
-from focuscrawl.fetch.errors import LeftOut, TryAgain
-from focuscrawl.frontier.scripts import binary
+from focuscrawl.fetch.errors import LeftOut, NotNow, TryAgain
+from focuscrawl.frontier.scripts import Scripts, binary
 from focuscrawl.frontier.work import Health
-from focuscrawl.model.link import Link, encode_link
+from focuscrawl.model.errors import UnavailableError
+from focuscrawl.model.link import Link, decode_link, encode_link
 from focuscrawl.node.visit import Visit
 
 
@@ -46,6 +49,25 @@ def retry_or_fail(visit: Visit, fault: TryAgain) -> bool:
         visit.fail(str(fault))
         return False
     return True
+
+
+async def look_for_loop(visit: Visit, scripts: Scripts) -> None:
+    """Call after `visit.redirect`. See lua/hop.lua."""
+    if visit.hop is None:
+        return
+    ignored = visit.task.ignored
+    hop = {
+        "run": visit.lease.run,
+        "from": str(visit.link.fingerprint(ignored)),
+        "to": str(visit.hop.fingerprint(ignored)),
+        "work": binary(encode_link(visit.hop)),
+    }
+    try:
+        loop = await asyncio.to_thread(scripts.run, "hop", hop)
+    except UnavailableError:
+        raise NotNow from None
+    if loop:
+        visit.follow_loop([decode_link(work) for work in loop])
 
 
 def left_out(visit: Visit, refusal: LeftOut) -> None:

@@ -5,6 +5,7 @@ from collections.abc import Callable
 from typing import Any
 
 from scrapy import Request, Spider
+from scrapy.spidermiddlewares.referer import ReferrerPolicy
 from scrapy_redis.spiders import RedisMixin
 
 from focuscrawl.model.errors import PageError
@@ -17,7 +18,7 @@ _NOT_CALLBACKS = frozenset({*dir(Spider), *dir(RedisMixin)} - {"parse", "_parse"
 MAX_PRIORITY = 10**9
 
 
-def to_link(request: Request, spider: Spider) -> Link:
+def to_link(request: Request, spider: Spider | None) -> Link:
     """Raises PageError for a request that can't be stored as data."""
     meta = {name: value for name, value in request.meta.items() if name not in _TRANSIENT}
     extra: dict[str, Any] = {
@@ -27,7 +28,7 @@ def to_link(request: Request, spider: Spider) -> Link:
         "cb_kwargs": pack(request.cb_kwargs),
         "cookies": pack(request.cookies),
         "headers": {name.decode("latin-1"): values for name, values in request.headers.items()},
-        "flags": request.flags,
+        "flags": pack(request.flags),
         "encoding": request.encoding != "utf-8" and request.encoding,
         "dont_filter": request.dont_filter,
     }
@@ -37,7 +38,7 @@ def to_link(request: Request, spider: Spider) -> Link:
         extra["own"] = pack({name: getattr(request, name) for name in own})
     return Link(
         request.url,
-        priority=max(-MAX_PRIORITY, min(request.priority, MAX_PRIORITY)),
+        priority=max(-MAX_PRIORITY, min(round(request.priority), MAX_PRIORITY)),
         method=request.method,
         body=request.body or None,
         again=request.dont_filter,
@@ -45,18 +46,22 @@ def to_link(request: Request, spider: Spider) -> Link:
     )
 
 
-def to_request(link: Link, spider: Spider) -> Request:
+def to_request(link: Link, spider: Spider, *, for_jar: bool = False) -> Request:
+    """`for_jar` is for Scrapy's own cookie middleware, which keeps a request's cookies."""
     extra = link.scrapy or {}
     kind = Request
     if "class" in extra:
         kind = loaded_class(extra["class"], lambda found: issubclass(found, Request))
     cookies = unpack(extra.get("cookies"))
-    if link.cookies:
-        added = [{"name": name, "value": value} for name, value in link.cookies.items()]
-        cookies = (
-            [*cookies, *added] if isinstance(cookies, list) else (cookies or {}) | link.cookies
-        )
+    if link.cookies and (for_jar or isinstance(cookies, list)):
+        if not isinstance(cookies, list):
+            cookies = [{"name": name, "value": value} for name, value in (cookies or {}).items()]
+        added = [{"name": n, "value": value, "path": "/"} for n, value in link.cookies.items()]
+        cookies = [*(cookie for cookie in added if cookie not in cookies), *cookies]
+    elif link.cookies:
+        cookies = (cookies or {}) | link.cookies
     meta = (link.meta or {}) | unpack(extra.get("meta", {}))
+    _check_import_paths(meta)
     return kind(
         link.url,
         callback=callback_named(extra.get("callback"), spider),
@@ -75,11 +80,21 @@ def to_request(link: Link, spider: Spider) -> Request:
     )
 
 
-def _name_of(callback: Callable[..., Any] | None, spider: Spider) -> str | None:
+def _check_import_paths(meta: dict[str, Any]) -> None:
+    """Scrapy and scrapy-playwright import and call what these two name."""
+    if isinstance(policy := meta.get("referrer_policy"), str) and "." in policy:
+        loaded_class(":".join(policy.rsplit(".", 1)), lambda kind: issubclass(kind, ReferrerPolicy))
+    elif not isinstance(policy, str | None):
+        raise PageError("its referrer_policy is not text")
+    if meta.get("playwright_page_init_callback"):
+        raise PageError("a queued request can't name code in playwright_page_init_callback")
+
+
+def _name_of(callback: Callable[..., Any] | None, spider: Spider | None) -> str | None:
     if callback is None:
         return None
     name = getattr(callback, "__name__", "")
-    if getattr(spider, name, None) == callback:
+    if inspect.ismethod(callback) and getattr(spider, name, None) == callback:
         return name
     for name, method in inspect.getmembers(type(spider), inspect.isfunction):  # renamed ones
         if method is getattr(callback, "__func__", None):

@@ -178,6 +178,7 @@ class TaskNode(Node):
             visit.fail(str(retries.of_error(result, 0)))
         elif isinstance(result, Request):
             self._redirect(visit, result)
+            await outcomes.look_for_loop(visit, self.cluster.scripts)
         elif result.status == 304 and visit.known:
             await self._unchanged(visit, visit.known, result)
         elif 200 <= result.status < 300:

@@ -4,18 +4,20 @@ import asyncio
 import time
 from contextvars import ContextVar
 from datetime import UTC, datetime
-from http.cookies import CookieError, SimpleCookie
+from functools import cached_property
 
 import msgspec
 from scrapy import Request
 from scrapy.http import Response
+from xxhash import xxh3_64_intdigest
 
 from focuscrawl.fetch.robots import Robots
 from focuscrawl.frontier.work import MAX_REASON, Ack, Child, Health, Lease, left_out
 from focuscrawl.model import tallies
 from focuscrawl.model.errors import PageError
-from focuscrawl.model.link import Kind, Link
+from focuscrawl.model.link import Kind, Link, unfiltered
 from focuscrawl.model.run import Outcome
+from focuscrawl.model.secrets import is_secret, without_passwords
 from focuscrawl.model.urls import canonical, fault, host_of
 from focuscrawl.stages.plans import Plan, site_of
 from focuscrawl.stages.writer import Result
@@ -30,6 +32,8 @@ current: ContextVar["Visit | None"] = ContextVar("visit", default=None)
 
 
 class Visit:
+    hop: Link | None = None  # where it redirects, if the seen set may drop that
+
     def __init__(self, lease: Lease, link: Link, plan: Plan, robots: Robots) -> None:
         self.lease, self.link, self.plan, self.task = lease, link, plan, plan.task
         self.robots = robots
@@ -131,64 +135,94 @@ class Visit:
         parent = self.link
         link.private = self.private
         link.search = link.search or parent.search
-        weaker = parent.url.startswith("https:") and not link.url.startswith("https:")
         site = site_of(link.url)
         at_home = site in self.plan.sites or (site == site_of(parent.url) and not parent.foreign)
-        link.foreign = weaker or not at_home
-        if (parent.cookies or parent.headers) and not weaker and _same_host(link, parent):
+        link.foreign = not at_home or (not link.url.startswith("https:") and self._weaker(site))
+        if (parent.cookies or parent.headers) and may_share(parent.url, link.url):
             # A pushed login holds for the pages of its site, on whichever node they land.
-            link.cookies = (parent.cookies or {}) | (link.cookies or {}) or None
-            logins = {k: v for k, v in (parent.headers or {}).items() if k.lower() in CREDENTIALS}
+            link.cookies = self._cookies_now | (link.cookies or {}) or None
+            logins = {k: v for k, v in (parent.headers or {}).items() if is_secret(k)}
             link.headers = logins | (link.headers or {}) or None
 
-    def redirect(self, target: Link) -> None:
+    def _weaker(self, site: str) -> bool:
+        """Whether an http link to one of the task's sites is a step down from https."""
+        parent = self.link
+        return parent.url.startswith("https:") or (parent.foreign and site not in self._plain_sites)
+
+    @cached_property
+    def _plain_sites(self) -> set[str]:
+        return {site_of(url) for url in self.task.seed_urls if url.startswith("http:")}
+
+    @cached_property
+    def _cookies_now(self) -> dict[str, str]:
+        """The link's own, with the values that the answer has given them."""
+        given = self._cookies_set()
+        return {name: given.get(name, value) for name, value in (self.link.cookies or {}).items()}
+
+    def redirect(self, target: Link, *, carry_cookies: bool = True) -> None:
         """The next hop is queued like any link, so it passes its own host's gate and robots.txt.
 
         A page that two URLs lead to is fetched once. A hop that goes back, or follows a cookie
         being set, is fetched even so: that is how sites hand out sessions.
         """
-        link = self.link
+        link, ignored = self.link, self.task.ignored
         chain = [*(link.redirects or ()), link.url]
         returns = [canonical(url) for url in chain].count(canonical(target.url))
         if returns >= MOST_RETURNS or len(chain) > MAX_REDIRECTS:
             raise PageError("redirect loop" if returns else "too many redirects")
         if reason := fault(target.url):
             raise PageError(f"it redirects to a URL that can't be fetched: {reason}")
-        cookies = self._cookies_set() if _same_host(target, link) else {}
+        cookies = self._cookies_set() if carry_cookies and may_share(link.url, target.url) else {}
         target.redirects = chain
         target.cookies = (target.cookies or {}) | cookies or None
         # Seen under this hop's own fingerprint, as when only a session id was added.
-        itself = target.fingerprint(self.task.ignored) == link.fingerprint(self.task.ignored)
+        itself = target.fingerprint(ignored) == link.fingerprint(ignored)
         target.again = bool(returns or itself or cookies or link.again or link.check)
+        self._hand_down(target)
         self.add(target)
+        self.hop = None if target.again else target
         if not returns and not itself:
             self.ack.notes.append(left_out(Outcome.REDIRECTED, f"to {target.url}", Link(link.url)))
 
+    def follow_loop(self, hops: list[Link]) -> None:
+        """These hops lead to each other. Each chain goes on by itself, to a page or a failure."""
+        self.forget_links()
+        hops = sorted(hops, key=lambda hop: len(hop.redirects or ()))
+        for origin, hop in {(hop.redirects or [""])[0]: hop for hop in hops}.items():
+            # Under a fingerprint of its own, so that it is queued once if the loop is found twice.
+            once = Child.of(hop, xxh3_64_intdigest(origin.encode(), 1) >> 1)
+            hop.again = True
+            self.ack.children.append(once._replace(work=Child.of(hop, 0).work))
+
     def _cookies_set(self) -> dict[str, str]:
-        cookies = SimpleCookie()
-        for header in self.answer.headers.getlist(b"Set-Cookie") if self.answer else ():
-            try:
-                cookies.load(header.decode("latin-1").partition(";")[0])
-            except CookieError:
-                continue
-        return {name: morsel.coded_value for name, morsel in cookies.items()}
+        headers = self.answer.headers.getlist(b"Set-Cookie") if self.answer else ()
+        pairs = (header.decode("latin-1").partition(";")[0].partition("=") for header in headers)
+        return {name.strip(): value.strip() for name, is_, value in pairs if is_ and name.strip()}
 
     def result(self) -> Result:
         ignored, seen, sent = self.task.ignored, self.plan.seen, list(self.links)
-        children = [Child.of(link, link.fingerprint(ignored)) for link in self._repeats]
+        children = self.ack.children
+        children += [Child.of(link, _print_of_repeat(link, ignored)) for link in self._repeats]
         children += [Child.of(link, fingerprint) for fingerprint, link in self.links.items()]
         if self.task.limits.max_pages:
             children.sort(key=lambda child: -int(child.priority))  # the best get the last places
-        self.ack.children = children
+        if self.link.body:
+            for page in self.batch.pages:
+                body = without_passwords(page.link.body or b"")
+                page.link = msgspec.structs.replace(page.link, body=body)
         return Result(
             self.lease, self.ack, self.batch, (lambda: seen.remember(sent)) if sent else None
         )
 
     def forget_links(self) -> None:
-        self.links, self._repeats = {}, []
+        self.links, self._repeats, self.ack.children = {}, [], []
 
 
-CREDENTIALS = frozenset({"authorization", "cookie"})
+def _print_of_repeat(link: Link, ignored: frozenset[str]) -> int:
+    fingerprint = link.fingerprint(ignored)
+    return unfiltered(fingerprint) if (link.scrapy or {}).get("dont_filter") else fingerprint
+
+
 # What may be sent to any site, and stored with a page.
 HARMLESS_HEADERS = frozenset({"accept", "accept-language", "content-type", "referer", "user-agent"})
 
@@ -208,5 +242,7 @@ def without_credentials(link: Link) -> Link:
     )
 
 
-def _same_host(one: Link, other: Link) -> bool:
-    return host_of(one.url) == host_of(other.url)
+def may_share(url: str, other: str) -> bool:
+    """Whether what was sent to the first may be sent to the second."""
+    weaker = url.startswith("https:") and not other.startswith("https:")
+    return not weaker and host_of(url) == host_of(other)
