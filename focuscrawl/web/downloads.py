@@ -1,0 +1,72 @@
+"""Exports and stored pages as files that a browser saves, and never shows."""
+
+import tempfile
+from collections.abc import Iterator
+from dataclasses import replace
+from itertools import chain, islice
+from typing import IO, Any, Literal
+from urllib.parse import quote
+
+from starlette.responses import Response, StreamingResponse
+
+from focuscrawl.export import check_fields, write_records
+from focuscrawl.export.table import to_json
+from focuscrawl.model.page import Page
+from focuscrawl.stores.pages import PageStore, Query
+
+Format = Literal["jsonl", "json", "csv", "xlsx", "parquet"]
+
+MEDIA_TYPES = {
+    "jsonl": "application/x-ndjson",
+    "json": "application/json",
+    "csv": "text/csv",
+    "xlsx": "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet",
+    "parquet": "application/vnd.apache.parquet",
+}
+
+
+def export(store: PageStore, query: Query, format: Format, fields: list[str]) -> Response:
+    def records() -> Iterator[dict[str, Any]]:
+        return store.records(replace(query))
+
+    name = f"{query.task}{'' if query.changes_of is None else '-changes'}.{format}"
+    headers = _attachment(name)
+    if format == "jsonl":
+        check_fields(fields, records)
+        lines = _lines(records(), fields)
+        # The first part is read now, while a store's trouble can still be the status.
+        return StreamingResponse(
+            chain([next(lines, b"")], lines), 200, headers, MEDIA_TYPES[format]
+        )
+    file = tempfile.TemporaryFile()  # noqa: SIM115  # the response closes it
+    try:
+        write_records(records, None, fields=fields, format=format, stream=file)
+    except BaseException:
+        file.close()
+        raise
+    headers["content-length"] = str(file.seek(0, 2))
+    return StreamingResponse(_blocks(file), 200, headers, MEDIA_TYPES[format])
+
+
+def body(page: Page) -> Response:
+    return Response(page.body, 200, _attachment(f"{page.id}.txt"), "application/octet-stream")
+
+
+def _attachment(name: str) -> dict[str, str]:
+    return {
+        "content-disposition": f"attachment; filename*=UTF-8''{quote(name, safe='')}",
+        "content-security-policy": "sandbox; default-src 'none'",
+    }
+
+
+def _lines(records: Iterator[dict[str, Any]], fields: list[str]) -> Iterator[bytes]:
+    while some := list(islice(records, 500)):
+        chosen = ({name: one.get(name) for name in fields} if fields else one for one in some)
+        yield b"".join(to_json(record) + b"\n" for record in chosen)
+
+
+def _blocks(file: IO[bytes]) -> Iterator[bytes]:
+    with file:
+        file.seek(0)
+        while block := file.read(1 << 18):
+            yield block

@@ -1,0 +1,289 @@
+"""What the API takes and gives. The pages are drawn from the same objects."""
+
+from typing import Annotated, Any, Generic, Literal, TypeVar
+
+from pydantic import BaseModel, ConfigDict, Field
+
+from focuscrawl.web.guard import MAX_REQUEST_BYTES
+
+T = TypeVar("T")
+
+Time = Annotated[str, Field(description="ISO 8601, in UTC.", examples=["2026-03-15T04:00:00Z"])]
+Text = Annotated[str, Field(max_length=MAX_REQUEST_BYTES)]
+Line = Annotated[str, Field(max_length=8192)]
+
+
+class Paged(BaseModel, Generic[T]):
+    items: list[T]
+    next: str | None = Field(description="Pass it as `after` for more. Null at the end.")
+
+
+class Problem(BaseModel):
+    line: int | None
+    key: str
+    message: str
+
+
+class Error(BaseModel):
+    error: str
+    problems: list[Problem] = Field(default=[], description="For a task file, all its faults.")
+
+
+class SearchCounts(BaseModel):
+    pages: int
+    records: int
+    failed: int
+
+
+class RunStatus(BaseModel):
+    """As `focuscrawl status --json` gives it."""
+
+    model_config = ConfigDict(extra="allow")
+
+    task: str
+    flag: int = Field(description="The run's start, in ms since the epoch.")
+    state: Literal["running", "paused", "stopped", "finished", "lost"]
+    records: int
+    warnings: list[str]
+    crawler: dict[str, int]
+    parser: dict[str, int]
+    filter: dict[str, int]
+    spider: str
+    cause: str
+    started_at: Time
+    ended_at: Time | None
+    pages: int
+    unchanged: int
+    failures: int
+    queued: int
+    suspect: bool
+    changes: dict[str, int]
+    searches: dict[str, SearchCounts]
+
+
+class TaskSummary(BaseModel):
+    name: str
+    spider: str
+    addon: bool = Field(description="A spider that uses the add-on: it has no file or records.")
+    next_run: Time | None
+    run: RunStatus | None = Field(description="The latest run.")
+    last_result: RunStatus | None = Field(description="The latest run that has ended.")
+    rate: float | None = Field(description="Pages a second, lately. Null unless it is running.")
+
+
+class TaskDetail(TaskSummary):
+    yaml: str | None = Field(description="The task file, with `***` for each secret.")
+
+
+class Saved(BaseModel):
+    name: str
+    new: bool
+    warnings: list[str]
+
+
+class Sample(BaseModel):
+    at: int = Field(description="Ms since the epoch.")
+    pages: int
+    records: int
+    failures: int
+    queued: int
+
+
+class Host(BaseModel):
+    host: str
+    queued: int
+    flying: int = Field(description="Requests in flight.")
+    delay: float | None = Field(description="Seconds. Null: the nodes' DOWNLOAD_DELAY.")
+    crawl_delay: float = Field(description="Seconds that its robots.txt asks for.")
+    held_for: float = Field(description="Seconds of back-off that are left.")
+    failures: int = Field(description="In a row.")
+
+
+class Proxy(BaseModel):
+    proxy: str
+    state: str
+    failures: int
+    successes: int
+    retry_in: float | None = Field(description="Seconds until a dead one is tried again.")
+    reason: str | None = None
+
+
+class Reason(BaseModel):
+    reason: str
+    count: int
+
+
+class Failure(BaseModel):
+    url: str
+    reason: str
+    stage: str
+    retries: int
+    at: Time
+    redirected_to: str | None
+
+
+class Why(BaseModel):
+    url: str
+    outcome: str
+    detail: str
+    flag: int | None
+
+
+class Count(BaseModel):
+    count: int
+
+
+class Node(BaseModel):
+    name: str
+    role: str = Field(description="crawler, parser, filter or agent.")
+    alive: bool
+    silent: float = Field(description="Seconds since its last heartbeat.")
+    spiders: list[str] | None = None
+    pages: int = 0
+    waiting: dict[str, str] = Field(default={}, description="Why it waits, by task.")
+
+
+class Server(BaseModel):
+    role: Literal["redis", "tasks", "pages"]
+    name: str
+    up: bool
+
+
+class ServerDetail(Server):
+    error: str | None = None
+
+
+class Health(BaseModel):
+    ok: bool
+    servers: list[Server]
+
+
+class Alert(BaseModel):
+    level: Literal["error", "warning"]
+    task: str | None = None
+    message: str
+    link: str = Field(description="The monitor's page that shows the cause.")
+
+
+class Overview(BaseModel):
+    ok: bool
+    alerts: list[Alert]
+    servers: list[ServerDetail]
+
+
+class Record(BaseModel):
+    """Its own fields stand beside these."""
+
+    model_config = ConfigDict(extra="allow")
+
+    id: str
+    task: str
+    url: str
+    search: str | None
+    status: Literal["open", "gone"]
+    duplicate_of: str | None
+    first_seen: Time
+    last_seen: Time
+
+
+class Step(BaseModel):
+    flag: int | None
+    at: Time
+    change: str
+    fields: dict[str, dict[Literal["old", "new"], Any]]
+
+
+class RecordDetail(Record):
+    page_id: str
+    history: list[Step]
+
+
+class Total(BaseModel):
+    count: int
+    exact: bool = Field(description="If not, it is worked out from a sample.")
+
+
+class Bin(BaseModel):
+    low: float
+    high: float
+    count: int
+
+
+class Salaries(BaseModel):
+    currency: str | None
+    period: str | None
+    count: int
+    median: float
+    bins: list[Bin]
+
+
+class Location(BaseModel):
+    location: str
+    count: int
+
+
+class Postings(BaseModel):
+    date: str
+    count: int
+
+
+class Charts(BaseModel):
+    """Counts are those of `sampled` records out of about `total`."""
+
+    total: int
+    sampled: int
+    salaries: list[Salaries] = Field(description="One for each currency and period.")
+    locations: list[Location]
+    postings: list[Postings]
+    postings_by: Literal["day", "week", "month"]
+
+
+class StoredPage(BaseModel):
+    id: str
+    url: str
+    status: int
+    headers: dict[str, str]
+    fetched_at: Time
+    size: int = Field(description="Of the body, in bytes.")
+    text: str | None = Field(description="The decoded body's start. Null if it is binary.")
+    cut: bool = Field(description="The body goes on after `text`.")
+
+
+class PreviewRecord(BaseModel):
+    url: str
+    fields: dict[str, Any]
+    sources: dict[str, str] = Field(description="Where each raw field came from.")
+
+
+class PreviewLink(BaseModel):
+    url: str
+    kind: str
+
+
+class Preview(BaseModel):
+    url: str
+    records: list[PreviewRecord] = Field(description="The first 20.")
+    record_count: int
+    links: list[PreviewLink] = Field(description="The first 100.")
+    link_count: int
+    warnings: list[str]
+
+
+class Request(BaseModel):
+    model_config = ConfigDict(extra="forbid")
+
+
+class TaskFile(Request):
+    yaml: Text = Field(description="A task file. A `***` keeps the secret that it stands for.")
+
+
+class Urls(Request):
+    urls: list[Text] = Field(min_length=1, description="URLs, or the inbox's JSON entries.")
+
+
+class PreviewRequest(Request):
+    task: Line | None = Field(default=None, description="A saved task: its rules and pages.")
+    yaml: Text | None = Field(default=None, description="Rules to try instead of the saved ones.")
+    source: Literal["stored", "fetch", "html"]
+    url: Line = Field(default="", description="For `stored`, none means any record's page.")
+    html: Text = ""
