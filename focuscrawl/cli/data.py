@@ -1,8 +1,9 @@
 """Commands that read what a task has stored."""
 
 import sys
+from collections.abc import Iterator
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
@@ -60,9 +61,9 @@ def export(
                 raise InputError("WARC is not text; name a file for it with -o")
             say(f"Wrote {files.write_warc(pages.pages(task), out, format):,} pages to {out}")
             return
+        kinds = _kinds_of_change(filters, changes)
+        filters = [one for one in filters if one[0] != "change"]
         asked = [name for name, _, _ in filters]
-        if "change" in asked or ("change" in names and not changes):
-            raise InputError("`change` is a column of --changes, and can't be filtered on")
         files.check_fields(asked, lambda: pages.records(Query(task, status=None)))
         query = Query(
             task,
@@ -71,9 +72,25 @@ def export(
             unique=unique,
             where=filters,
         )
-        count = files.write_records(lambda: pages.records(query), out, fields=names, format=format)
+
+        def records() -> Iterator[dict[str, Any]]:
+            return (row for row in pages.records(query) if not changes or row["change"] in kinds)
+
+        count = files.write_records(records, out, fields=names, format=format)
     if out:
         say(f"Wrote {count:,} {'record' if count == 1 else 'records'} to {out}")
+
+
+def _kinds_of_change(filters: list[tuple[str, str, Any]], changes: bool) -> set[str]:
+    """Those that the filters leave. `change` is no field of a record, so the store can't do it."""
+    every = ("new", "changed", "gone")
+    kinds = set(every)
+    for name, op, value in filters:
+        if name == "change":
+            if not changes or op not in ("=", "!=") or value not in every:
+                raise InputError("`change` goes with --changes, = or !=, and new, changed or gone")
+            kinds = kinds & {value} if op == "=" else kinds - {value}
+    return kinds
 
 
 def page(

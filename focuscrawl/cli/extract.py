@@ -19,7 +19,10 @@ if TYPE_CHECKING:
     from focuscrawl.stages.parser import Parser, Reading
 
 MOST_SCOUTED = 8  # pages that `task init` reads on its way to a list
-_SAVED = re.compile(r"[.~/\\].*|[^/]*\.(?:[sx]?html?|json|xml|rss|atom|txt|gz)", re.IGNORECASE)
+# What is meant as a file, not as a URL without its scheme, even if it doesn't exist.
+_SAVED = re.compile(
+    r"[.~/\\].*|(?:[^/.:]+/.*|[^/]*)\.(?:[sx]?html?|json|xml|rss|atom|txt|gz)", re.IGNORECASE
+)
 
 SpiderFile = Annotated[
     str | None, typer.Option("--spider", metavar="FILE.py", help="Read with this spider.")

@@ -6,6 +6,7 @@ import time
 import zlib
 from concurrent.futures import ThreadPoolExecutor
 from datetime import UTC, datetime
+from urllib.parse import urlsplit
 
 from msgspec.structs import replace
 from protego import Protego
@@ -98,7 +99,7 @@ class Fetcher:
             # The user chose a seed's address. Any other is the choice of the page that led to it.
             trusted = self.task.allow_private or link.private or (link.seed and not hop)
             try:
-                link.private = await self._addresses.is_private(host_of(link.url))
+                link.private = await self._addresses.is_private(urlsplit(link.url).hostname or "")
                 if link.private and not trusted:
                     raise refusal()
                 if is_page:

@@ -3,6 +3,7 @@
 import importlib.util
 import os
 import sys
+import traceback
 from difflib import get_close_matches
 from pathlib import Path
 
@@ -61,7 +62,14 @@ def _from_file(path: Path) -> type[Spider]:
     assert spec and spec.loader
     module = sys.modules[spec.name] = importlib.util.module_from_spec(spec)
     sys.path.append(str(path.parent.absolute()))
-    spec.loader.exec_module(module)  # an error in the user's code keeps its traceback
+    try:
+        spec.loader.exec_module(module)
+    except Exception as error:
+        frames = traceback.extract_tb(error.__traceback__)
+        lines = [frame.lineno for frame in frames if frame.filename == spec.origin]
+        line = lines[-1] if lines else getattr(error, "lineno", None)
+        place = f"{path}:{line}" if line else path
+        raise InputError(f"{place}: {type(error).__name__}: {error}") from error
     spiders = list(iter_spider_classes(module))
     if len(spiders) != 1:
         raise InputError(f"{path} must define one spider with a name; it has {len(spiders)}")

@@ -1,0 +1,25 @@
+import json
+import sys
+from types import SimpleNamespace
+
+import pytest
+
+from focuscrawl.cli import main
+
+
+@pytest.fixture
+def cli(monkeypatch, capsysbinary, tmp_path):
+    """The command line in this process, which saves its start-up. It runs in `tmp_path`."""
+    monkeypatch.chdir(tmp_path)
+
+    def run(*args, expect=0):
+        monkeypatch.setattr(sys, "argv", ["focuscrawl", *map(str, args)])
+        with pytest.raises(SystemExit) as stop:
+            main()
+        out, err = capsysbinary.readouterr()
+        assert stop.value.code == expect, err
+        text = out.decode(errors="replace")
+        rows = [json.loads(line) for line in text.splitlines() if line.startswith("{")]
+        return SimpleNamespace(raw=out, out=text, err=err.decode(), rows=rows)
+
+    return run
