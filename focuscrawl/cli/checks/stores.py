@@ -1,4 +1,4 @@
-"""The two stores. They are only read, as opening one in the usual way would create or upgrade it."""
+"""The two stores. They are only read: the usual way to open one would create or upgrade it."""
 
 import sqlite3
 import warnings
