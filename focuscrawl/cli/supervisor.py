@@ -16,6 +16,7 @@ STOP_SECONDS = 20
 STEADY_SECONDS = 10  # a child that lived this long didn't die of how it was started
 MOST_QUICK_EXITS = 3
 LONGEST_PAUSE = 30
+PAUSE_AFTER_SIGNAL = 1  # each deadly page costs three processes before it is found
 
 _LIFELINE = "FOCUSCRAWL_LIFELINE"
 
@@ -71,7 +72,10 @@ class Supervisor:
         if status > 0 and child.quick_deaths >= MOST_QUICK_EXITS:
             raise FocusError(f"a process keeps ending at its start, with {how}")
         self._tell(f"Process {child.process.pid} ended with {how}; starting another.")
-        pause = min(0.25 * 2**child.quick_deaths, LONGEST_PAUSE) if child.quick_deaths > 1 else 0
+        longest = LONGEST_PAUSE if status >= 0 else PAUSE_AFTER_SIGNAL
+        pause = (
+            min(0.25 * 2 ** min(child.quick_deaths, 8), longest) if child.quick_deaths > 1 else 0
+        )
         child.process, child.not_before = None, time.monotonic() + pause
 
     def __exit__(self, *_: object) -> None:
