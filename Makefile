@@ -4,6 +4,8 @@ PYTHON ?= python3
 VENV ?= .venv
 # Tests and benchmarks start `scrapy` and `focuscrawl` by name.
 export PATH := $(abspath $(VENV))/bin:$(PATH)
+# Tests start many processes, and each would compile every module again.
+unexport PYTHONDONTWRITEBYTECODE
 
 .PHONY: help demo test lint chaos bench
 
