@@ -11,7 +11,9 @@ from scrapy import Request, exceptions
 from scrapy.http import Headers, HtmlResponse, Response
 from scrapy.responsetypes import responsetypes
 
+from focuscrawl.fetch import bodies
 from focuscrawl.fetch.addresses import Addresses, Resolver
+from focuscrawl.fetch.errors import BodyError
 from focuscrawl.model.errors import PageError
 from focuscrawl.model.page import MAX_BODY_BYTES
 from focuscrawl.model.proxies import Proxy
@@ -35,6 +37,7 @@ class Terms(NamedTuple):
 class Client:
     def __init__(self, addresses: Addresses, max_bytes: int = MAX_BODY_BYTES) -> None:
         self.addresses, self.max_bytes = addresses, max_bytes
+        self._judged_past = min(max_bytes, bodies.JUDGED_PAST)
         self._sessions: dict[Terms, aiohttp.ClientSession] = {}
 
     def _session(self, terms: Terms) -> aiohttp.ClientSession:
@@ -101,23 +104,31 @@ class Client:
                 if own and answer.status == 407:
                     raise ProxyDownError(_REFUSED_LOGIN)
                 request.meta["download_latency"] = time.monotonic() - began
-                return _response(request, answer, await self._body(answer))
+                body = await self._body(answer, request.meta.get(bodies.KEEP_FIRST))
+                return _response(request, answer, body)
         except Exception as error:
             if fault := (own and _proxy_fault(error, own)) or _fault(error, timeout):
                 cause = getattr(error, "os_error", error)
                 raise fault from cause
             raise
 
-    async def _body(self, answer: aiohttp.ClientResponse) -> bytes:
+    async def _body(self, answer: aiohttp.ClientResponse, keep: int | None) -> bytes:
+        """An answer that isn't read to its end loses its connection."""
         chunks: list[bytes] = []
         size = 0
-        while max(size, answer.content_length or 0) <= self.max_bytes:
-            if not (chunk := await answer.content.readany()):
-                return b"".join(chunks)
+        stated = 0 if keep else answer.content_length or 0
+        while chunk := await answer.content.readany():
             chunks.append(chunk)
             size += len(chunk)
-        answer.close()
-        raise PageError("the body is over the size limit")
+            if size > self._judged_past or stated > self._judged_past:
+                if keep and size >= keep:
+                    break
+                encoded = "Content-Encoding" in answer.headers
+                bodies.check_is_page(answer.content_type, chunks[0], encoded=encoded)
+                if max(size, stated) > self.max_bytes:
+                    chunks.clear()  # the error's traceback would keep them
+                    raise BodyError(bodies.TOO_LARGE)
+        return b"".join(chunks)
 
 
 @cache
