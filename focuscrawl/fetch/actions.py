@@ -47,7 +47,8 @@ _CLICK = """buttons => {
 }"""
 # A script may have changed the address that relative links start from.
 _KEEP_BASE = """url => {
-  if (document.querySelector("base[href]") || location.href.split("#")[0] == url.split("#")[0]) return;
+  const same = location.href.split("#")[0] == url.split("#")[0];
+  if (same || document.querySelector("base[href]")) return;
   document.head?.prepend(Object.assign(document.createElement("base"), {href: location.href}));
 }"""
 

@@ -6,11 +6,11 @@ from dataclasses import dataclass
 from functools import partial
 
 from scrapy import Request
-from scrapy.downloadermiddlewares.httpcompression import HttpCompressionMiddleware
 from scrapy.http import Response
+from scrapy.responsetypes import responsetypes
 
-from focuscrawl.fetch import retries
-from focuscrawl.fetch.errors import TryAgain
+from focuscrawl.fetch import bodies, retries
+from focuscrawl.fetch.errors import BodyError, TryAgain
 from focuscrawl.fetch.phrases import find_phrase
 from focuscrawl.frontier.work import Health
 from focuscrawl.model.access import Render
@@ -41,7 +41,6 @@ class Access:
     def __init__(self, node: Node, transfer: Transfer) -> None:
         self.node, self._transfer = node, transfer
         self.renderer = Renderer(node)
-        self._unpacker = HttpCompressionMiddleware(crawler=node.crawler)
         self._runs: dict[str, _Run] = {}
         self._sweeper = node.loop.create_task(self._sweep())
 
@@ -93,10 +92,8 @@ class Access:
         lack = None
         if render and is_html(response):
             response, lack = await self._render(run, visit, render, response, held)
-        if login and held:
-            if login.turns_away(held, visit, response):
-                return await login.renew(held, revision, visit)
-            await login.accept(held, response)
+        if login and held and (restart := await login.review(held, revision, visit, response)):
+            return restart
         if lack:
             # Without its URL, or there would be one warning for each page.
             visit.ack.warnings.append(f"a rendered page may not be whole: {lack}")
@@ -122,10 +119,7 @@ class Access:
 
     async def _send(self, run: _Run, visit: Visit, request: Request) -> Response:
         async def transfer(proxy: Proxy | None) -> Response:
-            packed = await self._transfer(visit, request, proxy)
-            response = self._unpacker.process_response(request, packed)
-            assert isinstance(response, Response)
-            return response
+            return self._unpacked(request, await self._transfer(visit, request, proxy))
 
         def blocked(response: Response) -> str | None:
             return None if request.meta.get(NOT_A_PAGE) else _block_in(visit, response)
@@ -136,6 +130,22 @@ class Access:
         if reason := blocked(response):
             raise _blocked(visit, reason, retries.retry_after(response))
         return response
+
+    def _unpacked(self, request: Request, response: Response) -> Response:
+        """Ahead of the middleware that would do it, as the text is needed here."""
+        if not (names := b",".join(response.headers.getlist(b"Content-Encoding"))):
+            return response
+        keep = request.meta.get(bodies.KEEP_FIRST)
+        limit = keep or self.renderer.max_bytes
+        try:
+            body = bodies.decode(response.body, names, limit, cut=bool(keep))
+        except (BodyError, TryAgain):
+            if 200 <= response.status < 300:
+                raise
+            body = b""  # its status says all
+        del response.headers[b"Content-Encoding"]
+        kind = responsetypes.from_args(headers=response.headers, url=response.url, body=body)
+        return kind(response.url, status=response.status, headers=response.headers, body=body)
 
 
 def _block_in(visit: Visit, response: Response) -> str | None:

@@ -28,6 +28,7 @@ logger = logging.getLogger(__name__)
 
 POLL_SECONDS = 0.2
 KEEP_TURN_SECONDS = 2
+BEGAN_WITH = "login"  # in Link.state: the session that a chain of redirects began with
 
 
 class Pass:
@@ -149,10 +150,26 @@ class RunLogin:
             forms.is_same_page(url, form) for form in (self.login.url, held.form_url) if form
         )
 
-    def turns_away(self, held: Pass, visit: Visit, response: Response) -> bool:
-        if target := forms.redirect_of(response):
+    async def review(
+        self, held: Pass, revision: int, visit: Visit, response: Response
+    ) -> Response | None:
+        """None if the answer stands. `revision` is that of the cookies that were sent."""
+        link = visit.link
+        state = dict(link.state or {})
+        used = state.pop(BEGAN_WITH, None) or [held.number, revision]
+        if self._turns_away(held, visit, response):
+            restart = await self._renew(visit, *used)
+            link.state, link.again = state or None, True
+            return restart
+        if forms.redirect_of(response):
             # The next hop may be the one to the login, so it isn't dropped for having been seen.
-            visit.link.again = True
+            state[BEGAN_WITH], link.again = used, True
+        link.state = state or None
+        await self._accept(held, response)
+        return None
+
+    def _turns_away(self, held: Pass, visit: Visit, response: Response) -> bool:
+        if target := forms.redirect_of(response):
             return self._is_form(held, target) and not self._is_form(held, response.url)
         if response.status != 401 and not forms.asks_for_login(self.login, response):
             return False
@@ -161,12 +178,11 @@ class RunLogin:
             raise LeftOut(Outcome.OUT_OF_SCOPE, "it is the login page")
         return True
 
-    async def renew(self, held: Pass, revision: int, visit: Visit) -> Response:
+    async def _renew(self, visit: Visit, number: int, revision: int) -> Response:
         """Of all the pages that one session's end turns away, one leads to a login."""
         page = (visit.link.redirects or [visit.link.url])[0]
-        state = await self._ask(
-            "expire", number=held.number, revision=revision, page=page + repr(visit.link.body)
-        )
+        which = page + repr(visit.link.body)
+        state = await self._ask("expire", number=number, revision=revision, page=which)
         if state.refusal and not state.valid:
             self._refuse(visit, state.refusal)
         if state.hopeless:
@@ -175,7 +191,7 @@ class RunLogin:
             raise HeldUp
         return Response(visit.link.url, status=302, headers={"Location": page})
 
-    async def accept(self, held: Pass, response: Response) -> None:
+    async def _accept(self, held: Pass, response: Response) -> None:
         """The answer wasn't a call to log in."""
         with suppress(HeldUp):  # the page is here, whether or not Redis is
             await self._refresh(held, response)

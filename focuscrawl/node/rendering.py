@@ -117,9 +117,10 @@ class PageRequests:
         if shared and (kept := assets.get(key)):
             return kept
         request.meta[NOT_A_PAGE] = kind in _ASSETS or not self.matters(request.url)
-        request.meta["dont_obey_robotstxt"] = not self.obey_robots
+        request.meta["dont_obey_robotstxt"] = True
         needed = kind != "stylesheet" and self.matters(request.url)
         try:
+            await self._ask_robots(request.url)
             response = await side_download(self.renderer.node, visit, request)
         except HeldUp:
             raise
@@ -134,6 +135,14 @@ class PageRequests:
         if self.seen:
             await self.seen(response)
         return response
+
+    async def _ask_robots(self, url: str) -> None:
+        """Here, as the middleware would wait out a dead proxy while the page's time runs."""
+        current.set(self.visit)
+        if self.obey_robots and self.visit.task.obey_robots:
+            robots = self.renderer.node.robots
+            if not (robots.known(url) or await robots.load(url, 1)).allow(url):
+                raise LeftOut(Outcome.ROBOTS, "robots.txt disallows it")
 
     def _note(self, error: Exception, url: str) -> None:
         if isinstance(error, LeftOut):
