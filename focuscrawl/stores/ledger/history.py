@@ -1,9 +1,10 @@
 """What happened in runs: failures and left-out links, skipped ticks, and curves."""
 
 from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from typing import Any
 
-from sqlalchemy import Row, delete, func, select
+from sqlalchemy import Connection, Row, delete, func, select
 
 from focuscrawl.model import tallies
 from focuscrawl.model.errors import redact
@@ -11,7 +12,7 @@ from focuscrawl.model.link import Link, decode_link, encode_link
 from focuscrawl.model.run import STAGES, Counters, Note, Outcome, RunId
 from focuscrawl.stores.ledger.database import Database
 from focuscrawl.stores.ledger.runs import of_run
-from focuscrawl.stores.ledger.schema import notes, samples, skips
+from focuscrawl.stores.ledger.schema import notes, samples, skips, tasks
 
 SAMPLE_MS = 2000
 MOST_SAMPLES = 256  # of one run; past that, every other one goes
@@ -35,6 +36,13 @@ class History:
     def __init__(self, database: Database) -> None:
         self.database = database
 
+    @contextmanager
+    def _write(self, task: str) -> Iterator[Connection]:
+        """Writers of one task's history take turns, as their row locks could cross otherwise."""
+        with self.database.write() as db:
+            db.execute(select(tasks.c.name).where(tasks.c.name == task).with_for_update())
+            yield db
+
     def add_notes(self, run: RunId, found: Sequence[Note]) -> None:
         rows: list[dict[str, Any]] = [
             {
@@ -50,8 +58,7 @@ class History:
             }
             for note in found
         ]
-        rows.sort(key=lambda row: (row["outcome"], row["id"]))  # one order of locks for all
-        with self.database.write() as db:
+        with self._write(run.task) as db:
             self.database.add_new(db, notes, rows)
 
     def failures(
@@ -80,7 +87,7 @@ class History:
 
     def drop_failures(self, run: RunId, ids: Sequence[int], up_to: int) -> None:
         """They are being tried again. One noted after `up_to` is the new try's."""
-        with self.database.write() as db:
+        with self._write(run.task) as db:
             chosen = notes.c.id.in_(ids) & (notes.c.at <= up_to)
             db.execute(delete(notes).where(of_run(notes, run), _FAILED, chosen))
 
@@ -93,7 +100,7 @@ class History:
 
     def drop_left_out(self, task: str, before: int) -> None:
         """Each run notes the same off-site links again, so old runs keep only their failures."""
-        with self.database.write() as db:
+        with self._write(task) as db:
             db.execute(delete(notes).where(notes.c.task == task, notes.c.flag < before, ~_FAILED))
 
     def skips(self, task: str, most: int = 10) -> list[tuple[int, int]]:
@@ -116,7 +123,7 @@ class History:
             "failures": sum(stage.get("failCnt", 0) for stage in stages),
             "queued": sum(stage.get("ref", 0) for stage in stages),
         }
-        with self.database.write() as db:
+        with self._write(run.task) as db:
             if self.database.add_new(db, samples, [row]) and step > 1:
                 db.execute(delete(samples).where(of_run(samples, run), samples.c.tick % step != 0))
 
