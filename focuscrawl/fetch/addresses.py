@@ -27,7 +27,10 @@ def is_private(address: str) -> bool:
     """Private, loopback, link-local, or otherwise not on the public internet."""
     ip = ipaddress.ip_address(address.partition("%")[0])
     if isinstance(ip, ipaddress.IPv6Address):
-        inner = ipaddress.IPv4Address(int(ip) & 0xFFFFFFFF) if ip in _NAT64 else None
+        if ip.is_site_local:
+            return True
+        holds_one = ip in _NAT64 or int(ip) < 2**32
+        inner = ipaddress.IPv4Address(int(ip) & 0xFFFFFFFF) if holds_one else None
         ip = ip.ipv4_mapped or ip.sixtofour or inner or ip
     return not ip.is_global or ip.is_multicast
 

@@ -1,0 +1,34 @@
+"""Scrapy's one-off commands work, and keep out of the cluster."""
+
+import pytest
+
+from tests.addon.project import catalog, ended
+
+
+def test_in_a_scrapy_redis_project(project, farm, site):
+    catalog(site, 2)
+    shop = project.folder / "shop.py"
+    url = site.url("/")
+    shop.write_text(shop.read_text().replace("@returns", f"@url {url}\n        @returns"))
+    farm.redis.lpush("shop:start_urls", "waiting")
+    commands = {
+        "/product/1": ("fetch", "--spider", "shop", url),
+        "<GET " + site.url("/product/0"): ("parse", "--spider", "shop", url),
+        "status 200": ("shell", url, "-c", "f'status {response.status}'"),
+        "Ran 1 contract": ("check", "shop"),
+        "jobs\nplain\nrules\nscripted\nshop\n": ("list",),
+    }
+    running = {printed: project.scrapy(*command) for printed, command in commands.items()}
+    for printed, process in running.items():
+        assert printed in ended(process)
+    assert farm.redis.keys() == [b"shop:start_urls"]
+
+
+@pytest.mark.parametrize(
+    "command", [("fetch", "--spider", "jobsite"), ("shell", "-c", "response.text")]
+)
+def test_in_focuscrawls_own_project(farm, site, command):
+    site.route("/", "the page")
+    assert "the page" in ended(farm.spawn("scrapy", *command, site.url("/")))
+    assert "focuscrawl" in site.hits[0].headers["User-Agent"]
+    assert not farm.redis.keys()
