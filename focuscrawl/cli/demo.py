@@ -1,6 +1,7 @@
 """`focuscrawl demo`: a whole crawl of the bundled job board."""
 
 import os
+import signal
 import tempfile
 from pathlib import Path
 from typing import Annotated, Any
@@ -28,6 +29,7 @@ def demo(
     from focuscrawl.stores.pages import Query
 
     check_target(out)
+    signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that the home is removed
     with tempfile.TemporaryDirectory(prefix="focuscrawl-demo-") as home, Board(JOBS) as board:
         _isolate(home)
         say(f"Crawling the bundled job board at {board.url} with {NODES} nodes and no selectors.")

@@ -17,15 +17,18 @@ from scrapy.utils.response import get_meta_refresh
 from focuscrawl.extract.seeds import link_to
 from focuscrawl.fetch import retries, robots
 from focuscrawl.fetch.addresses import Addresses, refusal
-from focuscrawl.fetch.client import Client, Terms
+from focuscrawl.fetch.client import Client, ProxyDownError, Terms
 from focuscrawl.fetch.errors import LeftOut
 from focuscrawl.model.errors import InputError, PageError
 from focuscrawl.model.link import Link
 from focuscrawl.model.page import MAX_BODY_BYTES, ROBOTS_AGENT, USER_AGENT, Page, page_id
+from focuscrawl.model.proxies import proxy_from
 from focuscrawl.model.task import Task
 from focuscrawl.model.urls import host_of, resolve
+from focuscrawl.model.variables import expand
 
 MAX_REDIRECTS = 20
+MOST_PROXIES = 10  # that are tried
 LONGEST_WAIT = 30.0  # a person is waiting, so a longer delay is refused instead of slept
 _HEADERS = {
     "user-agent": USER_AGENT,
@@ -45,13 +48,17 @@ class Fetcher:
     """Keeps robots.txt and cookies between pages, and `delay` seconds between them on a host."""
 
     def __init__(self, task: Task, delay: float = 0) -> None:
-        if task.proxies or task.fetch_by != "nodes":
-            way = "proxies" if task.proxies else "agents"
+        if task.fetch_by != "nodes":
             raise InputError(
-                f"the task {task.name!r} fetches through {way}, and a single page would go "
+                f"the task {task.name!r} fetches through agents, and a single page would go "
                 "direct; try a saved page instead (`focuscrawl page` prints a stored one)"
             )
         self.task, self.delay = task, delay
+        self._headers = {name: expand(value) for name, value in task.headers.items()}
+        try:
+            self._proxies = [proxy_from(text) for text in task.proxies[:MOST_PROXIES]]
+        except ValueError as error:
+            raise InputError(f"proxies: {error}") from None
         self._addresses = Addresses()
         self._robots: dict[str, Protego] = {}
         self._cookies: dict[str, dict[str, str]] = {}
@@ -93,13 +100,14 @@ class Fetcher:
 
     async def _follow(self, client: Client, link: Link, *, is_page: bool) -> tuple[Link, Response]:
         """The last hop and its answer."""
-        own = {} if link.foreign else self.task.headers
+        own = {} if link.foreign else self._headers
         link = replace(link, headers=own | (link.headers or {}))
         for hop in range(MAX_REDIRECTS + 1):
             # The user chose a seed's address. Any other is the choice of the page that led to it.
             trusted = self.task.allow_private or link.private or (link.seed and not hop)
             try:
-                link.private = await self._addresses.is_private(urlsplit(link.url).hostname or "")
+                host, direct = urlsplit(link.url).hostname or "", not self._proxies
+                link.private = await self._addresses.is_private(host, resolve=direct)
                 if link.private and not trusted:
                     raise refusal()
                 if is_page:
@@ -148,13 +156,24 @@ class Fetcher:
         request = Request(
             link.url, None, link.method, headers, link.body, meta={"verbatim_url": True}
         )
-        terms = Terms(verify_tls=self.task.verify_tls, public_only=not trusted)
-        response = await client.download(request, terms, self.task.limits.timeout)
+        response = await self._download(client, request, trusted)
         for cookie in response.headers.getlist(b"Set-Cookie"):
             name, is_pair, value = cookie.decode("latin-1").partition(";")[0].partition("=")
             if is_pair:
                 jar[name.strip()] = value.strip()
         return response.replace(body=_unpack(response))
+
+    async def _download(self, client: Client, request: Request, trusted: bool) -> Response:
+        """Through the first proxy that is up, and never direct if the task has any."""
+        while True:
+            proxy = self._proxies[0] if self._proxies else None
+            terms = Terms(self.task.verify_tls, public_only=not trusted, proxy=proxy)
+            try:
+                return await client.download(request, terms, self.task.limits.timeout)
+            except ProxyDownError as error:
+                if len(self._proxies) == 1:
+                    raise PageError(f"the proxy {proxy!r} is down: {error}") from None
+                del self._proxies[0]
 
 
 def _header(response: Response, name: str) -> str:
@@ -169,7 +188,9 @@ def _redirect(link: Link, response: Response) -> Link | None:
     if response.status in (301, 302, 303, 307, 308):
         href = (response.headers.get(b"Location") or b"").decode(errors="replace")
     elif response.status == 200 and _REFRESH.search(response.body, 0, 4096):
-        seconds, href_ = get_meta_refresh(HtmlResponse(link.url, body=response.body))
+        seconds, href_ = get_meta_refresh(
+            HtmlResponse(link.url, body=response.body, encoding="utf-8")
+        )
         if not href_ or (seconds or 0) > 10 or href_ == link.url:  # it only reloads
             return None
         href = href_

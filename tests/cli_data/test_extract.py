@@ -4,14 +4,16 @@ import asyncio
 import gzip
 import json
 import zlib
+from contextlib import closing
 
 import pytest
 
 from focuscrawl.fetch import addresses, single
 from focuscrawl.fetch.single import fetch_page
-from focuscrawl.model.errors import InputError, PageError
+from focuscrawl.model.errors import PageError
 from focuscrawl.model.task import Task
 from focuscrawl.model.taskfile import load_task
+from tests.support.proxies import ClosedPort
 from tests.support.site import Reply
 
 TASK = Task(name="t")
@@ -85,11 +87,12 @@ def test_init_says_when_there_is_no_list(cli, site, tmp_path):
     assert not list(tmp_path.iterdir())
 
 
-def test_redirects_cookies_and_compression(site):
+def test_redirects_cookies_and_compression(site, monkeypatch):
+    monkeypatch.setenv("SITE_KEY", "k")
     site.route("/a", Reply("", 302, {"Location": "/b", "Set-Cookie": "s=1; Path=/"}))
     site.route("/b", f'<meta http-equiv="refresh" content="0; url={site.url("/c", host=2)}">')
     site.route("/c", Reply(gzip.compress(b"<p>Here"), headers={"Content-Encoding": "gzip"}))
-    page = fetch_page(site.url("/a"), Task(name="t", headers={"X-Key": "k"}))
+    page = fetch_page(site.url("/a"), Task(name="t", headers={"X-Key": "${SITE_KEY}"}))
     assert (page.link.url, page.body) == (site.url("/c", host=2), b"<p>Here")
     sent = {hit.path: (hit.cookies, hit.headers["X-Key"]) for hit in site.hits}
     assert (sent["/b"], sent["/c"]) == (({"s": "1"}, "k"), ({}, None))
@@ -135,6 +138,10 @@ def test_a_public_page_cannot_redirect_to_a_private_one(site, monkeypatch):
 
 
 def test_a_task_with_proxies_never_goes_direct(site):
-    with pytest.raises(InputError, match="proxies"):
-        fetch_page(site.url(), Task(name="t", proxies=[site.url("", host=2)]))
-    assert site.hits == []
+    site.route("/", "<p>Here")
+    with closing(ClosedPort()) as closed:
+        dead, alive = f"http://127.0.0.1:{closed.port}", site.url("", host=2)
+        with pytest.raises(PageError, match="is down"):
+            fetch_page(site.url(), Task(name="t", proxies=[dead]))
+        assert fetch_page(site.url(), Task(name="t", proxies=[dead, alive])).body == b"<p>Here"
+    assert {hit.host for hit in site.hits} == {2}
