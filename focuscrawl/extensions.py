@@ -2,6 +2,7 @@
 
 import asyncio
 import gc
+import logging
 import os
 import resource
 import warnings
@@ -18,10 +19,13 @@ from focuscrawl.engine_hooks import EngineHooks, use_bundled_suffix_list
 from focuscrawl.manager.cluster import Cluster
 from focuscrawl.manager.manager import Manager
 from focuscrawl.model.config import Config
+from focuscrawl.model.errors import FocusError
 from focuscrawl.node.addon_node import AddonNode
 from focuscrawl.node.node import Node
 from focuscrawl.node.task_node import TaskNode
 from focuscrawl.spiders.base import FocusSpider
+
+logger = logging.getLogger(__name__)
 
 _SETTINGS = {
     "FOCUSCRAWL_HOME": "FOCUSCRAWL_HOME",
@@ -73,7 +77,11 @@ class NodeExtension:
 
     @classmethod
     def from_crawler(cls, crawler: Crawler) -> Self:
-        return cls(crawler)
+        try:
+            return cls(crawler)
+        except FocusError as error:
+            logger.error("This node can't start: %s", error)
+            raise SystemExit(error.exit_code) from None  # Scrapy would print a traceback
 
     def _adopt_logs(self) -> None:
         # Twice, as Scrapy replaces its log handler between making extensions and opening.

@@ -138,8 +138,9 @@ def run_in_foreground(
         commands += [["focuscrawl", "parser", spider], ["focuscrawl", "filter"]]
     cluster.join()
     _start(cluster, task)
-    log_file = cluster.config.home / "crawl.log"
-    log_file.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+    log_file = cluster.config.home / "logs" / f"{task.name}.log"
+    cluster.config.home.mkdir(mode=0o700, parents=True, exist_ok=True)
+    log_file.parent.mkdir(mode=0o700, exist_ok=True)
     log_file.write_bytes(b"")
     try:
         with log_file.open("ab") as log, Supervisor(commands, say, log) as supervisor:

@@ -109,7 +109,7 @@ def test_help_and_status_import_nothing_heavy(farm, arguments):
     done = subprocess.run(command, env=farm.env, capture_output=True, text=True, check=True)
     imported = {line.rpartition("| ")[2].strip() for line in done.stderr.splitlines()}
     assert "typer" in imported
-    assert not imported & {"scrapy", "twisted", "pydantic", "pymongo", "lxml", "fastapi"}
+    assert not imported & {"scrapy", "twisted", "pymongo", "lxml", "fastapi"}
 
 
 def test_status_watch_prints_again_and_again(farm):

@@ -76,3 +76,10 @@ def test_a_node_with_other_stores_refuses_to_start(farm, tmp_path):
     assert node.wait(60) == 1
     assert "another store" in node.log()
     assert "Traceback" not in node.log()
+
+
+def test_a_node_with_a_malformed_url_says_so(farm):
+    node = farm.spawn("scrapy", "crawl", "jobsite", "-s", "MONGO_URL=http://me:hunter2@127.0.0.1")
+    assert node.wait(60) == 2
+    assert "must start with mongodb://" in node.log()
+    assert not [word for word in ("Traceback", "hunter2") if word in node.log()]

@@ -53,7 +53,9 @@ def test_retries_the_failed_list_and_why(full_farm, site):
 
 def test_retry_joins_a_run_that_is_still_open(farm, site):
     serve_pages(site)
-    site.route("/p/1", lambda _: Reply("<title>x</title>", 200 if site.paths().count("/p/1") > 1 else 403))
+    site.route(
+        "/p/1", lambda _: Reply("<title>x</title>", 200 if site.paths().count("/p/1") > 1 else 403)
+    )
     farm.node("website")
     run = farm.start(limits={"delay": 0.2}, **numbered(site, "p", 100_000))
     wait_for(farm.failures)

@@ -22,7 +22,7 @@ class TaskEntry(NamedTuple):
 
 
 def read_task(definition: str) -> "Task":
-    from focuscrawl.model.task import Task  # late: `status` needs no pydantic
+    from focuscrawl.model.task import Task  # late: `status` needs none of the task language
 
     return Task.model_validate(json.loads(definition))
 
