@@ -36,7 +36,7 @@ def masked(value: Any, path: tuple[str, ...] = ()) -> Any:
     sent = path[0] not in ("list", "detail") and "values" not in path
     named = any(part in _HOLDS_SECRETS for part in path[:-1]) and _SECRET_NAME.search(path[-1])
     is_template = path[0] == "searches" and "{" in value
-    if sent and not is_template and (named or "cookies" in path):
+    if sent and not is_template and (named or "cookies" in path or path[:2] == ("login", "fields")):
         return MASK
     return redact(value)
 
