@@ -1,5 +1,6 @@
 """Internal. The command line. Commands import what they need when they run, so it starts fast."""
 
+import io
 import os
 import sys
 import warnings
@@ -9,6 +10,8 @@ def main() -> None:
     from focuscrawl.cli.app import app
     from focuscrawl.model.errors import FocusError
 
+    if isinstance(sys.stdout, io.TextIOWrapper):  # results are UTF-8 in any locale
+        sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")
     if not sys.warnoptions:
         warnings.filterwarnings("ignore", module=r"pymongo\b")  # about its own dependencies
     try:
