@@ -8,9 +8,12 @@ from typing import Self
 from scrapy import Request, Spider
 from scrapy.crawler import Crawler
 from scrapy.downloadermiddlewares import cookies, redirect
+from scrapy.exceptions import CannotResolveHostError
 from scrapy.http import Response, TextResponse
+from scrapy.resolver import CachingThreadedResolver, dnscache
 from scrapy.responsetypes import responsetypes
 from scrapy.utils.httpobj import urlparse_cached
+from scrapy.utils.misc import load_object
 
 from focuscrawl.fetch import bodies
 from focuscrawl.fetch.addresses import is_private, refusal
@@ -151,17 +154,38 @@ class AddonTimeMiddleware(NodeMiddleware):
 
 
 class AddonGateMiddleware(GateMiddleware):
+    """Here the project's own handler connects, and looks names up by itself."""
+
+    def __init__(self, node: Node) -> None:
+        super().__init__(node)
+        settings = node.crawler.settings
+        resolvers = {load_object(settings[n]) for n in ("DNS_RESOLVER", "TWISTED_DNS_RESOLVER")}
+        self._pins = resolvers == {CachingThreadedResolver} and settings.getbool("DNSCACHE_ENABLED")
+
     @staticmethod
     def check_time(visit: Visit) -> None:
         if visit.lease.lost:
             raise NotNow
 
+    async def process_request(self, request: Request) -> None:
+        try:
+            await super().process_request(request)
+        except CannotResolveHostError:
+            # The project's resolver or handler may know the name.
+            if visit := _visit_of(request):
+                visit.sent_at = time.monotonic()
+            return
+        host = urlparse_cached(request).hostname or ""
+        if self._pins and host not in dnscache and (address := self.node.addresses.ipv4_of(host)):
+            dnscache[host] = address  # so that Scrapy connects to the one that was checked
+
     def process_response(self, request: Request, response: Response) -> Response:
-        # Scrapy's download handler looks the name up again, and may get another answer.
         visit, address = current.get(), response.ip_address
-        direct = address and not request.meta.get("proxy")
-        if visit and direct and not visit.may_lead_to_private and is_private(str(address)):
-            raise refusal()
+        if visit and address and not request.meta.get("proxy") and is_private(str(address)):
+            if request is visit.request and visit.may_be_private:
+                visit.private = True
+            elif not visit.may_lead_to_private:
+                raise refusal()
         return super().process_response(request, response)
 
 

@@ -69,6 +69,11 @@ class Addresses:
             cached = self._cache[host] = (time.monotonic() + CACHE_SECONDS, addresses, private)
         return cached[1:]
 
+    def ipv4_of(self, host: str) -> str | None:
+        """From the last lookup."""
+        found = self._cache[host][1] if host in self._cache else []
+        return next((address for kind, address in found if kind == socket.AF_INET), None)
+
     async def is_private(self, host: str, *, resolve: bool = True) -> bool:
         """Without `resolve`, as when a proxy looks names up, only an address or localhost is."""
         known = private_by_name(host)

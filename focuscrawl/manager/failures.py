@@ -1,6 +1,6 @@
 """The failed list: reading it, trying it again, and telling what became of a URL."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 import msgspec
@@ -95,24 +95,34 @@ def retry(cluster: Cluster, name: str, reason: str | None = None) -> int:
 
 
 def _retry_in_addon(cluster: Cluster, run: Run, links: list[Link], places: list[bytes]) -> None:
-    target = run
+    target, others = run, []
     if run.ended:
         target = msgspec.structs.replace(run, flag=cluster.runs.begin_again(run.id).flag)
+        # Redis keeps only the latest run, so the failures that weren't chosen move to it. They go
+        # with the first links, as a run with no work would end.
+        chosen = set(places)
+        others = [
+            Entry([], fault=note.reason, work=binary(encode_link(note.link)))
+            for place, note in failures(cluster, run)
+            if place not in chosen
+        ]
     for at in range(0, len(links), CHUNK):
-        _admit(cluster, target, links[at : at + CHUNK], frozenset())
+        _admit(cluster, target, links[at : at + CHUNK], frozenset(), () if at else others)
     cluster.runs.drop_notes(run.id, places)
     if run.ended:
-        # Redis keeps only the latest run, so the failures that weren't chosen move to it.
-        for _, note in failures(cluster, run):
-            entry = Entry([], fault=note.reason, work=binary(encode_link(note.link)))
-            cluster.runs.admit(target.id, [entry])
         cluster.runs.clear(run.id)
         cluster.runs.seal(target.id)
 
 
-def _admit(cluster: Cluster, run: Run, links: list[Link], ignored: frozenset[str]) -> None:
+def _admit(
+    cluster: Cluster,
+    run: Run,
+    links: list[Link],
+    ignored: frozenset[str],
+    more: Sequence[Entry] = (),
+) -> None:
     children = [Child.of(link, link.fingerprint(ignored), free=True) for link in links]
-    if not cluster.runs.admit(run.id, [Entry.good(children)]):
+    if not cluster.runs.admit(run.id, [Entry.good(children), *more]):
         raise ConflictError(f"the run of {run.task!r} is just ending; try again in a moment")
 
 

@@ -5,8 +5,8 @@ import re
 _SECRET = r"password|passwd|pwd|secret|api[_-]?key|(?:access|auth|api)[_-]?token"
 _HIDDEN = [
     # In a web URL, digits up to a slash are a port, and an @ after them is in the path.
-    (r"(https?://[^/:@\s?#]*:)(?!\d{1,5}[/?#])[^\s]{0,500}@", r"\1***@"),
-    (r"((?<!http)(?<!https)://[^/:@\s]*:)\S{0,500}@", r"\1***@"),
+    (r"(https?://[^/:@\s?#]*:)(?!\d{1,5}[/?#])\S{0,8192}@", r"\1***@"),
+    (r"((?<!http)(?<!https)://[^/:@\s]*:)\S{0,8192}@", r"\1***@"),
     (r"(https?://)[^/:@\s?#]+@", r"\1***@"),  # a token in place of a user
     (rf"([?&;][\w-]{{0,40}}(?:{_SECRET})=)[^&;\s]+", r"\1***"),
     # In JSON or a Python mapping, also one that is malformed or cut short.

@@ -12,8 +12,8 @@ from focuscrawl.model.errors import PageError
 from focuscrawl.model.link import Link
 from focuscrawl.node.values import class_name, loaded_class, pack, unpack
 
-# Scrapy sets these anew for each download.
-_TRANSIENT = frozenset({"download_latency", "download_slot", "is_start_request"})
+# These are true of one download, or on one node.
+_TRANSIENT = frozenset({"download_latency", "is_start_request"})
 _NOT_CALLBACKS = frozenset({*dir(Spider), *dir(RedisMixin)} - {"parse", "_parse"})
 MAX_PRIORITY = 10**9
 

@@ -5,6 +5,7 @@ import dataclasses
 import os
 import time
 
+import redis
 import scrapy
 from scrapy.exceptions import CloseSpider, DropItem
 from scrapy.linkextractors import LinkExtractor
@@ -26,11 +27,14 @@ class Shelf:
 
 class OldStylePipeline:
     def open_spider(self, spider):
-        self.spider = spider.name
+        self.outages = 1
 
     def process_item(self, item, spider):
         if item.get("name") == "dropped":
             raise DropItem("not wanted")
+        if item.get("name") == "outage" and self.outages:
+            self.outages -= 1
+            raise redis.ConnectionError("as RedisPipeline would")
         if item.get("name") == "breaks":
             raise ValueError("the pipeline broke")
         return item

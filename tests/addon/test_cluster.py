@@ -5,6 +5,8 @@ import signal
 from collections import Counter
 from urllib.parse import urlsplit
 
+import redis
+
 from focuscrawl.manager import control, failures
 from tests.addon.project import catalog, ended
 from tests.support.site import Reply
@@ -50,8 +52,6 @@ def test_a_plain_spider_shares_one_polite_run_and_ends_on_every_node(project, si
 
 
 def test_rules_a_key_of_its_own_and_scrapy_redis_settings(project, farm, site):
-    import redis
-
     catalog(site, 0)
     site.route("/search", lambda request: f'<a href="/shelf/{len(request.query["q"])}">x</a>')
     site.route("/shelf/2", '<a href="/product/a">x</a><a href="/about">x</a>')

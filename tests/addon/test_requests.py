@@ -176,6 +176,12 @@ def test_errors_in_the_projects_code_are_listed(crawl, site, project):
     }
 
 
+def test_an_item_that_met_a_redis_outage_is_made_again(crawl, project):
+    order = {"url": "/product/1", "callback": "named", "cb_kwargs": {"name": "outage"}}
+    assert crawl(order) == [{"name": "outage"}]
+    assert project.farm.failures(NAME) == {}
+
+
 def test_a_download_inside_a_callback_works_but_reads_no_file(crawl, site, project, tmp_path):
     site.route("/price", "12")
     (file := tmp_path / "local.txt").write_text("private")

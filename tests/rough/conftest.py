@@ -3,7 +3,7 @@ import pytest
 from tests.rough.crawling import Crawls, two_spiders
 
 
-@pytest.fixture(scope="session")
+@pytest.fixture(scope="module")
 def rough_farm(tmp_path_factory):
     with two_spiders(tmp_path_factory) as farm:
         yield farm

@@ -69,5 +69,5 @@ class Crawls:
         root = self.site.url("")
         failures = {url.removeprefix(root): why for url, why in self.farm.failures(name).items()}
         assert len(failures) == status["failures"]
-        titles = sorted(record["title"] for record in self.farm.records(name))
+        titles = sorted(record.get("title", "") for record in self.farm.records(name))
         return Result(name, titles, failures, status)

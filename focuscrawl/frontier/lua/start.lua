@@ -4,6 +4,7 @@
 -- In: run, node, more (its start() may yield more), ttl, strays: {child, mark} each. Every node
 --     yields the same start requests, so one with a mark is taken once in a run.
 -- Out: 1, or 0 if the run takes no more.
+local UNFED = 2000 -- ms
 local run = input.run
 local plan = plan_of(run)
 if not plan or plan.switch == STOP or call('HGET', key.plan(run), 'phase') == 'done' then
@@ -23,6 +24,10 @@ else
   call('ZREM', starting, input.node)
 end
 call('ZREMRANGEBYSCORE', starting, '-inf', now)
-call('HSET', key.plan(run), 'phase', call('EXISTS', starting) == 1 and 'seeding' or 'sealed')
+-- Whoever has just begun the run is about to feed it.
+local open = call('EXISTS', starting) == 1 or (ref(run, 'crawler') == 0
+  and call('HGET', key.info(run, 'crawler'), 'totalCnt') == '0'
+  and now - tonumber(call('HGET', key.plan(run), 'began')) < UNFED)
+call('HSET', key.plan(run), 'phase', open and 'seeding' or 'sealed')
 settle(plan)
 return 1
