@@ -46,5 +46,18 @@ def unmasked(edited: Any, before: Any, path: tuple[str, ...] = ()) -> Any:
     if isinstance(edited, dict) and isinstance(before, dict):
         return {n: unmasked(item, before.get(n), (*path, n)) for n, item in edited.items()}
     if isinstance(edited, list) and isinstance(before, list):
-        return [next((old for old in before if masked(old, path) == new), new) for new in edited]
+        spare = list(before)
+        return [unmasked(new, _take(spare, new, path), path) for new in edited]
     return before if before is not None and masked(before, path) == edited else edited
+
+
+def _take(spare: list[Any], new: Any, path: tuple[str, ...]) -> Any:
+    """The item that `new` was made from: one that looks the same, else a request to the same URL.
+    Each is taken once, as two proxies may differ in their passwords alone."""
+    shown = [masked(old, path) for old in spare]
+    urls = [old.get("url") if isinstance(old, dict) else None for old in shown]
+    if new in shown:
+        return spare.pop(shown.index(new))
+    if isinstance(new, dict) and new.get("url") and new["url"] in urls:
+        return spare.pop(urls.index(new["url"]))
+    return None
