@@ -1,12 +1,13 @@
 """The cluster at a glance: each task, each node, and what needs attention."""
 
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 from focuscrawl.manager.cluster import Cluster, UnknownTaskError
 from focuscrawl.manager.status import addon_runs, describe, iso
 from focuscrawl.model.errors import UnavailableError, redact
-from focuscrawl.model.run import Run, State
+from focuscrawl.model.run import Run, RunId, State
 from focuscrawl.stores.ledger.tasks import TaskEntry
 from focuscrawl.web import runs
 from focuscrawl.web.health import Servers
@@ -14,6 +15,7 @@ from focuscrawl.web.links import task_path
 from focuscrawl.web.schemas import Alert, Node, RunStatus, ServerDetail, TaskSummary
 
 FAILING_SHARE = 0.1  # fewer are a site's usual dead links
+SAMPLED_FAILURES = 100
 QUIET_SECONDS = 5  # with no fetch for this long, the hosts are looked at
 STALLED_SECONDS = 600
 
@@ -79,9 +81,10 @@ def task(cluster: Cluster, name: str, *, live: bool = True) -> TaskSummary:
 
 def _summary(cluster: Cluster, source: TaskEntry | Run, live: bool) -> TaskSummary:
     if isinstance(source, Run):
-        name, due, recent = source.task, None, [source]
+        name, due, recent, has_seeds = source.task, None, [source], False
     else:
         name, due, recent = source.name, source.next_at, cluster.ledger.runs.recent(source.name, 2)
+        has_seeds = not source.builtin or cluster.task(name).has_seeds  # a file must give some
     told = [
         runs.status(cluster, run) if live else RunStatus(**describe(run, run.counters))
         for run in recent
@@ -93,6 +96,7 @@ def _summary(cluster: Cluster, source: TaskEntry | Run, live: bool) -> TaskSumma
         name=name,
         spider=source.spider,
         addon=isinstance(source, Run),
+        has_seeds=has_seeds,
         next_run=iso(due),
         run=told[0] if told else None,
         last_result=next((status for status in told if status.ended_at), None),
@@ -121,6 +125,9 @@ def _task_alerts(cluster: Cluster, task: TaskSummary, live: bool) -> Iterator[Al
     tried = max(run.crawler.get("totalCnt", 0), run.failures)
     if run.failures and run.failures >= FAILING_SHARE * tried:
         message = f"{run.failures:,} of {tried:,} {'page' if tried == 1 else 'pages'} failed"
+        some = cluster.ledger.history.failures(RunId(run.task, run.flag), most=SAMPLED_FAILURES)
+        if reasons := Counter(note.reason for _, note in some).most_common(2):
+            message += f"{', most often' if reasons[1:] else ''}: {redact(reasons[0][0])}"
         yield alert(message, "#failures", grave=has_failed(run))
     if live and run.state == "running" and (idle := runs.idle_seconds(run)) > QUIET_SECONDS:
         hosts = runs.hosts(cluster, runs.find(cluster, task.name, run.flag))

@@ -39,7 +39,7 @@ _templates.filters |= {
     "absolute": wording.absolute,
     "compact": wording.compact,
     "counted": wording.counted,
-    "duration": wording.duration,
+    "duration": lambda seconds: wording.duration(seconds).replace(" ", "\xa0"),
     "key": lambda text: xxh3_64_hexdigest(text.encode(errors="replace")),
     "number": wording.number,
     "redact": redact,

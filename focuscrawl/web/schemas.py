@@ -65,6 +65,7 @@ class TaskSummary(BaseModel):
     name: str
     spider: str
     addon: bool = Field(description="A spider that uses the add-on: it has no file or records.")
+    has_seeds: bool = Field(description="If not, only a push starts a run.")
     next_run: Time | None
     run: RunStatus | None = Field(description="The latest run.")
     last_result: RunStatus | None = Field(description="The latest run that has ended.")
@@ -139,6 +140,7 @@ class Node(BaseModel):
     alive: bool
     silent: float = Field(description="Seconds since its last heartbeat.")
     spiders: list[str] | None = None
+    address: str | None = Field(default=None, description="Where an agent calls from.")
     pages: int = 0
     waiting: dict[str, str] = Field(default={}, description="Why it waits, by task.")
 

@@ -35,8 +35,7 @@ _ACTIONS: dict[str, Callable[[Cluster, str], object]] = {
 def latest_run(request: Request, cluster: TheCluster, name: str) -> Response:
     task = overview.task(cluster, name)
     if not task.run:
-        seeded = cluster.task(name).has_seeds
-        return render(request, "no_run.html", task=task, seeded=seeded)
+        return render(request, "no_run.html", task=task)
     return _run_page(request, cluster, task, runs.find(cluster, name, task.run.flag))
 
 
