@@ -94,6 +94,8 @@ def submission(login: Login, fields: dict[str, str], response: Response) -> Requ
         wanted = login.form or f"with the fields {', '.join(fields)}"
         raise LoginError(f"the page has no form {wanted}; {_TRY_BROWSER}")
     form = forms[min(ranked)[2]]
+    if base := resolve(response.url, page.css("base::attr(href)").get("")):
+        form.root.getroottree().docinfo.URL = base
     button = None
     if login.submit and (button := next((b.root for b in form.css(login.submit)), None)) is None:
         raise LoginError(f"the form has no {login.submit}")

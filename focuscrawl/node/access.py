@@ -92,6 +92,8 @@ class Access:
         lack = None
         if render and is_html(response):
             response, lack = await self._render(run, visit, render, response, held)
+        if run.proxying:
+            run.proxying.delivered(visit)
         if login and held and (restart := await login.review(held, revision, visit, response)):
             return restart
         if lack:
@@ -113,9 +115,11 @@ class Access:
             page, lack = await self.renderer.render(requests, render, first)
         if reason := _block_in(visit, page):
             raise run.proxying.banned(visit, reason) if run.proxying else _blocked(visit, reason)
-        if requests.turned_away and not visit.link.retries:
+        if not (run.login and requests.turned_away):
+            return page, lack
+        if run.login.may_help(visit, requests.turned_away):
             return Response(first.url, status=401), None
-        return page, "the site wants a login for a part of it" if requests.turned_away else lack
+        return page, "the site wants a login for a part of it"
 
     async def _send(self, run: _Run, visit: Visit, request: Request) -> Response:
         async def transfer(proxy: Proxy | None) -> Response:

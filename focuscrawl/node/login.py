@@ -28,7 +28,9 @@ logger = logging.getLogger(__name__)
 
 POLL_SECONDS = 0.2
 KEEP_TURN_SECONDS = 2
+MOST_CLOSED_PARTS = 1000
 BEGAN_WITH = "login"  # in Link.state: the session that a chain of redirects began with
+NO_HELP = "no_login_helps"  # likewise: a new login didn't open the page
 
 
 class Pass:
@@ -55,6 +57,7 @@ class RunLogin:
         self.renderer, self.node, self.run, self.login = renderer, renderer.node, run, login
         self._pass: Pass | None = None
         self._lock = asyncio.Lock()
+        self._closed_parts: set[str] = set()
         self._token = secrets.token_hex(8)
 
     async def _ask(self, verb: str, **arguments: object) -> LoginState:
@@ -157,6 +160,7 @@ class RunLogin:
         link = visit.link
         state = dict(link.state or {})
         used = state.pop(BEGAN_WITH, None) or [held.number, revision]
+        state.pop(NO_HELP, None)
         if self._turns_away(held, visit, response):
             restart = await self._renew(visit, *used)
             link.state, link.again = state or None, True
@@ -186,6 +190,7 @@ class RunLogin:
         if state.refusal and not state.valid:
             self._refuse(visit, state.refusal)
         if state.hopeless:
+            visit.link.state = (visit.link.state or {}) | {NO_HELP: True}
             raise TryAgain("the site asks for a login even after one")
         if page == visit.link.url:
             raise HeldUp
@@ -205,9 +210,18 @@ class RunLogin:
             return
         target = forms.redirect_of(response)
         if response.status == 401 or (target and self._is_form(held, target)):
-            requests.turned_away = True
+            requests.turned_away.add(response.url.partition("?")[0])
         else:
             await self._refresh(held, response)
+
+    def may_help(self, visit: Visit, parts: set[str]) -> bool:
+        """Whether a new login is worth making for these parts of a page. One that every page
+        asks for, and that the account may not have, mustn't cost a login each time."""
+        if (visit.link.state or {}).get(NO_HELP):
+            if len(self._closed_parts) < MOST_CLOSED_PARTS:
+                self._closed_parts |= parts
+            return False
+        return not parts <= self._closed_parts
 
     async def _refresh(self, held: Pass, response: Response) -> None:
         if b"Set-Cookie" in response.headers and held.jar.refresh(response):

@@ -55,6 +55,7 @@ class Proxying:
         self._untold: list[News] = []
         self._informed = asyncio.Event()
         self._used: WeakKeyDictionary[Visit, str] = WeakKeyDictionary()
+        self._trusted: set[str] = set()  # they have brought a whole page since their last rest
         self._probes: dict[str, asyncio.Task[str | None]] = {}
         self._probe_slots = asyncio.Semaphore(MOST_PROBES)
         self._keeper = node.loop.create_task(self._keep())
@@ -107,11 +108,15 @@ class Proxying:
         """The visit got the block page. A page that gets it again and again may just hold the
         text, so it mustn't retire the proxies that work."""
         name = self._used[visit]
-        if visit.link.waits + visit.link.retries < 2 or name not in self.pool.good:
+        if visit.link.waits + visit.link.retries < 2 or name not in self._trusted:
             self._retire(name, "the site blocks it")
         return TryAgain(reason, free=True)
 
+    def delivered(self, visit: Visit) -> None:
+        self._trusted.add(self._used[visit])
+
     def _retire(self, name: str, why: str) -> None:
+        self._trusted.discard(name)
         if name not in self.pool.dead:
             logger.warning("The proxy %s is retired for now: %s", name, why)
         self.pool.retire(name, why)
@@ -153,6 +158,7 @@ class Proxying:
             await self._share()
             self._informed.set()
             for name in self.pool.rested():
+                self._trusted.discard(name)
                 self._probe(name)
             if self.pool.alive:
                 go_on(self.node, self.task.name, ALL_DEAD)

@@ -100,7 +100,7 @@ class PageRequests:
     ) -> None:
         self.renderer, self.visit, self.obey_robots = renderer, visit, obey_robots
         self.seen: Callable[[Response], Awaitable[None]] | None = None
-        self.turned_away = False  # a part of it wants a login
+        self.turned_away: set[str] = set()  # parts that want a login, without their queries
         self.site = (urlsplit(url).hostname or "").removeprefix("www.")
         self.fault: TryAgain | None = None  # of a part that the page probably needs
         self.lack: str | None = None  # likewise, but trying again won't help
