@@ -40,7 +40,7 @@ def remarks(task: Task, profile: Profile, counters: Counters, earlier: Earlier) 
         few = rule.startswith("detail.") and counts["tried"] < min(FAIR_SAMPLE, profile.records)
         if not counts.get("matched") and not few:
             change = ", though it did before" if before.get(rule, {}).get("matched") else ""
-            found.append(f"the rule {rule} matched nothing on {counts['tried']:,} pages{change}")
+            found.append(f"the rule {rule} matched nothing on {_pages(counts['tried'])}{change}")
     # A list of one page has no next link, so this rule is counted only where it matches.
     if task.list and task.list.next and "list.next" in before and "list.next" not in rules:
         found.append("the rule list.next matched nothing, though it did before")
@@ -52,12 +52,16 @@ def remarks(task: Task, profile: Profile, counters: Counters, earlier: Earlier) 
     if pages and not profile.records:
         what = "jobs" if task.spider == "jobsite" else "records"
         found.append(
-            f"no {what} were found on {pages:,} pages; `focuscrawl extract URL --links` shows "
+            f"no {what} were found on {_pages(pages)}; `focuscrawl extract URL --links` shows "
             "what is followed from a page"
         )
     if counters.capped:
         found.append(f"the run stopped at max_pages ({task.limits.max_pages:,})")
     return found
+
+
+def _pages(count: int) -> str:
+    return "1 page" if count == 1 else f"{count:,} pages"
 
 
 def _sharp(now: float, before: float, weight: float = 1) -> bool:

@@ -3,6 +3,8 @@
 import asyncio
 import gzip
 import json
+import os
+import subprocess
 import zlib
 from contextlib import closing
 
@@ -13,6 +15,7 @@ from focuscrawl.fetch.single import fetch_page
 from focuscrawl.model.errors import PageError
 from focuscrawl.model.task import Task
 from focuscrawl.model.taskfile import load_task
+from tests.support.deployment import BIN
 from tests.support.proxies import ClosedPort
 from tests.support.site import Reply
 
@@ -145,3 +148,22 @@ def test_a_task_with_proxies_never_goes_direct(site):
             fetch_page(site.url(), Task(name="t", proxies=[dead]))
         assert fetch_page(site.url(), Task(name="t", proxies=[dead, alive])).body == b"<p>Here"
     assert {hit.host for hit in site.hits} == {2}
+
+
+def test_a_hosted_boards_url_is_read_through_its_api(cli, monkeypatch):
+    def refuse(link, task):
+        raise PageError(link.url)
+
+    monkeypatch.setattr(single, "fetch_page", refuse)
+    assert "api.lever.co" in cli("extract", "https://jobs.lever.co/acme", expect=1).err
+
+
+def test_results_are_utf8_in_an_ascii_locale(tmp_path):
+    file = tmp_path / "a.html"
+    file.write_text(
+        '<script type="application/ld+json">{"@type": "JobPosting", "title": "厨师"}</script>',
+        "utf-8",
+    )
+    env = os.environ | {"PYTHONIOENCODING": "ascii"}
+    out = subprocess.check_output([BIN / "focuscrawl", "extract", file], env=env)
+    assert json.loads(out)["title"] == "厨师"

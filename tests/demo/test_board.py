@@ -201,7 +201,7 @@ def test_docs_and_products(jobs, http):
     assert [css(http.get(url), "h1::text") for url in docs] == [[doc.title] for doc in DOCS]
     products = walk(http, jobs.link("/products/"), "a.product-link")
     prices = [css(http.get(url), ".price::text") for url in products]
-    assert prices == [[f"${product.price:,.2f}"] for product in PRODUCTS]
+    assert prices == [[f"US${product.price:,.2f}"] for product in PRODUCTS]
 
 
 def test_latency_and_hits(board, http):

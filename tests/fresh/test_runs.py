@@ -93,6 +93,18 @@ def test_an_unchanged_list_hides_no_detail(daily):
     assert daily.record(3)["history"][0]["fields"]["salary_min"] == {"old": 43000, "new": 99000}
 
 
+def test_a_page_with_only_a_date_is_asked_for_by_it(daily, site):
+    date = "Sun, 01 Mar 2026 08:00:00 GMT"
+
+    def dated(request):
+        unchanged = request.headers["If-Modified-Since"] == date
+        return Reply("<h1 class=job>Baker</h1>", 304 if unchanged else 200, {"Last-Modified": date})
+
+    site.route("/job/1", dated)
+    daily.run()
+    assert (daily.run(), daily.served()["/job/1"], daily.status["records"]) == ({}, 304, 12)
+
+
 def test_a_changed_row_or_rule_reads_the_page_again(daily):
     daily.run(list=ROWS)
     daily.listed[2] = "Bergen"
@@ -240,7 +252,7 @@ def test_a_rule_that_stops_matching_is_named(daily):
     assert daily.run() == {}
     assert daily.status["warnings"][:2] == [
         "0 records were found, down from 12",
-        "the rule list.links matched nothing on 1 pages, though it did before",
+        "the rule list.links matched nothing on 1 page, though it did before",
     ]
 
 
