@@ -3,9 +3,10 @@
 import logging
 import os
 from contextlib import suppress
+from types import MethodType
 from typing import Any, Self
 
-from scrapy import signals
+from scrapy import Spider, signals
 from scrapy.crawler import Crawler
 from scrapy.exceptions import NotConfigured
 from scrapy.settings import SETTINGS_PRIORITIES, BaseSettings
@@ -16,6 +17,7 @@ from scrapy_redis.spiders import RedisMixin
 from focuscrawl import settings as own_settings
 from focuscrawl.engine_hooks import use_bundled_suffix_list
 from focuscrawl.frontier.leases import LEASE_SECONDS
+from focuscrawl.spiders import trial
 from focuscrawl.spiders.base import FocusSpider
 from focuscrawl.stages.watchdog import DEFAULT_SECONDS
 
@@ -111,6 +113,8 @@ class Addon:
                 _force(settings, name, known[2])
         if isinstance(self._spider, RedisMixin):
             self._crawler.signals.disconnect(self._spider.spider_idle, signals.spider_idle)
+        if isinstance(self._spider, FocusSpider) and type(self._spider).parse is Spider.parse:
+            vars(self._spider)["parse"] = MethodType(trial.parse, self._spider)
 
     def _keep_redis(self, settings: BaseSettings) -> None:
         spider, scheduler = self._spider, load_object(settings["SCHEDULER"])

@@ -251,8 +251,12 @@ class MetaRefreshMiddleware(redirect.MetaRefreshMiddleware):
             result = super().process_response(request, response)
         except ValueError:
             return response
-        reloads = isinstance(result, Request) and canonical(result.url) == canonical(request.url)
-        return response if reloads and b"Set-Cookie" not in response.headers else result
+        if not isinstance(result, Request) or canonical(result.url) != canonical(request.url):
+            return result
+        # It reloads itself. That is worth one more fetch, if it has just set a cookie.
+        visit = _visit_of(request)
+        reloaded = visit and request.url in (visit.link.redirects or ())
+        return result if b"Set-Cookie" in response.headers and not reloaded else response
 
 
 class CookiesMiddleware(cookies.CookiesMiddleware):

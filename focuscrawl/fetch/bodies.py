@@ -20,8 +20,10 @@ TOO_LARGE = "the body is over the size limit"
 _STEP = 2**20
 _GZIP, _ZSTD = b"\x1f\x8b", b"\x28\xb5\x2f\xfd"
 _MEDIA = ("image/", "audio/", "video/", "font/", "model/")
-_FILES = ("pdf", "zip", "msword", "vnd.ms-", "vnd.openxml", "vnd.android", "vnd.rar", "x-7z")
-_FILES += ("x-rar", "x-tar", "x-iso", "x-msdownload", "x-apple-diskimage", "java-archive", "wasm")
+_FILES = (
+    *("pdf", "zip", "msword", "vnd.ms-", "vnd.openxml", "vnd.android", "vnd.rar", "x-7z"),
+    *("x-rar", "x-tar", "x-iso", "x-msdownload", "x-apple-diskimage", "java-archive", "wasm"),
+)
 
 
 def check_is_page(content_type: str, start: bytes, *, encoded: bool) -> None:

@@ -29,6 +29,7 @@ from focuscrawl.node.addon_runs import AddonRuns
 from focuscrawl.node.addon_task import task_of
 from focuscrawl.node.node import Node
 from focuscrawl.node.requests import to_link, to_request
+from focuscrawl.node.values import pack
 from focuscrawl.node.visit import Visit, current, may_share
 
 logger = logging.getLogger(__name__)
@@ -168,6 +169,7 @@ class AddonNode(Node):
     def _resend(self, visit: Visit, request: Request, fault: TryAgain | None) -> None:
         old, sent = visit.link, visit.request
         assert sent
+        _drop_objects(request)
         if request.meta.get("redirect_times", 0) > sent.meta.get("redirect_times", 0):
             self._redirect(visit, request)
         elif request.url == sent.url and (
@@ -208,6 +210,15 @@ class AddonNode(Node):
             signals.request_scheduled, request=request, spider=self.spider, dont_log=IgnoreRequest
         )
         return any(isinstance(a, Failure) and a.check(IgnoreRequest) for _, a in answers)
+
+
+def _drop_objects(request: Request) -> None:
+    """What isn't data was put there by a downloader middleware, which will do so again."""
+    for name, value in list(request.meta.items()):
+        try:
+            pack(value)
+        except PageError:
+            del request.meta[name]
 
 
 def _cookies_set(visit: Visit) -> list[Any]:

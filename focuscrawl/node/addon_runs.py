@@ -6,7 +6,7 @@ import time
 from collections import Counter, deque
 from collections.abc import Iterable
 from contextlib import suppress
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, cast
 
 from scrapy import Request
 from scrapy.settings import BaseSettings
@@ -57,7 +57,7 @@ def begin(runs: Runs, task: Task, inbox: str, settings: BaseSettings) -> RunId:
 class AddonRuns:
     def __init__(self, node: Node, task: Task) -> None:
         self.node, self.task, self.runs = node, task, node.cluster.runs
-        self.spider: Any = node.spider
+        self.spider = cast(Any, node.spider)
         self.settings = node.crawler.settings
         self.persist = self.settings.getbool("SCHEDULER_PERSIST")
         self.listens = isinstance(node.spider, RedisMixin)
@@ -149,7 +149,7 @@ class AddonRuns:
         run = self.runs.active_run(self.task.name)
         if run and self._end_if_over(run):
             run = None
-        if not run and self._last and self._close_if_stopped(self._last):
+        if not run and self._last and self._close_if_cut_short(self._last):
             return
         self.inherited.refresh()
         starting = self.node.engine.starting  # read first: it may add a last stray meanwhile
@@ -188,12 +188,16 @@ class AddonRuns:
         else:
             self.runs.clear(run, keep_report=True)
 
-    def _close_if_stopped(self, run: RunId) -> bool:
+    def _close_if_cut_short(self, run: RunId) -> bool:
         """The rest of a plain spider's start requests must not begin another run."""
-        if self.listens or self.runs.switch_of(run) is not Switch.STOP:
+        lost = self.task.name not in self.runs.unmanaged()
+        if lost:
+            logger.error("Redis has lost run %s with its queue. Start the crawl again", run)
+            self.node.cluster.members.list_addon_inbox(self.task.name, self.inbox)
+        if self.listens or not (lost or self.runs.switch_of(run) is Switch.STOP):
             return False
         self._stopped = True
-        closing = self.node.crawler.engine.close_spider_async(reason="stopped")
+        closing = self.node.crawler.engine.close_spider_async(reason="lost" if lost else "stopped")
         asyncio.run_coroutine_threadsafe(closing, self.node.loop)
         return True
 

@@ -53,6 +53,11 @@ class SlowMiddleware:
         await asyncio.sleep(0.15)
 
 
+class ObjectMiddleware:
+    def process_request(self, request):
+        request.meta["helper"] = self
+
+
 class Catalog:
     def parse(self, response):
         """

@@ -14,7 +14,7 @@ from tests.support.waiting import wait_for
 
 
 def test_an_interrupted_crawl_goes_on_and_fetches_no_product_twice(project, farm, site):
-    names = catalog(site, 30, delay=0.1)
+    names = catalog(site, 30, delay=0.5)
     project.change(
         ADDONS=None,
         START=site.url("/"),
@@ -30,6 +30,7 @@ def test_an_interrupted_crawl_goes_on_and_fetches_no_product_twice(project, farm
     left = farm.redis.zcard("plain:requests")
     assert 0 < left < 30
 
+    catalog(site, 30)
     project.change(**UPGRADE)
     done = farm.cli("carry-over", "plain", cwd=project.folder, env={"FOCUSCRAWL_REDIS_URL": ""})
     assert f"Carried over {left} requests and 30 seen" in done.stderr

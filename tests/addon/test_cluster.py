@@ -14,7 +14,7 @@ from tests.support.waiting import wait_for
 
 
 def test_three_kills_lose_no_item(project, farm, site):
-    names = catalog(site, 160, delay=0.05)
+    names = catalog(site, 160, delay=0.15)
     project.change(FOCUSCRAWL_LEASE_SECONDS=3)
     nodes = project.nodes("shop", 4)
     farm.redis.lpush("shop:start_urls", site.url("/"))
@@ -35,7 +35,7 @@ def test_a_plain_spider_shares_one_polite_run_and_ends_on_every_node(project, si
         DUPEFILTER_CLASS=None,
         START=site.url("/"),
         UNTIL=str(tmp_path / "go"),
-        DOWNLOAD_SLOTS={"127.0.0.1": {"delay": 0.25}},
+        DOWNLOAD_DELAY=0.25,
         DOWNLOADER_MIDDLEWARES={"shop.SlowMiddleware": 500},
         FEEDS={"out-%(time)s-%(pid)s.jsonl": {"format": "jsonl"}},
     )
@@ -81,7 +81,7 @@ def test_rules_a_key_of_its_own_and_scrapy_redis_settings(project, farm, site):
 
 
 def test_the_commands_steer_it_with_only_the_redis_url(project, farm, site):
-    catalog(site, 300, delay=0.05)
+    catalog(site, 600, delay=0.2)
     project.change(REDIS_URL=None, REDIS_START_URLS_KEY="in:%(name)s", REDIS_START_URLS_AS_SET=True)
     node = project.scrapy("crawl", "shop", env={"FOCUSCRAWL_REDIS_URL": farm.config.redis_url})
     farm.until_serving(node)
@@ -117,7 +117,7 @@ def test_the_commands_steer_it_with_only_the_redis_url(project, farm, site):
 
 
 def test_sigterm_keeps_the_queue_and_the_spiders_own_end_drops_it(project, farm, site):
-    names = catalog(site, 40, delay=0.1)
+    names = catalog(site, 40, delay=0.3)
     project.change(START=site.url("/"), CONCURRENT_REQUESTS_PER_DOMAIN=1)
     node = project.scrapy("crawl", "plain")
     wait_for(lambda: len(site.hits) > 3, 90)
@@ -125,11 +125,22 @@ def test_sigterm_keeps_the_queue_and_the_spiders_own_end_drops_it(project, farm,
     ended(node)
     assert farm.status("plain")["state"] == "running"
 
-    site.route("/product/30", "<title>enough</title>")
+    catalog(site, 40, delay=0.02)
+    site.route("/product/20", "<title>enough</title>")
     assert "Spider closed (enough)" in ended(project.scrapy("crawl", "plain"))
     assert site.paths().count("/") == 1
-    assert set(map(str, range(30))) <= set(project.names("plain")) < set(names)
+    assert set(map(str, range(20))) <= set(project.names("plain")) < set(names)
     assert farm.status("plain")["state"] == "stopped"
+
+
+def test_a_run_that_redis_has_lost_does_not_pass_for_finished(project, farm, site):
+    catalog(site, 400, delay=0.3)
+    node = project.scrapy("crawl", "plain", "-s", f"START={site.url('/')}")
+    wait_for(lambda: len(site.hits) > 3, 90)
+    farm.redis.flushall()
+    assert node.wait(60) == 0
+    assert "Redis has lost run plain:" in node.log()
+    assert "Spider closed (lost)" in node.log()
 
 
 def test_persist_keeps_the_queue_and_the_seen_set_until_a_flush(project, farm, site):

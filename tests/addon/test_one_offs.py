@@ -1,7 +1,5 @@
 """Scrapy's one-off commands work, and keep out of the cluster."""
 
-import pytest
-
 from tests.addon.project import catalog, ended
 
 
@@ -24,11 +22,17 @@ def test_in_a_scrapy_redis_project(project, farm, site):
     assert farm.redis.keys() == [b"shop:start_urls"]
 
 
-@pytest.mark.parametrize(
-    "command", [("fetch", "--spider", "jobsite"), ("shell", "-c", "response.text")]
-)
-def test_in_focuscrawls_own_project(farm, site, command):
-    site.route("/", "the page")
-    assert "the page" in ended(farm.spawn("scrapy", *command, site.url("/")))
-    assert "focuscrawl" in site.hits[0].headers["User-Agent"]
+def test_in_focuscrawls_own_project(farm, site):
+    site.route("/", '<title>Home</title><p>Welcome. <a href="/about">About</a>')
+    site.route("/about", "<title>About us</title><p>We make things.")
+    commands = {
+        "Welcome.": ("fetch", "--spider", "jobsite", site.url()),
+        "status 200": ("shell", "-c", "f'status {response.status}'", site.url()),
+        "'About us'": ("parse", "--spider", "website", "-d", "2", site.url()),
+        "Ran 0 contracts": ("check",),
+    }
+    running = {printed: farm.spawn("scrapy", *command) for printed, command in commands.items()}
+    for printed, process in running.items():
+        assert printed in ended(process)
+    assert all("focuscrawl" in hit.headers["User-Agent"] for hit in site.hits)
     assert not farm.redis.keys()

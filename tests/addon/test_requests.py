@@ -26,6 +26,8 @@ def project(tmp_path_factory):
                 tmp_path_factory.mktemp("project"),
                 CONCURRENT_REQUESTS_PER_DOMAIN=1,
                 DEPTH_LIMIT=2,
+                DOWNLOAD_SLOTS={"slow": {"delay": 0.4}},
+                DOWNLOADER_MIDDLEWARES={"shop.ObjectMiddleware": 500},
                 RETRY_TIMES=1,
                 ROBOTSTXT_OBEY=True,
                 STATS_CLASS="scrapy_redis.stats.RedisStatsCollector",
@@ -93,6 +95,11 @@ def test_a_start_url_can_be_asked_for_again_with_another_callback(crawl):
     assert crawl({"url": "/start", "callback": "named", "cb_kwargs": {"name": "again"}}) == [
         {"name": "again"}
     ]
+
+
+def test_a_download_slot_keeps_its_delay(crawl, site):
+    crawl(*({"url": f"/product/{n}", "meta": {"download_slot": "slow"}} for n in range(4)))
+    assert site.hits[-1].time - site.hits[-4].time > 3 * 0.4 * 0.7
 
 
 def test_statuses_retries_and_errbacks(crawl, site, project):

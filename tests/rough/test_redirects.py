@@ -30,7 +30,8 @@ def test_many_ways_to_one_page_fetch_it_once(crawl, site, spider):
     site.route("/one", to("/job", 301))
     site.route("/two", to("job#top", 308))
     site.route("/three", '<html><meta HTTP-EQUIV="Refresh" content="0; url=/one">')
-    site.route("/reloads", '<meta http-equiv="refresh" content="5">' + page("Reloads"))
+    reloads = '<meta http-equiv="refresh" content="5;url=/reloads">' + page("Reloads")
+    site.route("/reloads", Reply(reloads, headers={"Set-Cookie": "balancer=1"}))
     found = crawl("/one", "/two", "/three", "/job", "/reloads", spider=spider)
     assert (found.titles, found.failures) == (["Job", "Reloads"], {})
     assert site.paths().count("/job") == 1

@@ -2,6 +2,7 @@
 
 import pickle
 import ssl
+import threading
 from pathlib import Path
 from urllib.parse import urlsplit
 
@@ -9,7 +10,6 @@ import psutil
 import pytest
 import trustme
 
-from focuscrawl.manager import control
 from focuscrawl.model.errors import InputError
 from focuscrawl.model.taskfile import load_task, task_from
 from tests.rough.crawling import RULES, page, to
@@ -90,15 +90,15 @@ class Touches:
 
 def test_a_pickle_in_redis_is_a_listed_failure(crawl, site, tmp_path):
     farm, payload = crawl.farm, pickle.dumps(Touches(tmp_path / "ran"))
-    site.route("/", Reply(page("Home"), delay=0.2))
+    planted = threading.Event()
+    site.route("/", lambda _: planted.wait(50) and page("Home"))
     seeds = [site.url(f"/?{n}") for n in range(6)]
     run = farm.start("p", spider="website", seeds=seeds, limits={"per_host": 1}, **RULES["website"])
     wait_for(lambda: site.paths())
-    control.pause(farm.cluster, "p")
     farm.redis.lset(wait_for(lambda: farm.redis.keys(f"{run.id}:crawler:todo:*"))[0], -1, payload)
     for name in ("p:start_urls", "website:requests", "p:requests"):
         farm.redis.lpush(name, payload)
-    control.resume(farm.cluster, "p")
+    planted.set()
     status = farm.wait("p")
 
     assert not (tmp_path / "ran").exists()

@@ -1,0 +1,30 @@
+"""The `parse` that a FocusSpider gets under `scrapy parse`, where there is no node or store."""
+
+from collections.abc import Iterator
+from datetime import UTC, datetime
+from typing import Any
+
+from scrapy import Request
+from scrapy.http import Response
+
+from focuscrawl.model.link import Link
+from focuscrawl.model.page import Page
+from focuscrawl.spiders.base import FocusSpider
+from focuscrawl.stages.filter import make_records
+from focuscrawl.stages.parser import Reading
+
+
+def parse(spider: FocusSpider, response: Response) -> Iterator[Request | dict[str, Any]]:
+    """The links and records that the spider's own task would take from the page."""
+    task = spider.own_task()
+    link = response.meta.get("link") or Link(response.url, seed=True)
+    link.url = response.url
+    headers = {"content-type": (response.headers.get("Content-Type") or b"").decode("latin-1")}
+    page = Page("", task.name, 0, link, response.status, headers, response.body, datetime.now(UTC))
+    reading = Reading(task, page)
+    for found in spider.links(reading).links:
+        yield Request(
+            found.url, None, found.method, found.headers, found.body, meta={"link": found}
+        )
+    for record in make_records(task, page, spider.drafts(reading)):
+        yield {"url": record.url, **record.fields}
