@@ -10,10 +10,10 @@ from urllib.parse import urlsplit
 from scrapy import Request
 from scrapy.http import Headers
 
-from focuscrawl.fetch import retries
+from focuscrawl.fetch import bodies, retries
 from focuscrawl.fetch.addresses import Addresses
 from focuscrawl.fetch.client import Client, Terms
-from focuscrawl.fetch.errors import LeftOut, TryAgain
+from focuscrawl.fetch.errors import BodyError, LeftOut, TryAgain
 from focuscrawl.fetch.uplink import Uplink
 from focuscrawl.frontier.work import MAX_REASON, Health
 from focuscrawl.model.errors import UnavailableError
@@ -159,9 +159,10 @@ class Agent:
             answer.outcome = "barred"
         except Exception as error:
             fault = retries.of_error(error, handout.errand.tries)
-            answer.outcome = "again" if isinstance(fault, TryAgain) else "failed"
+            answer.outcome = "unreadable" if isinstance(fault, BodyError) else "failed"
+            if isinstance(fault, TryAgain):
+                answer.outcome, answer.bad_host = "again", fault.health is Health.BAD
             answer.reason = str(fault)[:MAX_REASON].encode(errors="replace").decode()
-            answer.bad_host = isinstance(fault, TryAgain) and fault.health is Health.BAD
         del self._downloads[handout.ticket]
         self._answers[handout.ticket] = (answer, size)
         self._answered.set()
@@ -196,5 +197,5 @@ def _request(errand: Errand) -> Request:
     headers = Headers()
     for name, value in errand.headers:
         headers.appendlist(name, value)
-    meta = {"verbatim_url": True, "proxy": errand.proxy}
+    meta = {"verbatim_url": True, "proxy": errand.proxy, bodies.KEEP_FIRST: errand.keep_first}
     return Request(errand.url, method=errand.method, headers=headers, body=errand.body, meta=meta)

@@ -29,6 +29,7 @@ class Errand(msgspec.Struct, omit_defaults=True):
     proxy: str | None = None
     timeout: float = 60
     max_bytes: int = MAX_BODY_BYTES
+    keep_first: int | None = None  # bytes wanted of a body of any size
     verify_tls: bool = True
     public_only: bool = True
     tolerance: float = 1.0  # seconds past its send time after which it must be handed back
@@ -37,8 +38,9 @@ class Errand(msgspec.Struct, omit_defaults=True):
 
 class Answer(msgspec.Struct, omit_defaults=True):
     ticket: Ticket
-    # `unsent` is handed back, `barred` has a private address, and only `again` may pass.
-    outcome: Literal["page", "unsent", "barred", "again", "failed"] = "page"
+    # `unsent` is handed back, `barred` has a private address, `unreadable` is about the body, and
+    # only `again` may pass.
+    outcome: Literal["page", "unsent", "barred", "again", "unreadable", "failed"] = "page"
     status: Annotated[int, Meta(ge=0, le=999)] = 200
     headers: HeaderList = []
     body: bytes = b""  # gzipped

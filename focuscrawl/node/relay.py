@@ -8,8 +8,9 @@ from scrapy import Request
 from scrapy.http import Headers, Response
 from scrapy.responsetypes import responsetypes
 
+from focuscrawl.fetch import bodies
 from focuscrawl.fetch.addresses import refusal
-from focuscrawl.fetch.errors import NotNow, TryAgain
+from focuscrawl.fetch.errors import BodyError, NotNow, TryAgain
 from focuscrawl.frontier.relay import SEND_WITHIN_SECONDS, Offer, Relay
 from focuscrawl.frontier.work import Health
 from focuscrawl.loops import PAUSE_AFTER_ERROR, report
@@ -108,6 +109,7 @@ async def fetch_by_agent(node: Node, visit: Visit, request: Request) -> Response
         timeout=visit.task.limits.timeout,
         max_bytes=min(node.crawler.settings.getint("DOWNLOAD_MAXSIZE"), MAX_BODY_BYTES)
         or MAX_BODY_BYTES,
+        keep_first=request.meta.get(bodies.KEEP_FIRST),
         verify_tls=visit.task.verify_tls,
         # Only the agent can tell what a name resolves to where it is.
         public_only=not (visit.may_be_private if own_host else visit.may_lead_to_private),
@@ -121,7 +123,7 @@ async def fetch_by_agent(node: Node, visit: Visit, request: Request) -> Response
         raise TryAgain("the agent that took the request didn't answer", free=True)
     if own_host and answer.private:
         visit.private = True
-    return _response(request, answer, errand.max_bytes)
+    return _response(request, answer, MAX_BODY_BYTES if errand.keep_first else errand.max_bytes)
 
 
 def _response(request: Request, answer: Answer, max_bytes: int) -> Response:
@@ -132,12 +134,14 @@ def _response(request: Request, answer: Answer, max_bytes: int) -> Response:
             raise refusal()
         case "again":
             raise TryAgain(answer.reason, Health.BAD if answer.bad_host else Health.UNKNOWN)
+        case "unreadable":
+            raise BodyError(answer.reason)
         case "failed":
             raise PageError(answer.reason or "the agent could not fetch it")
     try:
         body = gunzip(answer.body, max_bytes)
     except TooLargeError:
-        raise PageError("the body is over the size limit") from None
+        raise BodyError(bodies.TOO_LARGE) from None
     headers = Headers()
     for name, value in answer.headers:
         headers.appendlist(name, value)

@@ -1,5 +1,6 @@
 """The `focuscrawl agent` process, with the test in the node's place."""
 
+import asyncio
 import os
 import signal
 import ssl
@@ -10,11 +11,13 @@ import pytest
 import trustme
 from fastapi import FastAPI
 
+from focuscrawl.fetch.uplink import Uplink
 from focuscrawl.frontier.keys import key
-from focuscrawl.model.relay import gunzip
+from focuscrawl.model.errors import FocusError, UnavailableError
+from focuscrawl.model.relay import PATH, Call, gunzip
 from focuscrawl.web.agents import router
 from focuscrawl.web.server import serving
-from tests.agents.rig import ENV, offer, outcome, server, start_agent
+from tests.agents.rig import ENV, TOKEN, offer, outcome, server, start_agent
 from tests.support.servers import free_port
 from tests.support.site import Reply
 from tests.support.waiting import wait_for
@@ -65,7 +68,9 @@ def test_it_keeps_to_the_terms_of_each_request(farm, site, untrusted_site):
         assert fetch(farm, site.url("/moved")).status == 302
         assert gunzip(fetch(farm, site.url("/large")).body, len(noise)) == noise
         large = fetch(farm, site.url("/large"), max_bytes=1000)
-        assert (large.outcome, large.reason) == ("failed", "the body is over the size limit")
+        assert (large.outcome, large.reason) == ("unreadable", "the body is over the size limit")
+        start = fetch(farm, site.url("/large"), max_bytes=1000, keep_first=2000)
+        assert gunzip(start.body, len(noise))[:2000] == noise[:2000]
         slow = fetch(farm, site.url("/slow"), timeout=0.3)
         assert (slow.outcome, slow.reason) == ("again", "the download timed out")
         assert "certificate" in fetch(farm, untrusted_site).reason
@@ -121,11 +126,18 @@ def test_it_outlasts_its_server_and_hands_back_what_it_cant_send(farm, site):
     assert "Traceback" not in agent.log()
 
 
-def test_a_page_that_the_server_refuses_as_too_large_fails_alone(farm, site, monkeypatch):
+def test_a_far_server_with_a_low_size_limit(farm, site, monkeypatch):
     for name, value in ENV.items():
         monkeypatch.setenv(name, value)
     app = FastAPI()
     app.include_router(router(farm.cluster, max_bytes=10_000))
+
+    @app.middleware("http")
+    async def far_away(request, call_next):
+        response = await call_next(request)
+        await asyncio.sleep(0.3)
+        return response
+
     site.route("/small", "small")
     site.route("/packed", "x" * 20_000)
     site.route("/large", os.urandom(3_000_000))
@@ -133,10 +145,11 @@ def test_a_page_that_the_server_refuses_as_too_large_fails_alone(farm, site, mon
         start_agent(farm, url)
         for path in ("/packed", "/large"):
             assert "over its size limit" in fetch(farm, site.url(path)).reason
-        assert fetch(farm, site.url("/small")).outcome == "page"
+        # Every reply takes longer than the tolerance. Being always equally late is being on time.
+        assert fetch(farm, site.url("/small"), tolerance=0.2).outcome == "page"
 
 
-def test_a_refusal_ends_it_with_the_reason(farm, site):
+def test_a_refusal_ends_it_with_the_reason(farm):
     def error(url, expect, env=ENV):
         return farm.cli("agent", "--server", url, expect=expect, env=env).stderr
 
@@ -146,7 +159,26 @@ def test_a_refusal_ends_it_with_the_reason(farm, site):
         assert "refuses this agent: the token is not" in said
         assert wrong not in said
         assert "set FOCUSCRAWL_AGENT_TOKEN" in error(url, 2, {})
-    with server(farm, FOCUSCRAWL_AGENT_ALLOW="127.0.0.2") as url:
-        assert "127.0.0.1 is not in its FOCUSCRAWL_AGENT_ALLOW" in error(url, 1)
-    assert "doesn't answer as `focuscrawl web` does" in error(site.url(), 1)
     assert "--server takes a URL" in error("127.0.0.1:8700", 2)
+
+
+def test_each_kind_of_refusal_is_told_from_an_outage(farm, site, untrusted_site):
+    async def call(url):
+        async with Uplink(url, TOKEN) as uplink:
+            await uplink.call(Call("a"))
+
+    def fault(url):
+        with pytest.raises(FocusError) as raised:
+            asyncio.run(call(url))
+        return "waits" if raised.type is UnavailableError else str(raised.value)
+
+    with server(farm, FOCUSCRAWL_AGENT_ALLOW="127.0.0.2") as url:
+        assert "127.0.0.1 is not in its FOCUSCRAWL_AGENT_ALLOW" in fault(url)
+    assert fault(url) == "waits"
+    assert "SSL_CERT_FILE" in fault(untrusted_site)
+    for reply in (Reply("<html>"), Reply(status=307, headers={"Location": "/elsewhere"})):
+        site.route(PATH, reply)
+        assert "doesn't answer as `focuscrawl web` does" in fault(site.url())
+    assert "/elsewhere" not in site.paths()
+    site.route(PATH, Reply(status=502))
+    assert fault(site.url()) == "waits"

@@ -15,6 +15,8 @@ from focuscrawl.model.page import MAX_BODY_BYTES
 from focuscrawl.model.relay import SPARE_BYTES, Answer, Call, gunzip
 from focuscrawl.web.agents import Admission
 from tests.agents.rig import TOKEN, Puppet, offer, outcome, post, relay_keys, server
+from tests.support.deployment import Deployment
+from tests.support.servers import RedisServer
 from tests.support.waiting import wait_for
 
 ASK = Call("a", want=5)
@@ -179,6 +181,18 @@ def test_oversized_and_malformed_uploads_are_refused_and_cost_nothing(farm, url,
     ]
     assert [post(url, body).status_code for body in malformed] == [400] * len(malformed)
     assert puppet.answer(ticket, "fine").refused == []
+
+
+def test_an_answer_is_taken_after_redis_has_restarted(home, tmp_path, patient):
+    with RedisServer(tmp_path) as redis, Deployment(home, redis.url) as farm, server(farm) as url:
+        puppet = Puppet(url)
+        [ticket] = offer(farm)
+        puppet.take()
+        redis.stop()
+        assert post(url, ASK).status_code == 503
+        redis.start()
+        assert puppet.answer(ticket, "kept").refused == []
+        assert gunzip(outcome(farm, ticket).body, 9) == b"kept"
 
 
 def test_every_key_expires_by_itself(farm, url, patient):

@@ -8,8 +8,9 @@ from scrapy.settings import BaseSettings, Settings
 from scrapy.spiderloader import SpiderLoader
 from scrapy.utils.misc import load_object
 from scrapy.utils.project import get_project_settings
+from scrapy_redis.spiders import RedisMixin
 
-from focuscrawl.addon import _REPLACES, Addon
+from focuscrawl.addon import _REPLACES, Addon, name_redis
 from focuscrawl.cli.checks.finding import Finding, error, ok, warning
 from focuscrawl.extensions import _SETTINGS
 from focuscrawl.spiders.base import FocusSpider
@@ -63,7 +64,12 @@ def check_project() -> Generator[Finding, None, tuple[Settings, bool] | None]:
                 findings.append(finding._replace(message=message))
     name = settings["BOT_NAME"]
     yield from findings or [ok("project", f"the Scrapy project {name} has no conflicting settings")]
-    return settings, any(issubclass(spider, FocusSpider) for spider in spiders)
+    has_own = any(issubclass(spider, FocusSpider) for spider in spiders)
+    if not has_own:
+        uses_redis = str(settings["SCHEDULER"]).startswith("scrapy_redis.")
+        listens = any(issubclass(spider, RedisMixin) for spider in spiders)
+        name_redis(settings, needs_one=uses_redis or listens)  # as the add-on will
+    return settings, has_own
 
 
 def _loaded(path: Any) -> Any:
@@ -99,7 +105,7 @@ def conflicts(settings: BaseSettings) -> Iterator[Finding]:
 
     for name, known in _REPLACES.items():
         if _is_own(settings, name) and _loaded(settings[name]) not in map(load_object, known):
-            message = f"is {settings[name]}, so the add-on stays off: no leases, no recovery"
+            message = f"is {settings[name]}, so plain spiders get no leases or recovery"
             yield found(error, name, message, "remove it")
     name = "TWISTED_REACTOR"
     if _is_own(settings, name) and "asyncioreactor" not in str(settings[name]):

@@ -101,7 +101,8 @@ def _mysql(url: str, known: int) -> Check:
         finally:
             engine.dispose()
     except exc.DBAPIError as fault:
-        code, *_, cause = (*getattr(fault.orig, "args", ()), None, "no answer")[:2]
+        details: Any = (fault.orig and fault.orig.args) or ["no answer"]
+        code, cause = details[0], details[-1]
         fixes = {
             1044: "GRANT ALL on that database to the user",
             1045: "put the right user and password in FOCUSCRAWL_MYSQL_URL, percent-encoded",
