@@ -43,8 +43,16 @@ def reconcile(cluster: Cluster) -> None:
     for run in cluster.ledger.runs.open():
         if not run.begun:
             begin(cluster, run)
-        elif cluster.runs.counters(run.id) and cluster.runs.position(run.id):
+        elif _is_whole(cluster, run):
             cluster.runs.switch(run.id, run.switch, run.order)
         elif heir := cluster.ledger.runs.replace_lost(run, cluster.runs.now()):
             logger.warning("Redis has lost run %s; %s takes over", run.id, heir.id)
             begin(cluster, heir)
+
+
+def _is_whole(cluster: Cluster, run: Run) -> bool:
+    """Whether Redis has all the keys without which the run could never end."""
+    runs = cluster.runs
+    return bool(
+        runs.counters(run.id) and runs.position(run.id) and runs.active_run(run.task) == run.id
+    )

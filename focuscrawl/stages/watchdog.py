@@ -45,7 +45,7 @@ class Watchdog:
         if self.seconds:
             self._fed, self._caught, self._ticks = time.monotonic(), None, 0
             signal.setitimer(signal.ITIMER_REAL, self.seconds, min(1, self.seconds))
-            signal.setitimer(signal.ITIMER_VIRTUAL, 1, 0.2)
+            signal.setitimer(signal.ITIMER_VIRTUAL, 0.75, 0.1)
             signal.setitimer(signal.ITIMER_PROF, self._fatal)  # works without the GIL
 
     def stop(self) -> None:

@@ -12,9 +12,10 @@ import time
 import traceback
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, redirect_stdout
+from dataclasses import replace
 from pathlib import Path
 
-from tests.chaos.rig import LONG, Rig
+from tests.chaos.rig import LONG, QUICK, Rig
 from tests.chaos.scenarios import SCENARIOS
 from tests.support.servers import MongoServer, MysqlServer
 
@@ -28,14 +29,14 @@ def row(*cells):
     return f"| {' | '.join(cells)} |"
 
 
-def play(name, seed, folder, mongo, mysql):
+def play(name, scale, seed, folder, mongo, mysql):
     """The scenario's row, and whether the promise held."""
     title, began = SCENARIOS[name].__doc__, time.monotonic()
     (folder / name).mkdir()
     mysql.execute(f"CREATE DATABASE {name}")
     urls = mongo.database_url(name), mysql.database_url(name)
     try:
-        with Rig(folder / name, LONG, f"{name}-{seed}", *urls) as rig:
+        with Rig(folder / name, scale, f"{name}-{seed}", *urls) as rig:
             SCENARIOS[name](rig)
     except Exception:
         print(f"{name} FAILED\n{traceback.format_exc()}", file=sys.stderr)
@@ -57,9 +58,13 @@ def main():
     parser.add_argument("names", nargs="*", metavar="SCENARIO", help=", ".join(SCENARIOS))
     parser.add_argument("--seed", default=secrets.token_hex(3), help="of the random moments")
     parser.add_argument("--together", type=int, default=3, help="scenarios side by side")
+    parser.add_argument("--jobs", type=int, default=LONG.jobs, help="on the board; 120 or more")
     options = parser.parse_args()
     if unknown := set(options.names) - set(SCENARIOS):
         parser.error(f"no such scenario: {', '.join(sorted(unknown))}")
+    if options.jobs < QUICK.jobs:
+        parser.error(f"--jobs must be {QUICK.jobs} or more")
+    scale = replace(LONG, jobs=options.jobs)
     for variable in [name for name in os.environ if name.startswith("FOCUSCRAWL_")]:
         del os.environ[variable]
     names = list(dict.fromkeys(options.names or SCENARIOS))
@@ -67,11 +72,13 @@ def main():
     with ExitStack() as stack:
         stack.enter_context(redirect_stdout(sys.stderr))
         folder = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="chaos-")))
-        mongo = stack.enter_context(MongoServer(folder / "mongo"))
-        mysql = stack.enter_context(MysqlServer(folder / "mysql"))
+        # Detached, so that they outlast the nodes at Ctrl-C.
+        mongo = stack.enter_context(MongoServer(folder / "mongo", detached=True))
+        mysql = stack.enter_context(MysqlServer(folder / "mysql", detached=True))
         pool = stack.enter_context(ThreadPoolExecutor(options.together))
         # The last ones take longest.
-        jobs = {n: pool.submit(play, n, options.seed, folder, mongo, mysql) for n in names[::-1]}
+        setting = scale, options.seed, folder, mongo, mysql
+        jobs = {name: pool.submit(play, name, *setting) for name in names[::-1]}
         lines, passed = zip(*(jobs[name].result() for name in names), strict=True)
     print(row(*COLUMNS), row(*["---"] * len(COLUMNS)), *lines, sep="\n")
     sys.exit(0 if all(passed) else 1)

@@ -39,10 +39,10 @@ local function exact_set(name)
 end
 
 -- Bloom: a full layer is followed by one of twice the capacity and a tighter error rate, so the
--- total stays under the rate asked for. Layers are cut into blocks of at most 32 KB, so that
+-- total stays under the rate asked for. Layers are cut into blocks of at most 16 KB, so that
 -- Redis never allocates much at once.
 local function bloom_set(name, capacity, rate)
-  local BLOCK_BITS = 32750 * 8 -- with Redis's header, just under an allocator size class
+  local BLOCK_BITS = 16370 * 8 -- with Redis's header, just under an allocator size class
   local saved = call('HMGET', name, 'size', 'capacity', 'rate')
   local size = tonumber(saved[1]) or 0
   if saved[2] then
@@ -65,41 +65,44 @@ local function bloom_set(name, capacity, rate)
   end
   repeat grow() until room > size
 
-  -- Calls `visit(block, bit)` for each of the fingerprint's bits, until that returns 0.
-  local function each_bit(digest, n, visit)
+  -- A fingerprint has one block in each layer, and its bits there come from three numbers.
+  local function block_of(n, number)
     local layer = layers[n]
-    local function part(at) return tonumber(digest:sub(at, at + 7), 16) end
-    local block = key.seen_part(name, n .. '.' .. part(1) % layer.blocks)
-    local bit, step, turn = part(9), part(17), part(25)
-    for i = 1, layer.hashes do
-      bit = bit % layer.bits
-      if visit(block, bit, layer) == 0 then return false end
-      bit, step = bit + step, step + turn + i
-    end
-    return true
+    local index = number % layer.blocks
+    layer[index] = layer[index] or key.seen_part(name, n .. '.' .. index)
+    return layer[index], layer.bits, layer.hashes
   end
-  local function get(block, bit) return call('GETBIT', block, bit) end
 
   local seen = {}
   function seen.find(print)
-    local digest = redis.sha1hex(print)
+    local digest, numbers = redis.sha1hex(print), {}
+    for i = 1, 4 do numbers[i] = tonumber(digest:sub(8 * i - 7, 8 * i), 16) end
     for n = #layers, 1, -1 do
-      if each_bit(digest, n, get) then return nil end
-    end
-    return digest
-  end
-  function seen.mark(_, digest)
-    local args = {}
-    each_bit(digest, #layers, function(block, bit, layer)
-      if #args == 0 then
-        -- Made at its full size, as a string that grows keeps spare room.
-        if call('EXISTS', block) == 0 then call('SETBIT', block, layer.bits - 1, 0) end
-        args[1] = block
+      local block, bits, hashes = block_of(n, numbers[1])
+      local at, step, turn, found = numbers[2], numbers[3], numbers[4], 0
+      while found < hashes and call('GETBIT', block, at % bits) == 1 do
+        found = found + 1
+        at, step = at + step, step + turn + found
       end
-      local n = #args
-      args[n + 1], args[n + 2], args[n + 3], args[n + 4] = 'SET', 'u1', whole(bit), '1'
-    end)
-    call('BITFIELD', unpack(args))
+      if found == hashes then return nil end
+    end
+    return numbers
+  end
+
+  local args = {} -- of BITFIELD; only the offsets change from one fingerprint to the next
+  function seen.mark(_, numbers)
+    local block, bits, hashes = block_of(#layers, numbers[1])
+    for n = #args, 4 * hashes - 4, 4 do
+      args[n + 1], args[n + 2], args[n + 3], args[n + 4] = 'SET', 'u1', 0, '1'
+    end
+    local at, step, turn = numbers[2], numbers[3], numbers[4]
+    for i = 1, hashes do
+      args[4 * i - 1] = at % bits
+      at, step = at + step, step + turn + i
+    end
+    -- Made at its full size, as a string that grows keeps spare room.
+    if call('EXISTS', block) == 0 then call('SETBIT', block, bits - 1, 0) end
+    call('BITFIELD', block, unpack(args, 1, 4 * hashes))
     if call('HINCRBY', name, 'size', 1) >= room then grow() end
   end
   return seen
