@@ -119,6 +119,7 @@ class Browser:
         settings = crawler.settings
         self._chosen = settings.get("FOCUSCRAWL_BROWSER") or os.environ.get("FOCUSCRAWL_BROWSER")
         pages = settings.getint("FOCUSCRAWL_BROWSER_PAGES", OPEN_PAGES)
+        self._life = max(1, settings.getint("FOCUSCRAWL_BROWSER_LIFE_PAGES", PAGES_PER_BROWSER))
         self._slots = asyncio.Semaphore(max(1, pages))
         self._sandbox = hasattr(os, "geteuid") and os.geteuid() != 0  # root can't have one
         self._instance: _Instance | None = None
@@ -134,7 +135,7 @@ class Browser:
 
     async def start(self) -> _Instance:
         """Raises NoBrowserError."""
-        while not (self._instance and self.ready and self._instance.opened < PAGES_PER_BROWSER):
+        while not (self._instance and self.ready and self._instance.opened < self._life):
             if time.monotonic() < self._failure[0]:
                 raise NoBrowserError(self._failure[1])
             if self._starting is None or self._starting.done():
@@ -180,7 +181,13 @@ class Browser:
         context of its own, so nothing of it outlives it."""
         from scrapy import Request
 
+        async def no_content() -> str:
+            return ""
+
         async def on_page(page: Any, _: Request) -> None:
+            # The handler would read the page as soon as it is there, whatever its size, and fail
+            # on half an emoji. The tab reads it when it is ready.
+            page.content = no_content
             await prepare(page)
 
         name = next(self._names)

@@ -32,6 +32,7 @@ def pair(tmp_path_factory):
                 ROTATING_PROXY_BACKOFF_BASE=1,
                 ROTATING_PROXY_BACKOFF_CAP=2,
                 FOCUSCRAWL_BROWSER_PAGES=2,
+                FOCUSCRAWL_BROWSER_LIFE_PAGES=8,
             )
             yield farm
             for node in farm.pair:

@@ -8,6 +8,7 @@ import psutil
 import pytest
 
 from focuscrawl.fetch import browser
+from focuscrawl.model.page import MAX_BODY_BYTES
 from tests.support.site import Reply
 from tests.support.waiting import wait_for
 
@@ -101,8 +102,9 @@ def test_a_rendered_page_is_never_asked_for_conditionally(pair, name, site):
 
 
 def test_wait_for_and_the_limits(pair, name, site):
+    huge = f"'x'.repeat({MAX_BODY_BYTES})"
     site.route("/late", drawn("setTimeout(() => show('Late'), 1500)"))
-    site.route("/huge", drawn("show('Huge'); document.body.append(new Comment('x'.repeat(2**27)))"))
+    site.route("/huge", drawn(f"show('Huge'); document.body.append(new Comment({huge}))"))
     site.route("/never", "<h2>Something else</h2>")
     seeds = [site.url(path) for path in ("/late", "/huge", "/never")]
     status = pair.run(name, seeds=seeds, render={"wait_for": "h1", "wait": 6}, **TITLE)
