@@ -90,6 +90,7 @@ class Courier:
         with self._changed:
             self._flying.pop(lease.token, None)
             self._late_landings.pop(lease.token, None)
+            lease.lost = True
             self._out.releases.append((lease.run, lease.token))
             if crawl_delay is not None:
                 self._out.crawl_delays[lease.host] = int(crawl_delay * 1000)
