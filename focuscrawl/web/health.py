@@ -9,7 +9,8 @@ from focuscrawl.manager.cluster import Cluster
 from focuscrawl.model.errors import FocusError, redact
 from focuscrawl.web.schemas import ServerDetail
 
-PATIENCE_SECONDS = 4
+PATIENCE_SECONDS = 6  # just past the drivers' own, whose errors say more
+FIRST_SECONDS = 60  # the first call loads a driver, and may start the embedded Redis
 
 Role = Literal["redis", "tasks", "pages"]
 
@@ -23,6 +24,7 @@ class _Probe:
         self._done = threading.Event()
         self._done.set()
         self._began = 0.0
+        self._patience: float = FIRST_SECONDS
         self._error: str | None = None
 
     def begin(self) -> None:
@@ -40,11 +42,12 @@ class _Probe:
         except Exception as error:
             self._error = redact(f"{self.name} can't be used: {error}")
         finally:
+            self._patience = PATIENCE_SECONDS
             done.set()
 
     def result(self) -> ServerDetail:
         # One that was down gets only a moment: its driver may take seconds to say so again.
-        patience = 0.3 if self._error else PATIENCE_SECONDS
+        patience = 0.3 if self._error else self._patience
         if not self._done.wait(self._began + patience - time.monotonic()):
             self._error = self._error or f"{self.name} doesn't answer"
         return ServerDetail(role=self.role, name=self.name, up=not self._error, error=self._error)

@@ -1,5 +1,6 @@
 """Shows what a task's rules make of one page, and stores nothing."""
 
+import signal
 import subprocess
 import sys
 import threading
@@ -20,7 +21,8 @@ from focuscrawl.web import editing
 from focuscrawl.web.errors import NotFoundError
 from focuscrawl.web.schemas import Preview, PreviewRequest
 
-READ_SECONDS = 30
+READ_SECONDS = 20.0  # of CPU, so that a busy machine fails no sound rule
+WAIT_SECONDS = 150
 
 _slots = threading.BoundedSemaphore(4)
 
@@ -90,14 +92,16 @@ def _read(task: Task, page: Page) -> Preview:
     """In a process of its own: a rule's regular expression can hold the interpreter for ever."""
     try:
         done = subprocess.run(
-            [sys.executable, "-P", "-m", "focuscrawl.web.trial"],
+            [sys.executable, "-P", "-m", "focuscrawl.web.trial", str(READ_SECONDS)],
             input=msgspec.msgpack.encode((msgspec.json.encode(task.dump(slim=True)), page)),
             capture_output=True,
-            timeout=READ_SECONDS,
+            timeout=WAIT_SECONDS,
             check=False,
         )
     except subprocess.TimeoutExpired:
-        raise PageError(f"the rules took more than {READ_SECONDS} s on this page") from None
+        raise PageError(f"the page wasn't read within {WAIT_SECONDS} s") from None
+    if done.returncode == -signal.SIGPROF:
+        raise PageError(f"the rules took more than {READ_SECONDS:g} s on this page")
     if done.returncode:
         said = done.stderr.decode(errors="replace").strip().rpartition("\n")[2]
         raise PageError(said[:500] or "reading the page ended the process")

@@ -1,5 +1,6 @@
 """The process that reads one page for a preview: a task and a page in, the result out."""
 
+import signal
 import sys
 from contextlib import redirect_stdout
 from typing import Any
@@ -67,6 +68,7 @@ def _own_spider(name: str, warnings: list[str]) -> Any:
 
 def main() -> None:
     definition, page = msgspec.msgpack.decode(sys.stdin.buffer.read(), type=tuple[bytes, Page])
+    signal.setitimer(signal.ITIMER_PROF, float(sys.argv[1]))  # its signal ends the process
     try:
         with redirect_stdout(sys.stderr):  # a spider may print
             result = read(Task.model_validate(msgspec.json.decode(definition)), page)

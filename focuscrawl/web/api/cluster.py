@@ -26,6 +26,7 @@ def list_nodes(cluster: TheCluster, after: After = None, limit: Limit = 100) -> 
     return paged(overview.nodes(cluster), lambda node: node.name, after, limit)
 
 
+@probes.head("/healthz", include_in_schema=False)
 @probes.get("/healthz", responses={503: {"model": Health}}, openapi_extra={"security": []})
 def healthz(servers: TheServers, response: Response) -> Health:
     """200 if all three servers answer, else 503. It needs no token, so it gives no address."""
