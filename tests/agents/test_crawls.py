@@ -5,6 +5,8 @@ import signal
 import time
 from collections import Counter
 
+import httpx
+
 from focuscrawl.demo.board import TASK_RULES
 from focuscrawl.frontier.keys import key
 from focuscrawl.model.taskfile import load_task
@@ -30,8 +32,11 @@ def test_a_task_waits_for_agents_and_then_gets_every_job_once(farm, board):
     wait_for(lambda: waits_for_agents(farm))
     assert site.hits == []
 
-    start_agent(farm, f"http://127.0.0.1:{port}")
+    url = f"http://127.0.0.1:{port}"
+    start_agent(farm, url, "--name", "north")
     status = farm.wait()
+    for page in ("/", "/api/v1/nodes"):
+        assert "agent:north-" in httpx.get(url + page, timeout=60).text
     names = list(site.truth()[0])
     assert [{name: record[name] for name in names} for record in farm.records()] == sorted(
         site.truth(), key=lambda job: job["url"]
