@@ -37,7 +37,7 @@ class Watchdog:
         self._guarded = self._ticks = 0
         if self.seconds:
             signal.signal(signal.SIGALRM, self._alarm)
-            signal.signal(signal.SIGVTALRM, _let_others_run)
+            signal.signal(signal.SIGVTALRM, self._let_others_run)
             threading.Thread(target=self._count, name="watchdog", daemon=True).start()
 
     def feed(self) -> None:
@@ -45,7 +45,7 @@ class Watchdog:
         if self.seconds:
             self._fed, self._caught, self._ticks = time.monotonic(), None, 0
             signal.setitimer(signal.ITIMER_REAL, self.seconds, min(1, self.seconds))
-            signal.setitimer(signal.ITIMER_VIRTUAL, 0.75, 0.1)
+            signal.setitimer(signal.ITIMER_VIRTUAL, 0.2, 0.05)
             signal.setitimer(signal.ITIMER_PROF, self._fatal)  # works without the GIL
 
     def stop(self) -> None:
@@ -83,8 +83,7 @@ class Watchdog:
                 logger.critical("A page has hung this process for %g s; ending it", self._fatal)
                 os.kill(os.getpid(), signal.SIGKILL)
 
-
-def _let_others_run(*_: object) -> None:
-    """A slow regex keeps the GIL, and would starve the heartbeat until the leases expire."""
-    if _began.get() is not None:
-        time.sleep(BREATH_SECONDS)
+    def _let_others_run(self, *_: object) -> None:
+        """A slow regex keeps the GIL, and would starve the heartbeat until the leases expire."""
+        if _began.get() is not None and time.monotonic() - self._fed > 1:
+            time.sleep(BREATH_SECONDS)

@@ -1,0 +1,31 @@
+"""The watchdog takes over signals, so each case has a process of its own."""
+
+import subprocess
+import sys
+
+SLOW_REGEX = """
+import re, threading, time
+from focuscrawl.model.errors import PageError
+from focuscrawl.stages.watchdog import Watchdog
+
+beats = []
+def beat():
+    while True:
+        beats.append(time.monotonic())
+        time.sleep(0.01)
+
+watchdog = Watchdog(4)
+threading.Thread(target=beat, daemon=True).start()
+try:
+    with watchdog.guard():
+        began = time.monotonic()
+        re.match("(a+)+$", "a" * 64 + "b")
+except PageError as error:
+    watchdog.stop()
+    print(error, any(began + 0.5 < at < began + 3.8 for at in beats))
+"""
+
+
+def test_a_slow_regex_is_ended_and_other_threads_run_meanwhile():
+    done = subprocess.run([sys.executable, "-c", SLOW_REGEX], capture_output=True, text=True)
+    assert done.stdout == "reading the page took more than 4 s True\n", done.stderr
