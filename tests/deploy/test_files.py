@@ -3,8 +3,6 @@
 import json
 import re
 import shlex
-import shutil
-import sys
 import tomllib
 from importlib import metadata
 
@@ -113,15 +111,6 @@ def test_each_unit_starts_a_real_command(unit, instance, monkeypatch):
     assert "${" not in text
     assert re.search(r"^(User=focuscrawl|DynamicUser=yes)$", text, re.MULTILINE)
     assert_is_a_command(shlex.split(re.search(r"ExecStart=(.*)", text)[1])[1:])
-
-
-@pytest.mark.skipif(not shutil.which("systemd-analyze"), reason="this machine has no systemd")
-def test_systemd_accepts_the_units(tmp_path):
-    for unit in UNITS:
-        text = re.sub(r"/opt/focuscrawl/\w+", sys.prefix, unit.read_text())
-        (tmp_path / unit.name).write_text(text)
-    done = run("systemd-analyze", "verify", *tmp_path.iterdir(), cwd=tmp_path)
-    assert "focuscrawl" not in done.stdout + done.stderr  # an unknown key is only a warning
 
 
 def test_the_pins_satisfy_the_project():

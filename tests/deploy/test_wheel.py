@@ -36,7 +36,7 @@ def test_the_wheel_crawls_stops_on_ctrl_c_and_resumes(tmp_path, board):
         assert first.wait(60) == 130
         assert processes_of(home) == []
         assert "the same command resumes" in first.log()
-        assert "Traceback" not in first.log() + (home / "crawl.log").read_text()
+        assert "Traceback" not in first.log() + next(home.glob("logs/*.log")).read_text()
         assert len(site.hits) < 120
 
         second = machine.spawn(*command, cwd=desk, env={"PYTHONPATH": ""})
