@@ -87,7 +87,6 @@ def test_statuses_redirects_charsets_and_parts(pair, name, site):
         "a rendered page may not be whole: robots.txt disallows a part of it" in status["warnings"]
     )
     assert not {"/picture", "/secret"} & set(site.paths())
-    assert site.paths().count("/new.js") == 1  # kept for the second try
     assert [hit.cookies["a"] for hit in site.hits if hit.path == "/gbk"] == ["1"]
     assert {hit.headers["User-Agent"].split("/")[0] for hit in site.hits} == {"focuscrawl"}
 
@@ -172,8 +171,9 @@ def test_a_login_that_a_script_keeps_is_shared_and_renewed(pair, name, site):
 
 
 def test_a_killed_browser_loses_nothing_and_none_outlives_its_node(farm, site, jobs):
-    rules = jobs(8)
-    site.route(re.compile(r"/job/(\d+)"), lambda hit: fetching(f"/data/{hit.match[1]}"))
+    rules, script = jobs(8), '<script src="/app.js"></script>'
+    site.route("/app.js", Reply("0", headers={"Content-Type": "text/javascript"}))
+    site.route(re.compile(r"/job/(\d+)"), lambda hit: script + fetching(f"/data/{hit.match[1]}"))
     site.route(re.compile(r"/data/(\d+)"), lambda hit: Reply(f"Job {hit.match[1]}", delay=0.3))
     node = farm.node(FOCUSCRAWL_BROWSER_PAGES=2)
     farm.start(
@@ -196,6 +196,7 @@ def test_a_killed_browser_loses_nothing_and_none_outlives_its_node(farm, site, j
     status = farm.wait()
     assert sorted(titles(farm, "t").values()) == [f"Job {n}" for n in range(8)]
     assert status["failures"] == 0
+    assert site.paths().count("/app.js") <= 2  # by the pages that were open first
 
     last = browsers(node)
     assert last

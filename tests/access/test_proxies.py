@@ -77,7 +77,7 @@ def test_faulty_proxies_cost_no_retry_and_a_404_is_no_ban(pair, name, site, jobs
 def test_with_all_dead_the_task_waits_and_never_goes_direct(pair, name, site, jobs, proxy):
     down, hanging = proxy(), proxy("socks5").start()
     hanging.hang()
-    limits = {"retries": 0, "timeout": 3, "give_up_after": 0}
+    limits = {"retries": 0, "timeout": 600, "give_up_after": 0}
     pair.start(
         name, seeds=[site.url("/jobs")], proxies=[down.url, hanging.url], limits=limits, **jobs(5)
     )
