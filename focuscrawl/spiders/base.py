@@ -202,6 +202,7 @@ class FocusSpider(RedisSpider, RuleParser):
 
     def _check(self, visit: Visit, reading: Reading) -> None:
         """The run didn't meet a record, and this is its page. Being there is no sighting."""
+        assert visit.link.check
         if visit.link.kind is Kind.LIST:
             return
         if not still_holds(reading, self.drafts(reading), visit.link.check):
