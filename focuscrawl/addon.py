@@ -4,7 +4,7 @@ import logging
 import os
 from contextlib import suppress
 from types import MethodType
-from typing import Any, Self
+from typing import Any, Self, cast
 
 from scrapy import Spider, signals
 from scrapy.crawler import Crawler
@@ -114,7 +114,7 @@ class Addon:
         if isinstance(self._spider, RedisMixin):
             self._crawler.signals.disconnect(self._spider.spider_idle, signals.spider_idle)
         if isinstance(self._spider, FocusSpider) and type(self._spider).parse is Spider.parse:
-            vars(self._spider)["parse"] = MethodType(trial.parse, self._spider)
+            cast(Any, self._spider).parse = MethodType(trial.parse, self._spider)
 
     def _keep_redis(self, settings: BaseSettings) -> None:
         spider, scheduler = self._spider, load_object(settings["SCHEDULER"])
