@@ -1,9 +1,13 @@
 """Redis is made to agree with SQL: manager/starter.py."""
 
 import pytest
+from sqlalchemy import text
 
 from focuscrawl.manager.starter import begin, reconcile
+from focuscrawl.model.errors import UnavailableError
 from focuscrawl.model.run import Cause, State, Switch
+from focuscrawl.stores.ledger import database
+from tests.support.deployment import Deployment
 
 SEEDS = ["http://a.test/"]
 
@@ -37,3 +41,15 @@ def test_what_a_crash_left_in_sql_alone_reaches_redis(farm):
     reconcile(cluster)
     assert begin(cluster, run)  # by a slow manager, with what it read long ago
     assert cluster.runs.switch_of(run.id) is Switch.PAUSE
+
+
+def test_a_manager_frozen_in_a_transaction_loses_its_locks(home, redis_url, mysql_url, monkeypatch):
+    with Deployment(home, redis_url, None, mysql_url) as farm:
+        run = farm.start(seeds=SEEDS)
+        monkeypatch.setattr(database, "SILENT_SECONDS", 2)
+        frozen = database.Database(mysql_url, home)
+        with pytest.raises(UnavailableError), frozen.write() as db:
+            db.execute(text("UPDATE runs SET state = 'lost'"))
+            farm.cluster.ledger.runs.want(run.id, Switch.PAUSE)
+        frozen.engine.dispose()
+        assert states(farm) == [State.PAUSED]

@@ -13,6 +13,8 @@ from focuscrawl.model.errors import InputError, UnavailableError, redact
 from focuscrawl.stores.ledger import migrations
 
 _LOCK_SECONDS = 30
+# MySQL then drops a silent connection. A frozen node would otherwise keep its row locks for hours.
+SILENT_SECONDS = 30
 
 
 class Database:
@@ -33,6 +35,7 @@ class Database:
         with self.read() as holder:
             try:
                 if self.mysql:
+                    holder.execute(text("SET SESSION wait_timeout = 3600"))  # it only waits
                     holder.execute(text(f"SELECT GET_LOCK('focuscrawl', {_LOCK_SECONDS})"))
                 with self.write() as db:
                     migrations.upgrade(db, self.label)
@@ -40,6 +43,7 @@ class Database:
             finally:
                 if self.mysql:
                     holder.execute(text("SELECT RELEASE_LOCK('focuscrawl')"))
+                    holder.invalidate()
 
     @contextmanager
     def read(self) -> Iterator[Connection]:
@@ -90,7 +94,12 @@ def _mysql(url: str) -> Engine:
         pool_size=2,
         max_overflow=20,
         hide_parameters=True,
-        connect_args={"connect_timeout": 3, "read_timeout": 60, "write_timeout": 60},
+        connect_args={
+            "connect_timeout": 3,
+            "read_timeout": 60,
+            "write_timeout": 60,
+            "init_command": f"SET SESSION wait_timeout = {SILENT_SECONDS}",
+        },
     )
 
 
