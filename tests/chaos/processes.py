@@ -1,6 +1,8 @@
 """Faults of nodes, workers and managers."""
 
 import signal
+import subprocess
+import sys
 import time
 
 from focuscrawl.frontier.keys import key
@@ -8,21 +10,37 @@ from focuscrawl.model.run import STAGES
 from tests.chaos.rig import scenario
 
 ROLES = ("node", "parser", "filter", "manager")
+TAKE_LOCK = "import sqlite3, sys; sqlite3.connect(sys.argv[1], 1).execute('BEGIN IMMEDIATE')"
 
 
-def freeze_a_holder(rig, processes):
+def sqlite_is_free(rig):
+    for path in rig.farm.config.home.glob("*.sqlite"):
+        # In another process, as closing the file here would drop this one's own locks on it.
+        if subprocess.run(
+            [sys.executable, "-ISc", TAKE_LOCK, path], capture_output=True
+        ).returncode:
+            return False
+    return True
+
+
+def freeze_a_holder(rig, processes, fitting=lambda: True):
     """Stop one of them at a moment when it holds leases."""
 
     def caught():
-        for process in processes:
+        for process in filter(rig.leases, processes):
             process.send_signal(signal.SIGSTOP)
             time.sleep(0.1)  # for what it had sent to arrive
-            if rig.leases(process):
+            if rig.leases(process) and fitting():
                 return process
             process.send_signal(signal.SIGCONT)
         return None
 
     return rig.wait_for(caught, "a process with leases")
+
+
+def until_busy(rig, worker):
+    """Until it holds leases, or there is next to nothing left for it."""
+    rig.wait_for(lambda: rig.leases(worker) or rig.done() >= rig.scale.jobs, "work for a worker")
 
 
 @scenario
@@ -44,11 +62,13 @@ def kill_nodes(rig):
 
 @scenario
 def kill_workers(rig):
-    """`kill -9` of a manager, a parser and a filter, in turn"""
+    """`kill -9` of a manager, a filter and a parser, in turn"""
     rig.deploy()
     _, parser, filter_, manager = rig.crawl(*ROLES, stages="split")
-    for share, victim in zip((0.4, 0.55, 0.7), (manager, parser, filter_), strict=True):
+    for share, victim in zip((0.4, 0.55, 0.7), (manager, filter_, parser), strict=True):
         rig.until(share - 0.1, share)
+        if victim is not manager:
+            until_busy(rig, victim)
         rig.kill(victim)
         rig.spawn(victim.role)
     rig.recover()
@@ -91,7 +111,7 @@ def terminate(rig):
 def freeze(rig):
     """SIGSTOP of a node past its lease, until the next run has ended"""
     rig.deploy()
-    sleeper = freeze_a_holder(rig, rig.crawl("node", "node"))
+    sleeper = freeze_a_holder(rig, rig.crawl("node", "node"), lambda: sqlite_is_free(rig))
     rig.recover()
     rig.verify()
 
