@@ -78,7 +78,7 @@ def hosts(cluster: Cluster, run: Run) -> list[Host]:
     task = cluster.ledger.runs.task_of(run.id) if run.managed else None
     own = task.limits.delay if task else None
     found = [
-        Host(**{"delay": max(own or 0, host["crawl_delay"]) or own} | host)
+        Host.model_validate({"delay": max(own or 0, host["crawl_delay"]) or own} | host)
         for host in cluster.members.hosts(run.id)
     ]
     return sorted(found, key=lambda host: (not host.failures, not host.held_for, host.host))

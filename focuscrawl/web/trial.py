@@ -18,7 +18,8 @@ MOST_RECORDS, MOST_LINKS = 20, 100
 
 
 def read(task: Task, page: Page) -> dict[str, Any]:
-    reading, warnings = Reading(task, page), []
+    reading = Reading(task, page)
+    warnings: list[str] = []
     spider = _own_spider(task.spider, warnings)
     listing = spider.links(reading) if spider else find_links(task, reading.doc, page.link)
     drafts = (spider or RuleParser()).drafts(reading)

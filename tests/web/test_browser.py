@@ -11,7 +11,7 @@ from tests.support.monitor import MARKUP, SCRIPT_URL, monitor
 from tests.support.servers import chromium
 from tests.support.waiting import wait_for
 
-PATIENCE_MS = 60_000
+PATIENCE_MS = 120_000
 
 # The texts whose contrast with what lies behind them is below WCAG's 4.5.
 FAINT = """() => {

@@ -76,6 +76,7 @@ def test_an_empty_cluster_says_what_to_do(client, farm):
 
 def test_a_run_of_an_addon_spider_is_shown_and_steered(client, farm):
     run = farm.cluster.runs.begin(Task(name="books"), farm.cluster.runs.now(), managed=False)
+    farm.cluster.runs.push("books:start_urls", ["0", "1", "2"])
     farm.cluster.runs.admit(run, [Entry.bad(f"it is odd {n}", b"%d" % n) for n in range(3)])
     [task] = walk(client, "/api/v1/tasks")
     assert (task["name"], task["addon"], task["run"]["state"]) == ("books", True, "running")

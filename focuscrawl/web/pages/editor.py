@@ -97,7 +97,7 @@ def _editor(
         task = overview.task(cluster, name, live=False) if name else None
     except UnavailableError:
         task = None
-    values = {"problems": [], "error": None, "preview": None, "saved": None} | given
+    values = {"problems": (), "error": None, "preview": None, "saved": None} | given
     lines = form.yaml.split("\n")
     return render(
         request, "editor.html", code, task=task, name=name, form=form, lines=lines, **values
