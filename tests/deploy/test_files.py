@@ -25,7 +25,6 @@ SECRETS = {
         ("REDIS_PASSWORD", "MONGO_PASSWORD", "MYSQL_PASSWORD", "FOCUSCRAWL_WEB_TOKEN")
     )
 }
-UNITS = sorted((DEPLOY / "systemd").glob("*.service"))
 
 
 def assert_is_a_command(arguments):
