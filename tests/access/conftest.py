@@ -3,11 +3,13 @@
 import itertools
 import re
 
+import psutil
 import pytest
 
 from tests.support.deployment import ROOT, Deployment
-from tests.support.proxies import LocalProxy
+from tests.support.proxies import LocalProxy, is_gone
 from tests.support.servers import RedisServer
+from tests.support.waiting import wait_for
 
 SECRETS = {
     "BOARD_USER": "member",
@@ -35,6 +37,7 @@ def pair(tmp_path_factory):
                 FOCUSCRAWL_BROWSER_LIFE_PAGES=8,
             )
             yield farm
+            children = [c for n in farm.pair for c in psutil.Process(n.pid).children(True)]
             for node in farm.pair:
                 node.terminate()
             for node in farm.pair:
@@ -42,6 +45,7 @@ def pair(tmp_path_factory):
                 log = node.log()
                 assert "Traceback" not in log
                 assert not [word for word in ("sesame", "w%41rd", "w%2541rd") if word in log]
+            wait_for(lambda: all(map(is_gone, children)), 60, "the browsers' end")
     finally:
         redis.kill()
 

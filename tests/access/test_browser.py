@@ -9,6 +9,7 @@ import pytest
 
 from focuscrawl.fetch import browser
 from focuscrawl.model.page import MAX_BODY_BYTES
+from tests.support.proxies import is_gone
 from tests.support.site import Reply
 from tests.support.waiting import wait_for
 
@@ -37,13 +38,6 @@ def browsers(*nodes):
                 if "chrom" in child.name():
                     found.append(child)
     return found
-
-
-def is_gone(process):
-    try:
-        return process.status() == psutil.STATUS_ZOMBIE
-    except psutil.NoSuchProcess:
-        return True
 
 
 @pytest.mark.parametrize(

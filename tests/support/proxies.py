@@ -10,6 +10,8 @@ import subprocess
 import sys
 from urllib.parse import quote
 
+import psutil
+
 from tests.support.waiting import wait_for
 
 _PROGRAM = """
@@ -25,6 +27,13 @@ socket.getaddrinfo = only_tests
 from pproxy.server import main
 main()
 """
+
+
+def is_gone(process):
+    try:
+        return process.status() == psutil.STATUS_ZOMBIE
+    except psutil.NoSuchProcess:
+        return True
 
 
 class ClosedPort:
