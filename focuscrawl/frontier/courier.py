@@ -180,7 +180,7 @@ class Courier:
             for lease in held
             if lease.storing or now - lease.received_at < MAX_AGE_SECONDS + lease.patience
         ]
-        about = self.holder.about() | {"leases": len(held)}
+        about: dict[str, Any] = self.holder.about() | {"leases": len(held)}
         if trouble := self._trouble:  # a full Redis still takes heartbeats
             about["waiting"] = about.get("waiting", {}) | {"": trouble}
         lost = self.leases.renew(alive, about)

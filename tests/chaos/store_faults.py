@@ -2,7 +2,7 @@
 
 import sqlite3
 import time
-from contextlib import closing, suppress
+from contextlib import closing, contextmanager, suppress
 
 import psutil
 from pymongo import MongoClient
@@ -14,6 +14,14 @@ from tests.chaos.rig import scenario
 from tests.support.servers import MongoServer, MysqlServer
 
 MOST_HELD = MOST_WAITING + 2 * BATCH_SIZE + 128  # waiting, being written, and under way
+
+
+@contextmanager
+def flat_memory(nodes):
+    sizes = [psutil.Process(node.pid).memory_info().rss for node in nodes]
+    yield
+    for node, size in zip(nodes, sizes, strict=True):
+        assert psutil.Process(node.pid).memory_info().rss < size + 20 * 2**20
 
 
 def endure(rig, seconds):
@@ -29,12 +37,10 @@ def endure(rig, seconds):
     rig.says("can't be used")
     time.sleep(0.5)  # for a call that was under way
     held = rig.leases()
-    sizes = [psutil.Process(node.pid).memory_info().rss for node in nodes]
-    time.sleep(max(1.5, began + seconds - time.monotonic()))
+    with flat_memory(nodes):
+        time.sleep(max(1.5, began + seconds - time.monotonic()))
     assert 0 < len(held) <= MOST_HELD * len(nodes)
     assert rig.leases() <= held
-    for node, size in zip(nodes, sizes, strict=True):
-        assert psutil.Process(node.pid).memory_info().rss < size + 20 * 2**20
 
 
 @scenario
@@ -105,7 +111,8 @@ def mysql_down(rig):
     began, rig.board.held_path = time.monotonic(), None
     run = rig.runs.active_run(rig.task)
     rig.wait_for(lambda: rig.runs.counters(run).crawler["status"] == 2, "the crawl to go on")
-    time.sleep(max(1, began + rig.pick(0, 60) - time.monotonic()))
+    with flat_memory(rig.spared):
+        time.sleep(max(2, began + rig.pick(0, 60) - time.monotonic()))
     assert rig.runs.counters(run), "Redis must keep the run until SQL has its end"
     mysql.start()
     rig.recover()

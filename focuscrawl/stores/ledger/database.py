@@ -86,7 +86,7 @@ def _mysql(url: str) -> Engine:
         raise InputError("the MySQL URL is malformed: write mysql://user@host/database") from None
     if not parsed.database:
         raise InputError(f"{url} names no database: write mysql://user@host/database")
-    return create_engine(
+    engine = create_engine(
         parsed,
         # Takes no gap locks, which is what would deadlock many nodes.
         isolation_level="READ COMMITTED",
@@ -101,6 +101,28 @@ def _mysql(url: str) -> Engine:
             "init_command": f"SET SESSION wait_timeout = {SILENT_SECONDS}",
         },
     )
+    _share_tls_context(engine)
+    return engine
+
+
+def _share_tls_context(engine: Engine) -> None:
+    """PyMySQL loads every CA certificate for each try to connect. In an outage that would cost a
+    node a megabyte and 30 ms each time, so the tries share one context until one succeeds."""
+    import pymysql
+
+    shared: dict[str, Any] = {}
+
+    class Link(pymysql.Connection):
+        def _create_ssl_ctx(self, options: Any) -> Any:
+            base: Any = super()
+            context = shared["context"] = shared.get("context") or base._create_ssl_ctx(options)
+            return context
+
+    @event.listens_for(engine, "do_connect")
+    def connect(_dialect: object, _record: object, args: Any, params: Any) -> Link:
+        link = Link(*args, **params)
+        shared.clear()
+        return link
 
 
 def _sqlite(path: Path) -> Engine:
