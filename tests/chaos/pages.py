@@ -8,6 +8,7 @@ from tests.chaos.rig import scenario
 
 SPIDER = Path(__file__).with_name("poisoned_spider.py")
 INTERRUPTED = ("python_loop", "regex")
+DEADLY = ("crash", "c_deadlock")  # each costs three processes, so the quick form has just one
 
 
 def poison(rig, *kinds):
@@ -40,7 +41,7 @@ def poison_inline(rig):
     """Four pages that crash a node, or hang it in Python, a regex and C"""
     rig.deploy()
     # At the default limit, a loop would burn three minutes of CPU.
-    poisoned, env = poison(rig, "crash", rig.pick("c_loop", "c_deadlock"), *INTERRUPTED)
+    poisoned, env = poison(rig, *rig.pick(["c_loop"], DEADLY), *INTERRUPTED)
     rig.spared.append(rig.farm.spawn("focuscrawl", "node", SPIDER, env=env))
     rig.spawn("manager")  # so that leases are taken back while the node restarts
     start(rig)
@@ -51,7 +52,7 @@ def poison_inline(rig):
 def poison_split(rig):
     """Four pages that crash a parser, or hang it in Python, a regex and C"""
     rig.deploy()
-    poisoned, env = poison(rig, "crash", "c_deadlock", *INTERRUPTED)
+    poisoned, env = poison(rig, *rig.pick(["crash"], DEADLY), *INTERRUPTED)
     rig.spared.append(rig.farm.spawn("focuscrawl", "node", SPIDER, env={"POISON": env["POISON"]}))
     rig.spawn("filter")
     start(rig, stages="split")
