@@ -1,7 +1,6 @@
 """Every command, under its heading in `--help`."""
 
-from collections.abc import Callable
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
@@ -30,7 +29,7 @@ app = typer.Typer(
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 
-_PANELS: dict[str, list[Callable[..., None]]] = {
+_PANELS: dict[str, list[Any]] = {
     "Crawl": [crawl.crawl, extract.extract, demo.demo],
     "Data": [data.export, data.page, reparse.reparse],
     "Runs": [

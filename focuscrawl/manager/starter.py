@@ -46,7 +46,8 @@ def reconcile(cluster: Cluster) -> None:
         elif _is_whole(cluster, run):
             cluster.runs.switch(run.id, run.switch, run.order)
         elif heir := cluster.ledger.runs.replace_lost(run, cluster.runs.now()):
-            logger.warning("Redis has lost run %s; %s takes over", run.id, heir.id)
+            where = {"run": str(run.id)}
+            logger.warning("Redis has lost run %s; %s takes over", run.id, heir.id, extra=where)
             begin(cluster, heir)
 
 
