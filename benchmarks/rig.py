@@ -4,7 +4,7 @@ import itertools
 import subprocess
 import sys
 import tempfile
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
@@ -71,3 +71,13 @@ class Rig(ExitStack):
             farm.db = self.mongo[name]
             yield farm
         self.mongo.drop_database(name)
+
+
+def run_parts(*parts: Callable[[Rig], None]) -> None:
+    """Those that the command line names, or all."""
+    by_name = {part.__name__: part for part in parts}
+    if unknown := set(sys.argv[1:]) - set(by_name):
+        sys.exit(f"No such part: {', '.join(unknown)}. There are: {', '.join(by_name)}")
+    with Rig() as rig:
+        for name in sys.argv[1:] or by_name:
+            by_name[name](rig)

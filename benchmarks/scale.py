@@ -10,7 +10,7 @@ from statistics import median
 
 import psutil
 
-from benchmarks.rig import TASK_RULES, Rig, cpu_of, print_table
+from benchmarks.rig import TASK_RULES, cpu_of, print_table, run_parts
 from focuscrawl.frontier.runs import Entry
 from focuscrawl.frontier.work import CHUNK, Child
 from focuscrawl.manager import control
@@ -119,14 +119,5 @@ def start(rig, rounds=7):
     print_table(["Command", "Seconds", "Ratio"], rows)
 
 
-PARTS = {part.__name__: part for part in (queue, length, nodes, start)}
-
-
-def main(*names):
-    with Rig() as rig:
-        for name in names or PARTS:
-            PARTS[name](rig)
-
-
 if __name__ == "__main__":
-    main(*sys.argv[1:])
+    run_parts(queue, length, nodes, start)

@@ -3,7 +3,6 @@
 python -m benchmarks.storage [docs] [shards]
 """
 
-import sys
 from contextlib import ExitStack
 from functools import partial
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
@@ -12,7 +11,7 @@ from threading import Thread
 
 import pymongo
 
-from benchmarks.rig import TASK_RULES, Rig, print_table
+from benchmarks.rig import TASK_RULES, print_table, run_parts
 from focuscrawl.local import programs
 from focuscrawl.local.servers import MongoServer
 from tests.support.deployment import Deployment
@@ -94,14 +93,5 @@ def shards(rig, jobs=3000):
     print_table(["Documents", "On shard one", "On shard two"], rows)
 
 
-PARTS = {part.__name__: part for part in (docs, shards)}
-
-
-def main(*names):
-    with Rig() as rig:
-        for name in names or PARTS:
-            PARTS[name](rig)
-
-
 if __name__ == "__main__":
-    main(*sys.argv[1:])
+    run_parts(docs, shards)

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from focuscrawl.cli.common import on_signals, open_cluster, say
-from focuscrawl.model.errors import InputError, UnavailableError
+from focuscrawl.model.errors import InputError
 
 if TYPE_CHECKING:
     from focuscrawl.manager.cluster import Cluster
@@ -118,18 +118,10 @@ def _seconds(variable: str, default: float) -> float:
 
 
 def _serve(serve: Callable[["Cluster", threading.Event], None]) -> None:
-    """Wait for the servers, as a node does: at boot they may come up later."""
     from focuscrawl.cli.supervisor import follow_parent
-    from focuscrawl.loops import report
 
     stop = on_signals()
     follow_parent()
     with open_cluster() as cluster:
-        while not stop.is_set():
-            try:
-                cluster.join()
-            except UnavailableError as error:
-                report("start", error)
-                stop.wait(1)
-            else:
-                serve(cluster, stop)
+        if cluster.join_when_up(stop):
+            serve(cluster, stop)

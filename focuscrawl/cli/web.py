@@ -6,7 +6,6 @@ from typing import Annotated
 import typer
 
 from focuscrawl.cli.common import on_signals, open_cluster, say
-from focuscrawl.model.errors import UnavailableError
 
 
 def web(
@@ -18,7 +17,6 @@ def web(
     """Serve the monitor, the HTTP API and metrics. It runs a manager too."""
     from focuscrawl import logs
     from focuscrawl.cli.supervisor import follow_parent
-    from focuscrawl.loops import report
     from focuscrawl.manager.manager import Manager
     from focuscrawl.web.app import create_app
     from focuscrawl.web.server import serving
@@ -33,12 +31,6 @@ def web(
         with serving(app, host, port) as url:
             say(f"The monitor is at {url}")
             # It serves while a server is down, as that is when it is wanted most.
-            while not stop.is_set():
-                try:
-                    cluster.join()
-                except UnavailableError as error:
-                    report("start", error)
-                    stop.wait(1)
-                else:
-                    with Manager(cluster):
-                        stop.wait()
+            if cluster.join_when_up(stop):
+                with Manager(cluster):
+                    stop.wait()

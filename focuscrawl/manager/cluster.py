@@ -8,8 +8,9 @@ from difflib import get_close_matches
 from typing import TYPE_CHECKING, Any, Self, TypeVar, cast
 
 from focuscrawl.frontier.keys import key
+from focuscrawl.loops import report
 from focuscrawl.model.config import Config
-from focuscrawl.model.errors import InputError
+from focuscrawl.model.errors import InputError, UnavailableError
 
 if TYPE_CHECKING:
     from focuscrawl.frontier.members import Members
@@ -129,6 +130,18 @@ class Cluster:
                 "pages": (self.pages.identity, self.pages.label),
             }
         )
+
+    def join_when_up(self, stop: threading.Event) -> bool:
+        """For a service, whose servers may come up after it. False if it was stopped first."""
+        while not stop.is_set():
+            try:
+                self.join()
+            except UnavailableError as error:
+                report("start", error)
+                stop.wait(1)
+            else:
+                return True
+        return False
 
     def entry(self, name: str) -> "TaskEntry":
         """The task of that name. The built-in spiders' own are made when first asked for."""
