@@ -65,7 +65,10 @@ class NodeExtension:
         warnings.filterwarnings("ignore", module=r"pymongo\.ocsp")  # about its own dependencies
         self.manager: Manager | None = None
         own = isinstance(crawler.spider, FocusSpider)
-        self.cluster = cluster_from(crawler.settings, stores=own)
+        if crawler.settings.get("FOCUSCRAWL_ONLY_TASK"):
+            self.cluster = Cluster(Config.from_env())  # the servers of its `focuscrawl crawl`
+        else:
+            self.cluster = cluster_from(crawler.settings, stores=own)
         kind = TaskNode if own else AddonNode
         self.node: Node = kind(crawler, self.cluster, EngineHooks(crawler, lean=own))
         if own:

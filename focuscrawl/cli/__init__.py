@@ -1,5 +1,7 @@
 """Internal. The command line. Commands import what they need when they run, so it starts fast."""
 
+import atexit
+import gc
 import io
 import os
 import sys
@@ -7,6 +9,9 @@ import warnings
 
 
 def main() -> None:
+    # Most of a short command's time is imports, and much of that would be spent collecting.
+    gc.set_threshold(50_000)
+    atexit.register(gc.freeze)
     from focuscrawl.cli.app import app
     from focuscrawl.model.errors import FocusError
 

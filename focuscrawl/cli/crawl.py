@@ -1,6 +1,7 @@
 """`focuscrawl crawl`: one run, in the foreground."""
 
 import re
+import signal
 import threading
 from contextlib import suppress
 from pathlib import Path
@@ -17,6 +18,7 @@ if TYPE_CHECKING:
     from focuscrawl.model.task import Task
 
 INTERRUPTED = 130
+_SERVER_SETTING = re.compile(r"(REDIS_(URL|HOST|PORT|DB|PARAMS)|M(ONGO|YSQL)_URL|FOCUSCRAWL_HOME)=")
 _TASK_FILE = (".yaml", ".yml", ".json")
 
 
@@ -45,6 +47,12 @@ def crawl(
     from focuscrawl.export import check_target, write_records
     from focuscrawl.stores.pages import Query
 
+    for pair in assignments or ():
+        if _SERVER_SETTING.match(pair):
+            raise InputError(
+                f"--set {pair.partition('=')[0]}: `crawl` takes its servers from the FOCUSCRAWL_* "
+                "variables, as `status` and `export` do"
+            )
     if out:
         if out.name.endswith((".warc", ".warc.gz")):
             raise InputError("-o takes a file for records; `focuscrawl export` writes WARC")
@@ -130,14 +138,17 @@ def run_in_foreground(
 
         load_reader(spider)
     _check_access(task, assignments or [])
+    node_command(spider, assignments)  # checks them, before a run is made
     stop = on_signals()
+    cluster.join()
+    running = _start(cluster, task)
+    if running.spider != task.spider:
+        spider = running.spider
     # They serve this task alone: another that was interrupted must not start again unasked.
     own = [f"FOCUSCRAWL_ONLY_TASK={task.name}", "LOG_LEVEL=WARNING"]
     commands = [node_command(spider, own + (assignments or []))] * nodes
-    if task.stages == "split":
+    if running.stages == "split":
         commands += [["focuscrawl", "parser", spider], ["focuscrawl", "filter"]]
-    cluster.join()
-    _start(cluster, task)
     log_file = cluster.config.home / "logs" / f"{task.name}.log"
     cluster.config.home.mkdir(mode=0o700, parents=True, exist_ok=True)
     log_file.parent.mkdir(mode=0o700, exist_ok=True)
@@ -153,6 +164,9 @@ def run_in_foreground(
     if status is None:
         say("Interrupted." + (" Nothing is lost: the same command resumes." if advise else ""))
         raise typer.Exit(INTERRUPTED)
+    # No child is left to stop, so Ctrl-C and SIGTERM may end an export at once.
+    for number in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(number, signal.default_int_handler)
     with suppress(UnavailableError):
         control.tidy_up(cluster)
     if advise:
@@ -177,7 +191,8 @@ def _check_access(task: "Task", assignments: list[str]) -> None:
         raise FocusError(why)
 
 
-def _start(cluster: "Cluster", task: "Task") -> None:
+def _start(cluster: "Cluster", task: "Task") -> "Task":
+    """Returns the task as its run has it."""
     from focuscrawl.manager import control
     from focuscrawl.model.run import State, Switch
 
@@ -187,7 +202,7 @@ def _start(cluster: "Cluster", task: "Task") -> None:
         control.stop(cluster, task.name)
     run, new = control.start(cluster, task.name)
     if new:
-        return
+        return task
     say(f"Resuming the run of {task.name}.")
     if run.state is State.PAUSED:
         control.resume(cluster, task.name)
@@ -196,6 +211,7 @@ def _start(cluster: "Cluster", task: "Task") -> None:
             "warning: the run keeps the settings that it began with. To use the new ones now, "
             f"first run: focuscrawl stop {task.name}"
         )
+    return began_as or task
 
 
 def _follow(

@@ -28,14 +28,18 @@ def node(
 ) -> None:
     """Run nodes that serve all tasks of a spider, and restart one that dies."""
     from focuscrawl.cli.supervisor import Supervisor
+    from focuscrawl.extensions import cluster_from
     from focuscrawl.spiders.base import FocusSpider
-    from focuscrawl.spiders.loader import load_spider
+    from focuscrawl.spiders.loader import load_spider, project_settings
 
     stop = on_signals()
     command = node_command(spider, assignments)
-    own = issubclass(load_spider(spider), FocusSpider)
-    with open_cluster() as cluster:
-        if own and not any("_URL=" in pair or "REDIS_" in pair for pair in assignments or ()):
+    own = issubclass(kind := load_spider(spider), FocusSpider)
+    settings = project_settings()
+    settings.setdict(dict(pair.split("=", 1) for pair in assignments or ()), "cmdline")
+    kind.update_settings(settings)
+    with cluster_from(settings, stores=own) as cluster:
+        if own:
             cluster.join()  # one clear error now, instead of each node waiting
         with Supervisor([command] * processes, say) as supervisor:
             while not stop.wait(0.2):

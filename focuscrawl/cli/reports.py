@@ -21,15 +21,18 @@ def poll_run(cluster: "Cluster", task: str, inbox: str | None = None) -> Iterato
     is none to give. It keeps to that run when a schedule starts the next, unless it is lost."""
     from focuscrawl.manager.status import latest_run, status_of_run
 
-    followed, trouble = None, None
+    followed, trouble, saw_push = None, None, False
     while True:
         status = None
         try:
             # First: an entry leaves the inbox only once its run exists.
             pushed = inbox and cluster.runs.peek_inbox(inbox, 1)
             run = cluster.ledger.runs.get(followed) if followed else latest_run(cluster, task)
+            saw_push = saw_push or bool(pushed)
             if run and run.ended and (pushed or run.state == "lost"):
                 followed = None
+            elif run and run.ended and saw_push and followed:
+                followed, saw_push = None, False  # what was pushed may have gone to the next run
             elif run:
                 followed, status = run.id if run.managed else None, status_of_run(cluster, run)
             elif followed:
@@ -162,10 +165,10 @@ def why(task: TaskName, url: str, as_json: AsJson = False) -> None:
     from focuscrawl.manager import failures
     from focuscrawl.model.urls import mend, resolve
 
-    if ":" not in url.partition("/")[0] or url[0].isdigit() or url.startswith("localhost"):
-        try:
-            url = mend(url)
-        except ValueError as error:
+    try:
+        url = mend(url)
+    except ValueError as error:
+        if ":" not in url:  # else it may be a link that was left out for its scheme
             raise InputError(f"{url}: {error}") from None
     with open_cluster() as cluster:
         answer = failures.why(cluster, task, resolve(url, url) or url)

@@ -46,6 +46,7 @@ class Entry(msgspec.Struct, omit_defaults=True):
     raw: Any = None
     fault: str | None = None
     work: Any = None
+    forgiven: dict[str, int] = {}  # stage -> failures that are being tried again
 
     @classmethod
     def good(cls, children: list[Child], raw: bytes | None = None) -> "Entry":

@@ -107,6 +107,11 @@ def stop(cluster: Cluster, name: str) -> Run:
             cluster.runs.clear(run.id, keep_report=True)
             break
         time.sleep(0.1)
+    else:
+        raise FocusError(
+            f"{run.id} sends no more requests, but hasn't ended yet: a node still has pages to "
+            f"store, or Redis has lost the run. See `focuscrawl status {name}`."
+        )
     return run
 
 
@@ -138,6 +143,9 @@ def tidy_up(cluster: Cluster) -> None:
 def accept(cluster: Cluster, name: str) -> Run:
     """The latest run's drop is real: apply its blanks, and compare later runs with it."""
     run = latest_run(cluster, name)
+    if run and run.ended and run.cause is Cause.RETRY:  # a retry isn't judged; the run before is
+        earlier = cluster.ledger.runs.recent(name, review.LOOK_BACK)
+        run = next((past for past in earlier if past.cause is not Cause.RETRY), None)
     if not run or not run.verdict or not run.verdict.suspect:
         raise ConflictError(f"the latest run of {name!r} isn't suspect")
     verdict = run.verdict

@@ -1,5 +1,6 @@
 """The failed list: reading it, trying it again, and telling what became of a URL."""
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from typing import Any
 
@@ -14,7 +15,7 @@ from focuscrawl.manager.starter import begin
 from focuscrawl.manager.state_observer import copy_notes
 from focuscrawl.manager.status import iso, latest_run
 from focuscrawl.model.errors import redact
-from focuscrawl.model.link import Link, encode_link, unfiltered
+from focuscrawl.model.link import SEED_PRIORITY, URGENT, Link, encode_link, unfiltered
 from focuscrawl.model.page import page_id
 from focuscrawl.model.run import Cause, Note, Outcome, Run
 from focuscrawl.model.urls import canonical
@@ -74,6 +75,8 @@ def retry(cluster: Cluster, name: str, reason: str | None = None) -> int:
         _retry_in_addon(cluster, run, links, [place for place, _ in found])
         return len(links)
 
+    for link in links:
+        link.priority = SEED_PRIORITY + URGENT
     cluster.join()
     now = cluster.runs.now()
     target, new = cluster.ledger.runs.start(
@@ -88,8 +91,9 @@ def retry(cluster: Cluster, name: str, reason: str | None = None) -> int:
         return len(links)
     ignored = cluster.task(name).ignored
     for at in range(0, len(links), CHUNK):
-        places = [place for place, _ in found[at : at + CHUNK]]
-        _admit(cluster, target, links[at : at + CHUNK], ignored)
+        places, notes = zip(*found[at : at + CHUNK], strict=True)
+        uncount = Entry([], forgiven=dict(Counter(note.stage for note in notes)))
+        _admit(cluster, target, links[at : at + CHUNK], ignored, [uncount])
         cluster.ledger.history.drop_failures(run.id, places, now)
     return len(links)
 

@@ -1,6 +1,7 @@
 """Feeds a run its seeds, then the checks of the records that it didn't meet, and seals it."""
 
 from collections.abc import Sequence
+from functools import cached_property
 
 import msgspec
 
@@ -9,8 +10,10 @@ from focuscrawl.frontier.runs import Phase, Position
 from focuscrawl.frontier.work import CHUNK, Child
 from focuscrawl.manager import review
 from focuscrawl.manager.cluster import Cluster
+from focuscrawl.manager.state_observer import copy_notes
 from focuscrawl.model import tallies
 from focuscrawl.model.link import Kind, Link
+from focuscrawl.model.page import page_id
 from focuscrawl.model.run import STAGES, Cause, Counters, Run, RunId
 from focuscrawl.model.seeds import SeedList
 from focuscrawl.model.task import Task
@@ -42,8 +45,13 @@ class Feeder:
     def feed(self) -> None:
         """As far as the run can take it now."""
         runs, run = self.cluster.runs, self.run.id
-        while (was := runs.position(run)) and (counters := runs.counters(run)):
-            if not counters.crawler["switch"] or (step := self._step(was, counters)) is None:
+        while was := runs.position(run):
+            # Before the counters: a run whose pushes are on their way in only looks drained.
+            if was.phase is Phase.DRAINING and runs.peek_inbox(self.cluster.inbox(run.task), 1):
+                return
+            if not (counters := runs.counters(run)) or not counters.crawler["switch"]:
+                return
+            if (step := self._step(was, counters)) is None:
                 return
             becomes, links = step
             children = [Child.of(link, link.fingerprint(self.task.ignored)) for link in links]
@@ -66,9 +74,19 @@ class Feeder:
             flags = review.earlier_flags(self.cluster, self.run)
             unmet = self.cluster.pages.unmet(self.run.task, flags, at.cursor, CHUNK)
             private = bool(counters.tallies.get(tallies.PRIVATE_SEEDS))
-            checks = [_check(record, private) for record in unmet]
+            checks = [_check(record, private) for record in unmet if not self._has_failed(record)]
             return (Position(Phase.CHECKING, unmet[-1].record_id) if unmet else _SEALED), checks
         return None
+
+    @cached_property
+    def _unreadable(self) -> set[str]:
+        copy_notes(self.cluster, self.run.id)
+        return review.unreadable(self.cluster, self.run)
+
+    def _has_failed(self, record: Unmet) -> bool:
+        """Its page failed in this run, so a check would only fail again."""
+        link, task = record.link, self.task
+        return link is not None and page_id(task.name, link, task.ignored) in self._unreadable
 
     def _seeds(self, index: int, counters: Counters, drained: bool) -> Step | None:
         first_id, end = self.seeds.first_id, len(self.seeds)

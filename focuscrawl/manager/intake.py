@@ -7,6 +7,7 @@ from focuscrawl.manager.cluster import Cluster, UnknownTaskError
 from focuscrawl.manager.starter import begin
 from focuscrawl.model.entries import parse_entry
 from focuscrawl.model.errors import InputError
+from focuscrawl.model.link import URGENT
 from focuscrawl.model.run import Cause, Switch
 from focuscrawl.model.task import Task
 
@@ -32,6 +33,7 @@ def take_in(cluster: Cluster, name: str) -> None:
             except InputError as error:
                 entries.append(Entry.bad(str(error), raw))
             else:
+                link.priority += URGENT
                 links.append(link)
                 entries.append(Entry.good([Child.of(link, link.fingerprint(task.ignored))], raw))
         cluster.ledger.runs.record_pushes(run.id, links)

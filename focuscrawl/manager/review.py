@@ -53,8 +53,11 @@ def _baseline(cluster: Cluster, run: Run) -> drift.Earlier:
 def earlier_flags(cluster: Cluster, run: Run) -> set[int]:
     """The runs whose records this one should have met again."""
     flags = [flag for flag in cluster.pages.open_flags(run.task) if flag < run.data_flag]
+    if run.cause is not Cause.PUSH or not flags:
+        return set(flags)
+    # Pushed URLs cover only what the same pushes did.
     runs = cluster.ledger.runs
-    return runs.with_basis(run.task, flags, runs.basis(run)) if flags else set()
+    return runs.with_basis(run.task, flags, runs.basis(run))
 
 
 def trust(cluster: Cluster, run: Run, verdict: Verdict, now: int) -> None:
@@ -62,14 +65,14 @@ def trust(cluster: Cluster, run: Run, verdict: Verdict, now: int) -> None:
     cluster.pages.apply_blanks(run.task, run.data_flag)
     if verdict.complete and (flags := earlier_flags(cluster, run)):
         at = datetime.fromtimestamp(now / 1000, UTC)
-        cluster.pages.close_unmet(run.task, run.data_flag, flags, at, _unreadable(cluster, run))
+        cluster.pages.close_unmet(run.task, run.data_flag, flags, at, unreadable(cluster, run))
 
 
-def _unreadable(cluster: Cluster, run: Run) -> set[str]:
+def unreadable(cluster: Cluster, run: Run) -> set[str]:
     """Pages that the site still lists, but that failed. That is no sign that their records went."""
     task = cluster.ledger.runs.task_of(run.id)
     return {
         page_id(run.task, note.link, task.ignored)
         for _, note in cluster.ledger.history.all_failures(run.id)
-        if task and not note.link.check
+        if task and not note.link.check and not note.reason.startswith(("HTTP 404", "HTTP 410"))
     }

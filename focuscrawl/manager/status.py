@@ -6,6 +6,7 @@ from typing import Any
 
 from focuscrawl.manager.cluster import Cluster, UnknownTaskError
 from focuscrawl.model import tallies
+from focuscrawl.model.errors import redact
 from focuscrawl.model.run import STAGES, Cause, Counters, Run, RunId, State, Switch
 
 Status = dict[str, Any]
@@ -27,7 +28,7 @@ def describe(run: Run, counters: Counters) -> Status:
         "flag": run.flag,
         "state": run.state.value,
         "records": verdict.records if verdict else found.get(tallies.RECORDS, 0),
-        "warnings": warnings,
+        "warnings": [redact(warning) for warning in warnings],
         **{stage: getattr(counters, stage) for stage in STAGES},
         "spider": run.spider,
         "cause": run.cause.value,

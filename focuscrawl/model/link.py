@@ -10,6 +10,7 @@ from xxhash import xxh3_64_intdigest
 from focuscrawl.model.urls import canonical
 
 SEED_PRIORITY = 1000  # added to a seed's own, so that seeds go before discovered links
+URGENT = 1000  # added again to a push or a retry, which mustn't wait behind a million seeds
 
 
 class Kind(IntEnum):

@@ -86,7 +86,11 @@ class Visit:
     def missed_links(self) -> None:
         """The page wasn't read. If it was a way to others, the run has seen less than all."""
         link = self.link
-        leads_on = link.kind is not Kind.DETAIL and (link.seed or link.kind is not Kind.PAGE)
+        # A guessed way to the jobs may be a dead link, so it counts only if its fault may pass.
+        way_in = link.retries and "trail" in (link.state or ())
+        leads_on = link.kind is not Kind.DETAIL and (
+            link.seed or way_in or link.kind is not Kind.PAGE
+        )
         if leads_on and not link.check:
             self.ack.count(tallies.LIST_FAILURES)
 

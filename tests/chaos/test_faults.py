@@ -2,7 +2,7 @@
 
 import pytest
 
-pytest.register_assert_rewrite("tests.chaos")
+pytest.register_assert_rewrite("tests.chaos.rig", "tests.chaos.scenarios")
 
 from tests.chaos.rig import QUICK, Rig  # noqa: E402
 from tests.chaos.scenarios import SCENARIOS  # noqa: E402

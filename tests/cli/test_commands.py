@@ -57,6 +57,31 @@ def test_crawl_is_interrupted_resumed_and_repeated(laptop, board, home):
     assert left_behind(home) == []
 
 
+def test_crawl_keeps_to_its_own_servers_inside_another_project(laptop, board, home):
+    (home / "scrapy.cfg").write_text("[settings]\ndefault = theirs\n")
+    (home / "theirs.py").write_text(f"REDIS_URL = 'redis://127.0.0.1:{free_port()}'\n")
+    url = board(jobs=3).url
+    assert "3 records" in laptop.cli("crawl", url, "--delay", "0").stderr
+    assert "variables" in laptop.cli("crawl", url, "-s", "MONGO_URL=x", expect=2).stderr
+
+
+def test_node_takes_its_stores_from_the_projects_settings(farm, mongo_url, home):
+    (home / "scrapy.cfg").write_text("[settings]\ndefault = theirs\n")
+    (home / "theirs.py").write_text(f"MONGO_URL = {mongo_url!r}\n")
+    parent = farm.spawn("focuscrawl", "node", cwd=home)
+    wait_for(farm.cluster.members.nodes, 60)
+    assert b"mongodb://" in farm.redis.hget("focuscrawl:cluster", "pages")
+    parent.terminate()
+    assert parent.wait(30) == 0
+
+
+def test_status_hides_a_secret_in_a_warning(farm, site):
+    site.route("/robots.txt", "User-agent: *\nDisallow: /")
+    farm.node()
+    warnings = farm.run(seeds=[site.url("/jobs?api_key=hunter2")])["warnings"]
+    assert "api_key=***" in warnings[0]
+
+
 def test_a_run_that_fetches_no_seed_fails(laptop, site):
     error = laptop.cli("crawl", site.url("/gone"), expect=1).stderr
     assert f"no seed could be fetched: {site.url('/gone')}: HTTP 404" in error

@@ -61,5 +61,5 @@ def test_retry_joins_a_run_that_is_still_open(farm, site):
     wait_for(farm.failures)
     assert failures.retry(farm.cluster, "t") == 1
     wait_for(lambda: farm.why(site.url("/p/1")) == "stored")
-    assert (farm.failures(), farm.status()["flag"]) == ({}, run.flag)
+    assert (farm.failures(), farm.status()["failures"], farm.status()["flag"]) == ({}, 0, run.flag)
     assert farm.why(site.url("/p/1500")) == "queued"

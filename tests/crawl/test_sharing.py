@@ -19,6 +19,12 @@ def test_tasks_share_a_node_by_priority_and_none_starves(farm, site):
     high, low = (sum(t > since for t in times(site, word)) for word in ("high", "low"))
     assert 2.5 < high / low < 3.6
 
+    # A push passes the thousands of ids that wait for the same host.
+    before = len(times(site, "low"))
+    control.push(farm.cluster, "low", [site.url("/pushed/1", 2)])
+    [pushed] = wait_for(lambda: times(site, "pushed"))
+    assert sum(t <= pushed for t in times(site, "low")) - before < 200
+
     before = len(times(site))
     assert farm.run("small", **numbered(site, "small", 10))["records"] == 10
     last = times(site, "small")[-1]

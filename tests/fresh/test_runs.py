@@ -8,7 +8,7 @@ from collections import Counter
 
 import pytest
 
-from focuscrawl.manager import control
+from focuscrawl.manager import control, failures
 from focuscrawl.model.link import Link
 from focuscrawl.model.page import page_id
 from tests.support.openings import RULES, Openings
@@ -158,6 +158,7 @@ def test_closing_and_reopening(daily):
     daily.jobs[6]["until"] = "2020-01-01"
     assert daily.run() == dict.fromkeys([1, 2, 3, 4, 5, 6, 8], "gone")
     assert daily.run() == {7: "gone"}
+    assert daily.status["failures"] == 2  # 8 and 9, and no check counts either again
     assert daily.open() == 16
 
     was = daily.record(1)
@@ -217,6 +218,23 @@ def test_a_push_of_another_site_closes_nothing(daily, site):
         assert push(site.url("/other", host=2))["warnings"] == []
     assert daily.open() == 13
     assert push(daily.url())["changes"] == {"new": 0, "changed": 0, "gone": 1}
+
+
+def test_the_tasks_own_run_closes_what_a_push_met_last(daily):
+    daily.run()
+    control.push(daily.farm.cluster, daily.name, [daily.url()])
+    daily.farm.wait(daily.name, after=daily.status["flag"])
+    del daily.listed[1], daily.jobs[1]
+    assert daily.run() == {1: "gone"}
+
+
+def test_a_suspect_run_can_be_accepted_after_a_retry(daily):
+    daily.run()
+    daily.replies = dict.fromkeys(range(1, 10), Reply("", 403))
+    daily.run()
+    failures.retry(daily.farm.cluster, daily.name)
+    daily.farm.wait(daily.name, after=daily.status["flag"])
+    assert control.accept(daily.farm.cluster, daily.name).flag == daily.status["flag"]
 
 
 def test_a_suspect_runs_blanks_wait_until_it_is_accepted(daily):

@@ -150,6 +150,8 @@ def test_a_host_that_keeps_failing_is_given_up(frontier, give_up_after, failed):
         assert node.take() == []
     assert frontier.counts() == (5 + failed, failed, 450 - failed)
     assert len(frontier.notes()) == failed
+    run = frontier.runs.uncleared()[0]  # they might have been lists, so the run closes nothing
+    assert frontier.runs.counters(run).tallies.get("list_failures", 0) == failed
     assert frontier.info()["status"] == (2 if failed else 1)
 
 

@@ -1,7 +1,8 @@
 #!lua
 -- uses: queue seen
 -- Queues requests that no page led to, and takes each out of the inbox in the same step.
--- In: run, entries: {raw (its inbox entry, if any), children, fault, work (for the failed list)}.
+-- In: run, entries: {raw (its inbox entry, if any), children, fault, work (for the failed list),
+--     forgiven (stage -> failures that no longer count)}.
 -- Out: how many entries were taken, or -1 if the run takes no more.
 local run = input.run
 local plan = plan_of(run)
@@ -23,6 +24,10 @@ for _, entry in ipairs(input.entries) do
   if not entry.raw or take(entry.raw) then
     taken = taken + 1
     made = made + enqueue(plan, entry.children)
+    for stage, n in pairs(entry.forgiven or {}) do
+      local counted = tonumber(call('HGET', key.info(run, stage), 'failCnt'))
+      count(run, stage, 'failCnt', -math.min(n, counted))
+    end
     if entry.fault then
       count(run, 'crawler', 'ref', 1)
       fail(run, 'crawler', entry.fault, entry.work)

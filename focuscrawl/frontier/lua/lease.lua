@@ -63,7 +63,7 @@ local function give_up(plan, priority, host, gate)
   while more and moved < MOST_MOVED do
     work, more = pop(plan.run, priority, host)
     moved = moved + 1
-    if work then fail(plan.run, stage, 'the host kept failing for give_up_after', work) end
+    if work then abandon(plan.run, stage, 'the host kept failing for give_up_after', work) end
   end
   return true
 end

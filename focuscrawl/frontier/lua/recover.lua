@@ -41,7 +41,7 @@ local function recover(run, stage, token)
     local crashes = call('SISMEMBER', key.alone(run, stage), token) == 1
       and call('HINCRBY', key.crashes(run, stage), digest, 1) or 0
     if crashes >= LONE_CRASHES or expiries >= EXPIRIES then
-      fail(run, stage, 'the page crashed or hung its process each time', work)
+      abandon(run, stage, 'the page crashed or hung its process each time', work)
       -- A retry by hand starts afresh, though still as a suspect.
       call('HDEL', key.crashes(run, stage), digest)
       call('HSET', key.expiries(run, stage), digest, 0)

@@ -51,6 +51,16 @@ local function fail(run, stage, reason, work)
   count(run, stage, 'ref', -1)
 end
 
+-- Fails work that no node will report on. Unless it is a detail page, it may have held links.
+local function abandon(run, stage, reason, work)
+  local DETAIL = 2 -- as in model/link.py; the tally is LIST_FAILURES of model/tallies.py
+  local readable, link = pcall(cmsgpack.unpack, work)
+  if stage == 'crawler' and not (readable and type(link) == 'table' and link.k == DETAIL) then
+    call('HINCRBY', key.tallies(run), 'list_failures', 1)
+  end
+  fail(run, stage, reason, work)
+end
+
 -- Call before returning from a script that freed slots or finished work.
 local function wrap_up()
   for _, plan in pairs(plans) do
