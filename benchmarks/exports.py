@@ -1,6 +1,6 @@
 """Shows that exports stream: peak memory at many records against that at a tenth of them.
 
-python benchmarks/exports.py [--records 1000000] [FORMAT...]
+python -m benchmarks.exports [--records 1000000] [FORMAT...]
 """
 
 import argparse

@@ -9,15 +9,14 @@ from scrapy import Request, Spider
 from scrapy.crawler import Crawler
 from scrapy.downloadermiddlewares import cookies, redirect
 from scrapy.exceptions import CannotResolveHostError
-from scrapy.http import Response, TextResponse
+from scrapy.http import Response
 from scrapy.resolver import CachingThreadedResolver, dnscache
-from scrapy.responsetypes import responsetypes
 from scrapy.utils.httpobj import urlparse_cached
 from scrapy.utils.misc import load_object
 
 from focuscrawl.fetch import bodies
 from focuscrawl.fetch.addresses import is_private, refusal
-from focuscrawl.fetch.errors import BodyError, LeftOut, NotNow, TryAgain
+from focuscrawl.fetch.errors import LeftOut, NotNow
 from focuscrawl.fetch.robots import Rules
 from focuscrawl.model.errors import PageError
 from focuscrawl.model.run import Outcome
@@ -203,22 +202,7 @@ class DecodeMiddleware:
         request.headers.setdefault(b"Accept-Encoding", bodies.ACCEPTED)
 
     def process_response(self, request: Request, response: Response) -> Response:
-        names = response.headers.getlist(b"Content-Encoding")
-        if not names:
-            return response
-        keep = request.meta.get(bodies.KEEP_FIRST)
-        try:
-            body = bodies.decode(
-                response.body, b",".join(names), keep or self.limit, cut=bool(keep)
-            )
-        except (BodyError, TryAgain):
-            if 200 <= response.status < 300:
-                raise
-            body = b""  # its status says all
-        del response.headers[b"Content-Encoding"]
-        kind = responsetypes.from_args(headers=response.headers, url=response.url, body=body)
-        anew = {"encoding": None} if issubclass(kind, TextResponse) else {}
-        return response.replace(cls=kind, body=body, **anew)
+        return bodies.unpacked(request, response, self.limit)
 
 
 class RedirectMiddleware(redirect.RedirectMiddleware):

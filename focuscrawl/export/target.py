@@ -30,7 +30,7 @@ def format_of(out: Path | None, format: str | None = None) -> str:
             + (f"did you mean .{close}?" if close else f"use one of .{', .'.join(FORMATS)}")
         )
     if name == "parquet" and find_spec("pyarrow") is None:
-        raise InputError("Parquet needs pyarrow: pip install 'focuscrawl[parquet]'")
+        raise InputError("Parquet needs pyarrow: pip install pyarrow")
     return name
 
 

@@ -5,6 +5,9 @@ from collections.abc import Callable, Iterator
 
 import brotli
 import zstandard
+from scrapy import Request
+from scrapy.http import Response, TextResponse
+from scrapy.responsetypes import responsetypes
 
 from focuscrawl.fetch.errors import BodyError, TryAgain
 
@@ -36,6 +39,23 @@ def check_is_page(content_type: str, start: bytes, *, encoded: bool) -> None:
     wide = start.startswith((b"\xff\xfe", b"\xfe\xff"))
     if kind.endswith("octet-stream") and not encoded and not wide and b"\0" in start[:1024]:
         raise BodyError("not a web page: binary data")
+
+
+def unpacked(request: Request, response: Response, limit: int) -> Response:
+    """The response without its Content-Encoding."""
+    if not (names := response.headers.getlist(b"Content-Encoding")):
+        return response
+    keep = request.meta.get(KEEP_FIRST)
+    try:
+        body = decode(response.body, b",".join(names), keep or limit, cut=bool(keep))
+    except (BodyError, TryAgain):
+        if 200 <= response.status < 300:
+            raise
+        body = b""  # its status says all
+    del response.headers[b"Content-Encoding"]
+    kind = responsetypes.from_args(headers=response.headers, url=response.url, body=body)
+    anew = {"encoding": None} if issubclass(kind, TextResponse) else {}
+    return response.replace(cls=kind, body=body, **anew)
 
 
 def decode(body: bytes, header: bytes, limit: int, *, cut: bool = False) -> bytes:

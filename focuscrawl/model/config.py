@@ -39,11 +39,6 @@ class Config:
         urls = {name: env.get(_variable(name), "").strip() or None for name in _URLS}
         return cls(Path(home).expanduser().absolute(), **urls)
 
-    def to_env(self) -> dict[str, str]:
-        """The variables that give a child process this configuration."""
-        urls = {_variable(name): getattr(self, name) or "" for name in _URLS}
-        return {"FOCUSCRAWL_HOME": str(self.home), **urls}
-
 
 def _variable(name: str) -> str:
     return f"FOCUSCRAWL_{name.upper()}"

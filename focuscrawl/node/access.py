@@ -7,10 +7,9 @@ from functools import partial
 
 from scrapy import Request
 from scrapy.http import Response
-from scrapy.responsetypes import responsetypes
 
 from focuscrawl.fetch import bodies, retries
-from focuscrawl.fetch.errors import BodyError, TryAgain
+from focuscrawl.fetch.errors import TryAgain
 from focuscrawl.fetch.phrases import find_phrase
 from focuscrawl.frontier.work import Health
 from focuscrawl.model.access import Render
@@ -123,7 +122,9 @@ class Access:
 
     async def _send(self, run: _Run, visit: Visit, request: Request) -> Response:
         async def transfer(proxy: Proxy | None) -> Response:
-            return self._unpacked(request, await self._transfer(visit, request, proxy))
+            response = await self._transfer(visit, request, proxy)
+            # Ahead of the middleware that would do it, as the text is needed here.
+            return bodies.unpacked(request, response, self.renderer.max_bytes)
 
         def blocked(response: Response) -> str | None:
             return None if request.meta.get(NOT_A_PAGE) else _block_in(visit, response)
@@ -134,22 +135,6 @@ class Access:
         if reason := blocked(response):
             raise _blocked(visit, reason, retries.retry_after(response))
         return response
-
-    def _unpacked(self, request: Request, response: Response) -> Response:
-        """Ahead of the middleware that would do it, as the text is needed here."""
-        if not (names := b",".join(response.headers.getlist(b"Content-Encoding"))):
-            return response
-        keep = request.meta.get(bodies.KEEP_FIRST)
-        limit = keep or self.renderer.max_bytes
-        try:
-            body = bodies.decode(response.body, names, limit, cut=bool(keep))
-        except (BodyError, TryAgain):
-            if 200 <= response.status < 300:
-                raise
-            body = b""  # its status says all
-        del response.headers[b"Content-Encoding"]
-        kind = responsetypes.from_args(headers=response.headers, url=response.url, body=body)
-        return kind(response.url, status=response.status, headers=response.headers, body=body)
 
 
 def _block_in(visit: Visit, response: Response) -> str | None:

@@ -210,5 +210,5 @@ def test_checking_a_target_leaves_nothing(tmp_path, monkeypatch):
     assert check_target(tmp_path / "A.CSV") == "csv"
     assert list(tmp_path.iterdir()) == []
     monkeypatch.setattr(target, "find_spec", lambda name: None)
-    with pytest.raises(InputError, match=r"focuscrawl\[parquet\]"):
+    with pytest.raises(InputError, match="pip install pyarrow"):
         check_target(tmp_path / "a.parquet")

@@ -29,7 +29,6 @@ def test_home_is_absolute():
 def test_good_urls_are_kept_but_not_shown(name, url):
     config = Config.from_env({f"FOCUSCRAWL_{name}_URL": url})
     assert getattr(config, f"{name.lower()}_url") == url
-    assert Config.from_env(config.to_env()) == config
     assert "hunter2" not in repr(config)
 
 

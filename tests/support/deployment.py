@@ -29,7 +29,12 @@ BIN = Path(sys.executable).parent
 class Deployment:
     def __init__(self, home, redis_url=None, mongo_url=None, mysql_url=None, show_logs=True):
         self.config = Config(Path(home), redis_url, mongo_url, mysql_url)
-        self.env = os.environ | self.config.to_env()
+        self.env = os.environ | {
+            "FOCUSCRAWL_HOME": str(home),
+            "FOCUSCRAWL_REDIS_URL": redis_url or "",
+            "FOCUSCRAWL_MONGO_URL": mongo_url or "",
+            "FOCUSCRAWL_MYSQL_URL": mysql_url or "",
+        }
         self.cluster = Cluster(self.config)
         self.processes, self.show_logs = [], show_logs
 
