@@ -225,6 +225,12 @@ class Node:
 
     def _served(self, visit: Visit, job: "asyncio.Task[None]") -> None:
         self.visits.discard(visit)
+        try:
+            self._settle(visit, job)
+        finally:
+            visit.drop_page()
+
+    def _settle(self, visit: Visit, job: "asyncio.Task[None]") -> None:
         if job.cancelled() or isinstance(error := job.exception(), NotNow):
             delay = None if job.cancelled() else getattr(job.exception(), "crawl_delay", None)
             self.courier.release(visit.lease, delay)
@@ -252,6 +258,7 @@ class Node:
             result = error
         visit.downloading = False
         await self.conclude(visit, result)
+        current.set(None)  # the visit holds this task, and a cycle would wait for the collector
 
     def land(self, visit: Visit) -> None:
         """Free the slot before the page is stored. With one slot it is kept until the ack, so that

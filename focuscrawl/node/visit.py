@@ -218,6 +218,10 @@ class Visit:
             self.lease, self.ack, self.batch, (lambda: seen.remember(sent)) if sent else None
         )
 
+    def drop_page(self) -> None:
+        """A connection keeps the visit that opened it, in its context, for as long as it lives."""
+        self.answer, self.error, self.batch, self.links = None, None, Batch(), {}
+
     def forget_links(self) -> None:
         self.links, self._repeats, self.ack.children = {}, [], []
 

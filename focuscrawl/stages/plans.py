@@ -8,7 +8,7 @@ from focuscrawl.frontier.work import Reply
 from focuscrawl.model.task import Task
 from focuscrawl.model.urls import host_of
 
-MOST_REMEMBERED = 100_000
+MOST_REMEMBERED = 30_000  # a few MB
 
 
 def site_of(url: str) -> str:
