@@ -15,6 +15,7 @@ import httpx
 import psutil
 from xxhash import xxh3_128_hexdigest
 
+from benchmarks.rig import MONGO_CACHE
 from focuscrawl.local.servers import MongoServer
 from focuscrawl.manager.cluster import Cluster, wall_clock
 from focuscrawl.model.config import Config
@@ -26,7 +27,6 @@ from focuscrawl.web.server import serving
 
 BATCH = 50_000
 TRIES = 3
-MONGO_CACHE = "--wiredTigerEngineConfigString=cache_size=2G"  # a test server has far less
 SLOWEST_SECONDS = 2
 CITIES = ["Berlin", "London", "Austin", "北京", "上海"]
 PAGES = {

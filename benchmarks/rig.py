@@ -15,6 +15,7 @@ from benchmarks import rules, site
 from focuscrawl.local.servers import MongoServer, MysqlServer, RedisServer
 from tests.support.deployment import ROOT, Deployment
 
+MONGO_CACHE = "--wiredTigerEngineConfigString=cache_size=2G"  # a local server has only 256 MB
 TASK_RULES = {
     "list": {"links": rules.LINKS, "next": rules.NEXT},
     "detail": {"fields": rules.FIELDS},
@@ -36,12 +37,9 @@ class Rig(ExitStack):
     def __enter__(self) -> "Rig":
         self.folder = Path(self.enter_context(tempfile.TemporaryDirectory()))
         self.servers = {
-            name: self.enter_context(kind(self.folder / name))
-            for name, kind in (
-                ("Redis", RedisServer),
-                ("MongoDB", MongoServer),
-                ("MySQL", MysqlServer),
-            )
+            "Redis": self.enter_context(RedisServer(self.folder / "redis")),
+            "MongoDB": self.enter_context(MongoServer(self.folder / "mongo", None, MONGO_CACHE)),
+            "MySQL": self.enter_context(MysqlServer(self.folder / "mysql")),
         }
         self.mongo = self.enter_context(pymongo.MongoClient(self.servers["MongoDB"].url))
         self._numbers = itertools.count()
@@ -60,7 +58,7 @@ class Rig(ExitStack):
 
     @contextmanager
     def cluster(self) -> Iterator[Deployment]:
-        """With empty stores. Its `db` is the MongoDB database."""
+        """With empty stores. Its `db` is the MongoDB database, and its `servers` are these."""
         name = f"bench_{next(self._numbers)}"
         redis, mongo, mysql = self.servers.values()
         mysql.execute(f"CREATE DATABASE {name}")
@@ -68,7 +66,7 @@ class Rig(ExitStack):
         urls = redis.url, mongo.database_url(name), mysql.database_url(name)
         with Deployment(home, *urls, show_logs=False) as farm:
             farm.redis.flushall()
-            farm.db = self.mongo[name]
+            farm.db, farm.servers = self.mongo[name], self.servers
             yield farm
         self.mongo.drop_database(name)
 

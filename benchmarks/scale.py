@@ -17,9 +17,12 @@ from focuscrawl.manager import control
 from focuscrawl.model.link import Kind, Link
 from tests.support.deployment import BIN
 
+RATES = ("Pages a second", "Pages a CPU-second", "Redis µs a page", "MongoDB µs a page")
+
 
 def reading(farm, node):
-    return farm.status()["pages"], time.monotonic(), cpu_of(node.pid)
+    pids = node.pid, farm.servers["Redis"].pid, farm.servers["MongoDB"].pid
+    return farm.status()["pages"], time.monotonic(), *map(cpu_of, pids)
 
 
 def read_at(farm, node, pages):
@@ -29,9 +32,9 @@ def read_at(farm, node, pages):
 
 
 def rates(before, after):
-    """Pages a second, and a CPU-second."""
-    pages, seconds, cpu = (b - a for a, b in zip(before, after, strict=True))
-    return pages / seconds, pages / cpu
+    """The values of RATES."""
+    pages, seconds, cpu, *servers = (b - a for a, b in zip(before, after, strict=True))
+    return pages / seconds, pages / cpu, *(1e6 * spent / pages for spent in servers)
 
 
 def queue(rig, hosts=10_000, sizes=(10_000, 1_000_000), rounds=2):
@@ -65,7 +68,7 @@ def _compare(what, measured, *more):
         )
         for size, *values in rows
     ]
-    print_table([what, "Pages a second", "Pages a CPU-second", *more], cells)
+    print_table([what, *RATES, *more], cells)
 
 
 def length(rig, marks=(20_000, 200_000), window=15_000):
@@ -77,7 +80,14 @@ def length(rig, marks=(20_000, 200_000), window=15_000):
         for mark in marks:
             speed = rates(read_at(farm, node, mark - window), read_at(farm, node, mark))
             measured[mark] = (*speed, psutil.Process(node.pid).memory_info().rss / 1e6)
+        rig.mongo.admin.command("fsync")
+        stats = {name: farm.db.command("collstats", name) for name in ("pages", "records")}
     _compare("Pages fetched", measured, "Node memory, MB")
+    sizes = ("size", "storageSize", "totalIndexSize")
+    print_table(
+        ["Bytes a document", "As BSON", "On disk", "Its indexes on disk"],
+        [(name, *(f"{s[size] / s['count']:,.0f}" for size in sizes)) for name, s in stats.items()],
+    )
 
 
 def nodes(rig, counts=(1, 2, 4, 8), latency=2.0, seconds=20):
