@@ -7,7 +7,7 @@ export PATH := $(abspath $(VENV))/bin:$(PATH)
 # Tests start many processes, and each would compile every module again.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: help demo test lint chaos bench
+.PHONY: help demo test lint chaos bench chromium
 
 help:
 	@echo "make demo    crawl the bundled job board and write jobs.csv"
@@ -19,7 +19,7 @@ help:
 demo: $(VENV)/.installed
 	$(VENV)/bin/focuscrawl demo -o jobs.csv
 
-test: $(VENV)/.installed-dev
+test: $(VENV)/.installed-dev chromium
 	$(VENV)/bin/python -m pytest -n 3 $(ARGS)
 
 lint: $(VENV)/.installed-dev
@@ -33,6 +33,12 @@ chaos: $(VENV)/.installed-dev
 
 bench: $(VENV)/.installed-dev
 	$(VENV)/bin/python -m benchmarks $(ARGS)
+
+# As root on Debian, as in a container. Elsewhere the tests download Playwright's if there is none.
+chromium:
+	-@if [ "$$(id -u)" = 0 ] && grep -qsx ID=debian /etc/os-release && ! command -v chromium >/dev/null; then \
+	  echo "Installing Chromium for the tests..."; apt-get update -qq && \
+	  DEBIAN_FRONTEND=noninteractive apt-get install -qq --no-install-recommends chromium >/dev/null; fi
 
 $(VENV)/.created:
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11))' 2>/dev/null || { \

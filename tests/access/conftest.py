@@ -1,14 +1,16 @@
 """Two nodes serve all the tests of a module, each of which has a task of its own."""
 
 import itertools
+import os
 import re
+import shlex
 
 import psutil
 import pytest
 
 from tests.support.deployment import ROOT, Deployment
 from tests.support.proxies import LocalProxy, is_gone
-from tests.support.servers import RedisServer
+from tests.support.servers import RedisServer, chromium
 from tests.support.waiting import wait_for
 
 SECRETS = {
@@ -22,7 +24,18 @@ _numbers = itertools.count(1)
 
 
 @pytest.fixture(scope="module")
-def pair(tmp_path_factory):
+def chromium_on_path(tmp_path_factory):
+    """Where nodes look for it, also when it is Playwright's."""
+    folder = tmp_path_factory.mktemp("bin")
+    (folder / "chromium").write_text(f'#!/bin/sh\nexec {shlex.quote(str(chromium()))} "$@"\n')
+    (folder / "chromium").chmod(0o755)
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("PATH", str(folder), prepend=os.pathsep)
+        yield
+
+
+@pytest.fixture(scope="module")
+def pair(tmp_path_factory, chromium_on_path):
     redis = RedisServer(tmp_path_factory.mktemp("redis")).start()
     try:
         with Deployment(tmp_path_factory.mktemp("home"), redis.url) as farm:

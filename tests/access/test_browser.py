@@ -13,6 +13,8 @@ from tests.support.proxies import is_gone
 from tests.support.site import Reply
 from tests.support.waiting import wait_for
 
+pytestmark = pytest.mark.usefixtures("chromium_on_path")
+
 TITLE = {"detail": {"fields": {"title": "h1::text"}}}
 
 
