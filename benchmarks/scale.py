@@ -6,11 +6,12 @@ python -m benchmarks.scale [queue] [length] [nodes] [start]
 import subprocess
 import sys
 import time
+from contextlib import ExitStack
 from statistics import median
 
 import psutil
 
-from benchmarks.rig import TASK_RULES, cpu_of, print_table, run_parts
+from benchmarks.rig import TASK_RULES, Rig, cpu_of, print_table, run_parts
 from focuscrawl.frontier.runs import Entry
 from focuscrawl.frontier.work import CHUNK, Child
 from focuscrawl.manager import control
@@ -37,49 +38,60 @@ def rates(before, after):
     return pages / seconds, pages / cpu, *(1e6 * spent / pages for spent in servers)
 
 
-def queue(rig, hosts=10_000, sizes=(10_000, 1_000_000), rounds=2):
-    """The same first 8,000 pages, each from a new host, with little or much waiting behind them."""
-    found = {size: [] for size in sizes}
-    with rig.site(max(sizes), hosts) as origins:
-        for size in sizes * rounds:
-            with rig.cluster() as farm:
-                run = farm.start(seeds=[f"{origins[0]}/jobs/0"], **TASK_RULES)
-                for at in range(0, size, CHUNK):
-                    links = [
-                        Link(f"{origins[n % hosts]}/jobs/{n}", Kind.DETAIL, private=True)
-                        for n in range(at, at + CHUNK)
-                    ]
-                    children = [Child.of(link, link.fingerprint()) for link in links]
-                    farm.cluster.runs.admit(run.id, [Entry.good(children)])
-                node = farm.node()
-                found[size].append(rates(read_at(farm, node, 500), read_at(farm, node, 8000)))
-    _compare(
-        "URLs queued over 10,000 hosts",
-        {size: map(median, zip(*runs, strict=True)) for size, runs in found.items()},
-    )
+def _in_turns(crawls, pages, turns=7):
+    """The median rates of paused crawls that each go on for a turn at a time, so that a machine
+    whose speed drifts slows them alike."""
+    found = {size: [] for size in crawls}
+    for size in list(crawls) * turns:
+        farm, node = crawls[size]
+        control.resume(farm.cluster, "t")
+        before = read_at(farm, node, farm.status()["pages"] + pages // 10)
+        found[size].append(rates(before, read_at(farm, node, before[0] + pages)))
+        control.pause(farm.cluster, "t")
+    return {size: list(map(median, zip(*runs, strict=True))) for size, runs in found.items()}
 
 
 def _compare(what, measured, *more):
-    rows = [(size, *values) for size, values in measured.items()]
-    cells = [
-        (
-            f"{size:,}",
-            *(f"{v:,.0f} ({v / base:.2f})" for v, base in zip(values, rows[0][1:], strict=True)),
-        )
-        for size, *values in rows
+    first = next(iter(measured.values()))
+    rows = [
+        (f"{size:,}", *(f"{v:,.0f} ({v / base:.2f})" for v, base in zip(row, first, strict=True)))
+        for size, row in measured.items()
     ]
-    print_table([what, *RATES, *more], cells)
+    print_table([what, *RATES, *more], rows)
 
 
-def length(rig, marks=(20_000, 200_000), window=15_000):
-    """One crawl. Each rate is of the last 15,000 pages before its mark."""
-    measured = {}
-    with rig.site(max(marks), 8) as origins, rig.cluster() as farm:
-        node = farm.node()
-        farm.start(seeds=[f"{origin}/jobs" for origin in origins], **TASK_RULES)
-        for mark in marks:
-            speed = rates(read_at(farm, node, mark - window), read_at(farm, node, mark))
-            measured[mark] = (*speed, psutil.Process(node.pid).memory_info().rss / 1e6)
+def queue(rig, hosts=10_000, sizes=(10_000, 1_000_000)):
+    """The same first pages, each from a new host, with little or much waiting behind them."""
+    crawls = {}
+    with rig.site(max(sizes), hosts) as origins, Rig() as other, ExitStack() as stack:
+        for size, servers in zip(sizes, (rig, other), strict=True):
+            farm = stack.enter_context(servers.cluster())
+            run = farm.start(seeds=[f"{origins[0]}/jobs/0"], **TASK_RULES)
+            for at in range(0, size, CHUNK):
+                links = [
+                    Link(f"{origins[n % hosts]}/jobs/{n}", Kind.DETAIL, private=True)
+                    for n in range(at, at + CHUNK)
+                ]
+                children = [Child.of(link, link.fingerprint()) for link in links]
+                farm.cluster.runs.admit(run.id, [Entry.good(children)])
+            control.pause(farm.cluster, "t")
+            crawls[size] = farm, farm.node()
+        _compare("URLs queued over 10,000 hosts", _in_turns(crawls, 900))
+
+
+def length(rig, marks=(20_000, 200_000)):
+    """Two crawls, each measured over about the last 17,000 pages before its mark."""
+    crawls = {}
+    with rig.site(2 * max(marks), 8) as origins, Rig() as other, ExitStack() as stack:
+        for mark, servers in zip(marks, (other, rig), strict=True):
+            farm = stack.enter_context(servers.cluster())
+            crawls[mark] = farm, farm.node()
+            farm.start(seeds=[f"{origin}/jobs" for origin in origins], **TASK_RULES)
+            read_at(*crawls[mark], mark - 17_000)
+            control.pause(farm.cluster, "t")
+        measured = _in_turns(crawls, 2100)
+        for mark, (_, node) in crawls.items():
+            measured[mark].append(psutil.Process(node.pid).memory_info().rss / 1e6)
         rig.mongo.admin.command("fsync")
         stats = {name: farm.db.command("collstats", name) for name in ("pages", "records")}
     _compare("Pages fetched", measured, "Node memory, MB")
@@ -101,11 +113,13 @@ def nodes(rig, counts=(1, 2, 4, 8), latency=2.0, seconds=20):
                 farm.start(seeds=seeds, limits={"concurrency": 1024, "per_host": 16}, **TASK_RULES)
                 before = read_at(farm, first, 200 * count)
                 time.sleep(seconds)
-                rate = rates(before, reading(farm, first))[0]
+                rate, _, redis, _ = rates(before, reading(farm, first))
                 control.pause(farm.cluster, "t")
-            rows.append((count, rate))
-    table = [(n, f"{rate:.0f}", f"{rate / n / rows[0][1]:.2f}") for n, rate in rows]
-    print_table(["Nodes", "Pages a second", "Share of linear"], table)
+            rows.append((count, rate, redis))
+    table = [
+        (n, f"{rate:.0f}", f"{rate / n / rows[0][1]:.2f}", f"{us:.0f}") for n, rate, us in rows
+    ]
+    print_table(["Nodes", "Pages a second", "Share of linear", "Redis µs a page"], table)
 
 
 def start(rig, rounds=7):
