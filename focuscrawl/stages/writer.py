@@ -96,6 +96,7 @@ class Writer:
                 return
             with self._changed:
                 self._bytes -= size
+            results.clear()  # or an idle process would keep their bodies
 
     def _store(self, results: list[Result]) -> bool:
         """Write them, and end their leases. False if the writer was closed before it could."""

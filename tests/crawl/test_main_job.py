@@ -16,7 +16,7 @@ def facts(records, names=FACTS):
 
 
 def test_three_nodes_and_one_push_give_exactly_the_boards_jobs(full_farm, board):
-    farm, site = full_farm, board(jobs=120, latency=0.02)
+    farm, site = full_farm, board(jobs=120, latency=0.1)
     farm.nodes(3, DOWNLOAD_DELAY=0)
     farm.redis.lpush("jobsite:start_urls", site.url)
     farm.cli("wait", "jobsite", "--timeout", "90")
@@ -26,7 +26,8 @@ def test_three_nodes_and_one_push_give_exactly_the_boards_jobs(full_farm, board)
     assert set(fetches.values()) == {1}
     assert not [path for path in fetches if path.startswith("/private")]
     assert farm.failures("jobsite") == {site.dead_url: "HTTP 404 Not Found"}
-    assert all(node["pages"] for node in wait_for(lambda: _counted(farm, len(fetches) - 1)))
+    nodes = wait_for(lambda: _counted(farm, len(fetches) - 1))
+    assert sum(bool(node["pages"]) for node in nodes) > 1  # two can fill the host's four slots
 
     with farm.cluster.ledger.database.read() as db:
         assert db.execute(text("SELECT task, state FROM runs")).all() == [("jobsite", "finished")]

@@ -33,5 +33,4 @@ def test_pages_are_freed_without_the_collector_and_while_connections_stay_open(
     seeds = [site.url(f"/page/{n}", host) for host in range(1, 41) for n in range(3)]
     assert farm.run(spider="website", seeds=seeds, obey_robots=False)["pages"] == 120
     before = len(node.log())
-    line = wait_for(lambda: node.log()[before:].partition("pages held:")[2])
-    assert int(line.split()[0]) < 20  # the writer's last batch
+    wait_for(lambda: "pages held: 0\n" in node.log()[before:], 30, "all pages to be freed")
