@@ -13,7 +13,7 @@ class LanternSpider(FocusSpider):
             yield response.follow(row.css("a")[0], self.parse_detail, cb_kwargs=known)
         yield from response.follow_all(css="nav.pager a.next")
 
-    def parse_detail(self, response, posted):
+    def parse_detail(self, response, posted=None):
         # Raw text will do: salaries, dates and HTML are cleaned afterwards.
         yield {
             "title": response.css("h1::text").get(),

@@ -80,6 +80,12 @@ def extract(
         (_print_links if links else _print_records)(parser, reading, explain)
     except PageError as error:
         raise (InputError if is_file else PageError)(f"{source}: {error}") from None
+    except Exception as error:
+        from focuscrawl.spiders.callbacks import fault_in
+
+        if fault := fault_in(reading, error):
+            raise FocusError(fault) from None
+        raise
 
 
 def parser_for(spider: str) -> "Parser":

@@ -1,6 +1,7 @@
 """Calls a subclass's `parse_list` or `parse_detail`, and sorts what it yields."""
 
 import inspect
+import traceback
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -40,6 +41,18 @@ def call(spider: Spider, name: str, reading: Reading) -> Output:
             output.error = error
     found: Output = memo[spider, name]
     return found
+
+
+def fault_in(reading: Reading, error: Exception) -> str | None:
+    """The error with its place in the spider's file, if it came from one of its methods."""
+    for key, output in reading.doc.memo.items():
+        if isinstance(output, Output) and output.error is error:
+            spider, name = key
+            file = getattr(inspect.getmodule(spider), "__file__", type(spider).__name__)
+            frames = traceback.extract_tb(error.__traceback__)
+            lines = [f":{frame.lineno}" for frame in frames if frame.filename == file]
+            return f"{file}{''.join(lines[-1:])}: {name}: {type(error).__name__}: {error}"
+    return None
 
 
 def _collect(spider: Spider, name: str, reading: Reading, output: Output) -> None:

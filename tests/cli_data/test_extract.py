@@ -15,7 +15,7 @@ from focuscrawl.fetch.single import fetch_page
 from focuscrawl.model.errors import PageError
 from focuscrawl.model.task import Task
 from focuscrawl.model.taskfile import load_task
-from tests.support.deployment import BIN
+from tests.support.deployment import BIN, Deployment
 from tests.support.proxies import ClosedPort
 from tests.support.site import Reply
 
@@ -167,3 +167,22 @@ def test_results_are_utf8_in_an_ascii_locale(tmp_path):
     env = os.environ | {"PYTHONIOENCODING": "ascii"}
     out = subprocess.check_output([BIN / "focuscrawl", "extract", file], env=env)
     assert json.loads(out)["title"] == "厨师"
+
+
+@pytest.mark.parametrize(
+    ("method", "flags", "told"),
+    [
+        ("parse_detail(self, response)", ["--kind", "detail"], ":5: parse_detail: KeyError: 'x'"),
+        ("parse_list(self, response)", ["--links"], ":5: parse_list: KeyError: 'x'"),
+        ("parse_detail(self, response, row)", ["--kind", "detail"], ": parse_detail: TypeError: "),
+    ],
+)
+def test_an_error_in_a_spider_is_told_with_its_place(home, method, flags, told):
+    (home / "page.html").write_text("<h1>Job</h1>")
+    (home / "acme.py").write_text(
+        "from focuscrawl import FocusSpider\nclass Acme(FocusSpider):\n    name = 'acme'\n"
+        f"    def {method}:\n        yield {{}}['x']\n"
+    )
+    with Deployment(home) as farm:
+        done = farm.cli("extract", "page.html", "--spider", "acme.py", *flags, expect=1)
+    assert f"acme.py{told}" in done.stderr
