@@ -84,7 +84,7 @@ def test_with_all_dead_the_task_waits_and_never_goes_direct(pair, name, site, jo
     assert "127.0.0.1" in warning(pair, name, "all proxies are dead")
     # It is probed, and retired again.
     wait_for(lambda: health(pair, name)[down.name]["failures"] >= 3, 60)
-    assert health(pair, name)[hanging.name]["reason"] == "it doesn't answer"
+    wait_for(lambda: health(pair, name)[hanging.name]["reason"] == "it doesn't answer", 60)
     assert (site.hits, counts(pair.status(name))) == ([], (0, 0, 0))
 
     hanging.wake()
@@ -102,7 +102,7 @@ def test_a_proxy_that_hangs_in_mid_run_is_retired(pair, name, site, jobs, proxy)
     wait_for(lambda: len(site.hits) > 10, 60)
     first.hang()
     assert counts(pair.wait(name)) == (50, 0, 0)
-    assert health(pair, name)[first.name]["failures"]
+    wait_for(lambda: health(pair, name)[first.name]["failures"])  # nodes tell once a second
     assert not health(pair, name)[second.name]["failures"]
 
 
