@@ -43,15 +43,21 @@ def call(spider: Spider, name: str, reading: Reading) -> Output:
     return found
 
 
+def last_line_in(file: str | None, error: Exception) -> int | None:
+    """The file's line that is nearest to where the error was raised."""
+    frames = reversed(traceback.extract_tb(error.__traceback__))
+    return next((frame.lineno for frame in frames if frame.filename == file), None)
+
+
 def fault_in(reading: Reading, error: Exception) -> str | None:
     """The error with its place in the spider's file, if it came from one of its methods."""
     for key, output in reading.doc.memo.items():
         if isinstance(output, Output) and output.error is error:
             spider, name = key
             file = getattr(inspect.getmodule(spider), "__file__", type(spider).__name__)
-            frames = traceback.extract_tb(error.__traceback__)
-            lines = [f":{frame.lineno}" for frame in frames if frame.filename == file]
-            return f"{file}{''.join(lines[-1:])}: {name}: {type(error).__name__}: {error}"
+            line = last_line_in(file, error)
+            place = f"{file}:{line}" if line else file
+            return f"{place}: {name}: {type(error).__name__}: {error}"
     return None
 
 

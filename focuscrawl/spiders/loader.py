@@ -3,7 +3,6 @@
 import importlib.util
 import os
 import sys
-import traceback
 from difflib import get_close_matches
 from pathlib import Path
 
@@ -16,6 +15,7 @@ from scrapy.utils.spider import iter_spider_classes
 
 from focuscrawl.model.errors import InputError
 from focuscrawl.spiders.base import FocusSpider
+from focuscrawl.spiders.callbacks import last_line_in
 from focuscrawl.spiders.jobsite import JobsiteSpider
 from focuscrawl.spiders.website import WebsiteSpider
 
@@ -65,9 +65,7 @@ def _from_file(path: Path) -> type[Spider]:
     try:
         spec.loader.exec_module(module)
     except Exception as error:
-        frames = traceback.extract_tb(error.__traceback__)
-        lines = [frame.lineno for frame in frames if frame.filename == spec.origin]
-        line = lines[-1] if lines else getattr(error, "lineno", None)
+        line = last_line_in(spec.origin, error) or getattr(error, "lineno", None)
         place = f"{path}:{line}" if line else path
         raise InputError(f"{place}: {type(error).__name__}: {error}") from error
     spiders = list(iter_spider_classes(module))
