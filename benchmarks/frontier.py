@@ -26,7 +26,7 @@ from focuscrawl.frontier.scripts import binary, source
 from focuscrawl.frontier.work import CHUNK, Ack, Child, Exchange, Health, Landing
 from focuscrawl.local.servers import RedisServer
 from focuscrawl.model.link import Kind, Link, encode_link
-from focuscrawl.model.taskfile import task_from
+from focuscrawl.taskfile.files import task_from
 
 SEEDING = Position(Phase.SEEDING)
 RATE = 2.1e-7  # at 32 bits a URL

@@ -15,12 +15,12 @@ from scrapy.settings import BaseSettings
 from scrapy.utils.misc import load_object
 
 from focuscrawl import logs
+from focuscrawl.compat.node import AddonNode
 from focuscrawl.engine_hooks import EngineHooks, use_bundled_suffix_list
 from focuscrawl.manager.cluster import Cluster
 from focuscrawl.manager.manager import Manager
 from focuscrawl.model.config import Config
 from focuscrawl.model.errors import FocusError
-from focuscrawl.node.addon_node import AddonNode
 from focuscrawl.node.node import Node
 from focuscrawl.node.task_node import TaskNode
 from focuscrawl.spiders.base import FocusSpider

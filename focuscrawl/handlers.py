@@ -12,7 +12,7 @@ from focuscrawl.node.node import node_of
 from focuscrawl.node.visit import Visit, current
 
 if TYPE_CHECKING:
-    from focuscrawl.node.access import Access
+    from focuscrawl.access.download import Access
 
 
 class DownloadHandler:
@@ -37,7 +37,7 @@ class DownloadHandler:
         if not (task.proxies or task.render or task.login or task.block_text):
             return await self._transfer(visit, request, None)
         if self.access is None:
-            from focuscrawl.node.access import Access
+            from focuscrawl.access.download import Access
 
             self.access = Access(self.node, self._transfer)
         return await self.access.download(visit, request)
@@ -45,7 +45,7 @@ class DownloadHandler:
     async def _transfer(self, visit: Visit, request: Request, proxy: Proxy | None) -> Response:
         task = visit.task
         if task.fetch_by == "agents":
-            from focuscrawl.node.relay import fetch_by_agent
+            from focuscrawl.agents.download import fetch_by_agent
 
             return await fetch_by_agent(self.node, visit, request)
         terms = Terms(task.verify_tls, not visit.may_lead_to_private, proxy)

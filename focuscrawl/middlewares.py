@@ -21,7 +21,7 @@ from focuscrawl.fetch.robots import Rules
 from focuscrawl.model.errors import PageError
 from focuscrawl.model.run import Outcome
 from focuscrawl.model.urls import canonical, host_of
-from focuscrawl.node.holdups import with_variables
+from focuscrawl.node.blockers import with_variables
 from focuscrawl.node.node import Node, node_of
 from focuscrawl.node.task_node import TaskNode
 from focuscrawl.node.visit import Visit, current, harmless, may_share

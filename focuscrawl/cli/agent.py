@@ -61,8 +61,8 @@ async def _run(server: str, token: str, name: str, concurrency: int) -> None:
     import asyncio
 
     from focuscrawl import logs
-    from focuscrawl.fetch.agent import Agent
-    from focuscrawl.fetch.uplink import Uplink
+    from focuscrawl.agents.agent import Agent
+    from focuscrawl.agents.uplink import Uplink
 
     logs.start(name)
     stop = asyncio.Event()

@@ -21,8 +21,8 @@ def carry_over(
 ) -> None:
     """Move an interrupted scrapy-redis crawl's queue and seen set to the add-on."""
     from focuscrawl.addon import name_redis
+    from focuscrawl.compat import carry_over as moving
     from focuscrawl.extensions import cluster_from
-    from focuscrawl.node import carry_over as moving
     from focuscrawl.spiders.base import FocusSpider
     from focuscrawl.spiders.loader import load_spider, project_settings
 

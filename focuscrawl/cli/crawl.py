@@ -73,7 +73,7 @@ def _task_for(
     cluster: "Cluster", source: str, name: str | None, delay: float | None
 ) -> tuple["Task", str]:
     """The task, and the name or file of its spider."""
-    from focuscrawl.model.taskfile import load_task, task_from
+    from focuscrawl.taskfile.files import load_task, task_from
 
     spider = None
     is_url = "://" in source
@@ -98,8 +98,8 @@ def _task_for(
 def _task_of_url(cluster: "Cluster", text: str, name: str | None) -> "Task":
     from xxhash import xxh32_hexdigest
 
-    from focuscrawl.model.taskfile import task_from
     from focuscrawl.model.urls import canonical, host_of, mend
+    from focuscrawl.taskfile.files import task_from
 
     try:
         url = mend(text)
@@ -178,7 +178,7 @@ def run_in_foreground(
 
 def _check_access(task: "Task", assignments: list[str]) -> None:
     """Its nodes would wait for ever for what this machine lacks."""
-    from focuscrawl.fetch.browser import missing
+    from focuscrawl.access.browser.chromium import missing
     from focuscrawl.model.variables import expand
 
     for text in [*task.headers.values(), *task.proxies]:

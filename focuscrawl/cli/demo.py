@@ -25,8 +25,8 @@ def demo(
     from focuscrawl.demo.board import Board
     from focuscrawl.export import check_target, write_records
     from focuscrawl.manager.failures import describe_failure, failures
-    from focuscrawl.model.taskfile import task_from
     from focuscrawl.stores.pages import Query
+    from focuscrawl.taskfile.files import task_from
 
     check_target(out)
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that the home is removed

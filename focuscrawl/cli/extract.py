@@ -59,8 +59,8 @@ def extract(
     """Try one page: print its records as JSON Lines. It needs no server, and stores nothing."""
     from focuscrawl.model.link import Kind
     from focuscrawl.model.task import Task
-    from focuscrawl.model.taskfile import load_task
     from focuscrawl.stages.parser import Reading
+    from focuscrawl.taskfile.files import load_task
 
     task, warnings = load_task(task_file) if task_file else (Task(name="jobsite"), [])
     for warning in warnings:
@@ -222,8 +222,8 @@ def init(
     """Find a site's list of jobs, and write a task file for it that you can edit."""
     from focuscrawl.export.target import open_target
     from focuscrawl.model.task import Task
-    from focuscrawl.model.taskfile import dump_task, task_from
     from focuscrawl.model.urls import host_of
+    from focuscrawl.taskfile.files import dump_task, task_from
 
     seed = _seed(Task(name="jobsite"), url)
     name = name or re.sub(r"[^\w.-]+", "-", host_of(seed.url).removeprefix("www.")).strip("-.")[:55]

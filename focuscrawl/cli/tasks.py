@@ -19,7 +19,7 @@ def add(file: Annotated[Path, typer.Argument(help="A task file.")]) -> None:
     """Check a task file and add its task, or update the task of that name."""
     from focuscrawl.manager.control import add_task
     from focuscrawl.manager.status import iso
-    from focuscrawl.model.taskfile import load_task
+    from focuscrawl.taskfile.files import load_task
 
     task, warnings = load_task(file)
     for warning in warnings:
@@ -56,7 +56,7 @@ def show(task: TaskName, as_json: AsJson = False) -> None:
     """Print a task as a task file, without its secrets, and its next and latest runs."""
     from focuscrawl.manager.status import describe, iso
     from focuscrawl.model.secrets import masked
-    from focuscrawl.model.taskfile import dump_task
+    from focuscrawl.taskfile.files import dump_task
 
     with open_cluster() as cluster:
         definition = masked(cluster.task(task).dump(slim=True))

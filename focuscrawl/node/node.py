@@ -16,7 +16,7 @@ from focuscrawl import logs
 from focuscrawl.fetch.addresses import Addresses
 from focuscrawl.fetch.errors import NotNow
 from focuscrawl.fetch.robots import Robots
-from focuscrawl.frontier.courier import Courier
+from focuscrawl.frontier.lease_client import Courier
 from focuscrawl.frontier.leases import Leases
 from focuscrawl.frontier.work import Ack, Lease, Reply
 from focuscrawl.manager.cluster import Cluster

@@ -24,12 +24,12 @@ from focuscrawl.model.page import Page, page_id
 from focuscrawl.model.record import Draft, Record
 from focuscrawl.model.run import Outcome
 from focuscrawl.model.task import Task
-from focuscrawl.model.taskfile import task_from
 from focuscrawl.node.task_node import close_record
 from focuscrawl.node.visit import Visit, current, without_credentials
 from focuscrawl.spiders import callbacks
 from focuscrawl.stages.filter import still_holds
 from focuscrawl.stages.parser import Reading, RuleParser, reason_for
+from focuscrawl.taskfile.files import task_from
 
 _KEPT_HEADERS = ("content-type", "content-language", "etag", "last-modified")
 

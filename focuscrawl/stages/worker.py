@@ -10,7 +10,7 @@ from typing import Any
 import msgspec
 
 from focuscrawl import logs
-from focuscrawl.frontier.courier import Courier
+from focuscrawl.frontier.lease_client import Courier
 from focuscrawl.frontier.leases import LEASE_SECONDS, Leases
 from focuscrawl.frontier.runs import Runs
 from focuscrawl.frontier.scripts import Scripts, binary

@@ -5,7 +5,7 @@ import time
 from collections import deque
 from dataclasses import dataclass, field, fields
 
-from focuscrawl.frontier.courier import Courier, Taken
+from focuscrawl.frontier.lease_client import Courier, Taken
 from focuscrawl.frontier.work import MAX_REASON, Ack, Lease
 from focuscrawl.loops import PAUSE_AFTER_ERROR, report
 from focuscrawl.model.errors import PageError, UnavailableError

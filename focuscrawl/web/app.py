@@ -8,10 +8,11 @@ from fastapi.exceptions import RequestValidationError
 from starlette.exceptions import HTTPException
 
 from focuscrawl import __version__
+from focuscrawl.agents import endpoint as agents
 from focuscrawl.manager.cluster import Cluster
 from focuscrawl.model.errors import FocusError, redact
 from focuscrawl.model.problems import TaskFileError
-from focuscrawl.web import agents, api, pages
+from focuscrawl.web import api, pages
 from focuscrawl.web.errors import status_for
 from focuscrawl.web.guard import Access, Guard, for_programs
 from focuscrawl.web.health import Servers

@@ -9,8 +9,8 @@ from focuscrawl.manager.cluster import Cluster
 from focuscrawl.model.problems import Key, Problem, TaskFileError
 from focuscrawl.model.secrets import MASK, masked, unmasked
 from focuscrawl.model.task import Task
-from focuscrawl.model.taskfile import dump_task, parse_task, task_from
-from focuscrawl.model.yamltext import Document, key_text
+from focuscrawl.taskfile.files import dump_task, parse_task, task_from
+from focuscrawl.taskfile.yamltext import Document, key_text
 from focuscrawl.web.schemas import Saved
 
 LABEL = "task"

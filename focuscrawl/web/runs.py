@@ -85,7 +85,7 @@ def hosts(cluster: Cluster, run: Run) -> list[Host]:
 
 
 def proxies(cluster: Cluster, task: str) -> list[Proxy]:
-    from focuscrawl.frontier.proxies import ProxyHealth
+    from focuscrawl.access.proxies.health import ProxyHealth
 
     return [Proxy(**proxy) for proxy in ProxyHealth(cluster.scripts).report(task)]
 

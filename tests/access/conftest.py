@@ -92,7 +92,7 @@ def proxy():
 @pytest.fixture
 def example(tmp_path):
     """The keys of an example's task, for a board on another port."""
-    from focuscrawl.model.taskfile import parse_task
+    from focuscrawl.taskfile.files import parse_task
 
     def load(file, board, replace=None):
         text = (ROOT / "examples" / file).read_text("utf-8").replace(":8800", f":{board.port}")

@@ -7,7 +7,7 @@ from contextlib import suppress
 import psutil
 import pytest
 
-from focuscrawl.fetch import browser
+from focuscrawl.access.browser import chromium as browser
 from focuscrawl.model.page import MAX_BODY_BYTES
 from tests.support.proxies import is_gone
 from tests.support.site import Reply

@@ -3,16 +3,16 @@
 import pytest
 from scrapy.http import Response
 
-from focuscrawl.fetch import forms
+from focuscrawl.access.login import forms
+from focuscrawl.access.proxies.health import Change
+from focuscrawl.access.proxies.pool import Pool
 from focuscrawl.fetch.cookies import Jar
-from focuscrawl.fetch.proxies import Pool
-from focuscrawl.frontier.proxies import Change
 from focuscrawl.model.access import Login
 from focuscrawl.model.proxies import Proxy, proxy_from
 from focuscrawl.model.secrets import masked
 from focuscrawl.model.task import Task
-from focuscrawl.model.taskfile import TaskFileError, parse_task
 from focuscrawl.model.variables import VariableError, expand
+from focuscrawl.taskfile.files import TaskFileError, parse_task
 
 HEAD = "name: t\nseeds: [https://example.com/]\n"
 LOGIN = Login(url="https://example.com/login", fields={"user": "", "pw": ""})

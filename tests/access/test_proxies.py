@@ -9,7 +9,7 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 import pytest
 import trustme
 
-from focuscrawl.frontier.proxies import ProxyHealth
+from focuscrawl.access.proxies.health import ProxyHealth
 from tests.support.proxies import ClosedPort
 from tests.support.site import Reply, Site
 from tests.support.waiting import wait_for

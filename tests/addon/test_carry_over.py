@@ -8,7 +8,7 @@ import pytest
 import scrapy
 from scrapy.settings import Settings
 
-from focuscrawl.node.carry_over import carry_over
+from focuscrawl.compat.carry_over import carry_over
 from tests.addon.project import UPGRADE, catalog, ended
 from tests.support.waiting import wait_for
 

@@ -7,8 +7,8 @@ from scrapy.dupefilters import RFPDupeFilter
 from scrapy_redis.spiders import RedisSpider
 
 from focuscrawl.addon import SCHEDULER
+from focuscrawl.compat.task import task_of
 from focuscrawl.extensions import cluster_from
-from focuscrawl.node.addon_task import task_of
 from tests.addon.project import UPGRADE
 
 

@@ -14,9 +14,9 @@ import pytest
 import scrapy
 from scrapy.http import JsonRequest
 
+from focuscrawl.compat import pickles
 from focuscrawl.model.errors import PageError
 from focuscrawl.model.link import Link, decode_link, encode_link
-from focuscrawl.node import pickles
 from focuscrawl.node.requests import to_link, to_request
 
 made = []

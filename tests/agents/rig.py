@@ -8,8 +8,8 @@ import httpx
 import msgspec
 import pytest
 
-from focuscrawl.frontier.relay import Offer, Relay
-from focuscrawl.model.relay import PATH, Answer, Call, CallReply, Errand
+from focuscrawl.agents.messages import PATH, Answer, Call, CallReply, Errand
+from focuscrawl.agents.relay import Offer, Relay
 from focuscrawl.web.app import create_app
 from focuscrawl.web.server import serving
 from tests.support.waiting import wait_for

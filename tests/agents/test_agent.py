@@ -11,11 +11,11 @@ import pytest
 import trustme
 from fastapi import FastAPI
 
-from focuscrawl.fetch.uplink import Uplink
+from focuscrawl.agents.endpoint import router
+from focuscrawl.agents.messages import PATH, Call, gunzip
+from focuscrawl.agents.uplink import Uplink
 from focuscrawl.frontier.keys import key
 from focuscrawl.model.errors import FocusError, UnavailableError
-from focuscrawl.model.relay import PATH, Call, gunzip
-from focuscrawl.web.agents import router
 from focuscrawl.web.server import serving
 from tests.agents.rig import ENV, TOKEN, offer, outcome, server, start_agent
 from tests.support.servers import free_port

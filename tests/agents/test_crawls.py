@@ -9,7 +9,7 @@ import httpx
 
 from focuscrawl.demo.board import TASK_RULES
 from focuscrawl.frontier.keys import key
-from focuscrawl.model.taskfile import load_task
+from focuscrawl.taskfile.files import load_task
 from tests.agents.rig import ENV, Puppet, relay_keys, server, start_agent
 from tests.support.deployment import ROOT
 from tests.support.servers import free_port

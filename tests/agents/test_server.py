@@ -7,13 +7,13 @@ from itertools import pairwise
 
 import pytest
 
-from focuscrawl.frontier import relay as relay_module
+from focuscrawl.agents import relay as relay_module
+from focuscrawl.agents.endpoint import Admission
+from focuscrawl.agents.messages import SPARE_BYTES, Answer, Call, gunzip
+from focuscrawl.agents.relay import Relay
 from focuscrawl.frontier.keys import key
-from focuscrawl.frontier.relay import Relay
 from focuscrawl.model.errors import InputError
 from focuscrawl.model.page import MAX_BODY_BYTES
-from focuscrawl.model.relay import SPARE_BYTES, Answer, Call, gunzip
-from focuscrawl.web.agents import Admission
 from tests.agents.rig import TOKEN, Puppet, offer, outcome, post, relay_keys, server
 from tests.support.deployment import Deployment
 from tests.support.servers import RedisServer

@@ -8,7 +8,7 @@ import pytest
 
 from focuscrawl.demo.board import DOCS, PRODUCTS
 from focuscrawl.manager import control
-from focuscrawl.model.taskfile import load_task
+from focuscrawl.taskfile.files import load_task
 from tests.support.shared_farm import shared_farm
 from tests.support.waiting import wait_for
 

@@ -5,7 +5,7 @@ from datetime import UTC, datetime
 
 import pytest
 
-from focuscrawl.frontier.courier import Courier
+from focuscrawl.frontier.lease_client import Courier
 from focuscrawl.model.link import decode_link
 from focuscrawl.model.page import MAX_BODY_BYTES, Page
 from focuscrawl.stages.writer import Result, Writer

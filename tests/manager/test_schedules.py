@@ -7,8 +7,8 @@ from datetime import UTC, datetime
 import pytest
 
 from focuscrawl.model.run import Counters, State, Verdict
-from focuscrawl.model.taskfile import task_from
 from focuscrawl.stores.ledger import Ledger
+from focuscrawl.taskfile.files import task_from
 from tests.support.pages import numbered, serve_pages
 from tests.support.waiting import wait_for
 

@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 import trustme
 
-from tests.rough.crawling import Crawls, two_spiders
+from tests.broken_sites.crawling import Crawls, two_spiders
 
 
 @pytest.fixture(scope="session")

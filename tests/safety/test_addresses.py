@@ -10,7 +10,7 @@ import pytest
 from focuscrawl.fetch import addresses
 from focuscrawl.fetch.errors import LeftOut
 from tests.addon.project import Project, ended
-from tests.rough.crawling import links, page, to
+from tests.broken_sites.crawling import links, page, to
 
 SPELLINGS = ["127.0.0.1", "inside.test", "both.test", "localhost", "LOCALHOST", "127.1"]
 SPELLINGS += ["2130706433", "0x7f.1", "0177.0.0.1", "[::ffff:127.0.0.1]", "①②⑦.0.0.1"]

@@ -11,8 +11,8 @@ import pytest
 import trustme
 
 from focuscrawl.model.errors import InputError
-from focuscrawl.model.taskfile import load_task, task_from
-from tests.rough.crawling import RULES, page, to
+from focuscrawl.taskfile.files import load_task, task_from
+from tests.broken_sites.crawling import RULES, page, to
 from tests.support.site import Reply
 from tests.support.waiting import wait_for
 

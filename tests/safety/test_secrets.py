@@ -9,10 +9,10 @@ from focuscrawl.fetch.robots import Robots
 from focuscrawl.frontier.work import Lease
 from focuscrawl.model.errors import redact
 from focuscrawl.model.link import Link
-from focuscrawl.model.taskfile import task_from
 from focuscrawl.node.visit import Visit
 from focuscrawl.stages.plans import Plan
-from tests.rough.crawling import page, to
+from focuscrawl.taskfile.files import task_from
+from tests.broken_sites.crawling import page, to
 from tests.support.servers import free_port
 from tests.support.site import Reply
 from tests.support.waiting import wait_for

@@ -18,8 +18,8 @@ from focuscrawl.manager import control, failures
 from focuscrawl.manager.cluster import Cluster
 from focuscrawl.manager.status import latest_run, status_of
 from focuscrawl.model.config import Config
-from focuscrawl.model.taskfile import task_from
 from focuscrawl.stores.pages import Query
+from focuscrawl.taskfile.files import task_from
 from tests.support.waiting import wait_for
 
 ROOT = Path(__file__).parents[2]

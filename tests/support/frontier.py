@@ -7,7 +7,7 @@ from focuscrawl.frontier.runs import Entry, Runs
 from focuscrawl.frontier.work import CHUNK, Ack, Child, Exchange, Health, Landing
 from focuscrawl.model.link import Link, decode_link
 from focuscrawl.model.run import STAGES
-from focuscrawl.model.taskfile import task_from
+from focuscrawl.taskfile.files import task_from
 
 
 def link(name, **fields):

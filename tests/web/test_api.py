@@ -10,7 +10,7 @@ import pytest
 from prometheus_client.parser import text_string_to_metric_families
 
 from focuscrawl.demo.board import TASK_RULES
-from focuscrawl.model.taskfile import dump_task
+from focuscrawl.taskfile.files import dump_task
 from focuscrawl.web import preview
 from tests.support.monitor import MARKUP, walk
 from tests.support.site import Reply

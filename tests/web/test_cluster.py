@@ -4,8 +4,8 @@ import json
 
 import pytest
 
+from focuscrawl.access.proxies.health import DEAD, News, ProxyHealth
 from focuscrawl.frontier.keys import key
-from focuscrawl.frontier.proxies import DEAD, News, ProxyHealth
 from focuscrawl.frontier.runs import Entry
 from focuscrawl.local.servers import free_port
 from focuscrawl.model.task import Task

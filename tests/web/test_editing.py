@@ -2,7 +2,7 @@
 
 import pytest
 
-from focuscrawl.model.taskfile import load_task
+from focuscrawl.taskfile.files import load_task
 from focuscrawl.web import editing
 
 SECRETS = {

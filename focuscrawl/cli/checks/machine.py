@@ -80,7 +80,7 @@ def check_variables() -> Iterator[Finding]:
 
 
 def _check_admission() -> Iterator[Finding]:
-    from focuscrawl.web.agents import Admission
+    from focuscrawl.agents.endpoint import Admission
 
     try:
         admission = Admission.from_env()

@@ -114,7 +114,7 @@ def check_browser(cluster: Cluster) -> Iterator[Finding]:
     names = [t.name for t in tasks if t and (t.render or (t.login and t.login.browser))]
     if not names:
         return
-    from focuscrawl.fetch.browser import missing
+    from focuscrawl.access.browser.chromium import missing
 
     which = ", ".join(names)
     if steps := missing():

@@ -1,0 +1,1 @@
+"""Form logins, made once for the cluster."""

@@ -1,0 +1,1 @@
+"""Sends a task's requests through its proxies."""

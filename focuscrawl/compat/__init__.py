@@ -1,0 +1,1 @@
+"""Runs a plain Scrapy or scrapy-redis spider on the frontier, and carries its old crawl over."""

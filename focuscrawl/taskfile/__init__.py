@@ -1,0 +1,1 @@
+"""Reads and writes task files: their YAML, their schema and their seed files."""

@@ -1,0 +1,252 @@
+"""Reads and writes task files. Run as a module, it writes docs/task.schema.json."""
+
+import json
+import re
+import unicodedata
+from collections.abc import Iterator
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+import yaml
+from pydantic import ValidationError
+
+from focuscrawl.model.errors import InputError
+from focuscrawl.model.problems import (
+    REQUIRED,
+    UNKNOWN_KEY,
+    Key,
+    Problem,
+    TaskFileError,
+    explain,
+    nearest,
+)
+from focuscrawl.model.rules import Rule
+from focuscrawl.model.seeds import SeedFile
+from focuscrawl.model.task import Task
+from focuscrawl.model.textfile import decode
+from focuscrawl.taskfile.schema import SEED_KEYS, Shape, task_schema
+from focuscrawl.taskfile.seedfile import read_seed_file
+from focuscrawl.taskfile.yamltext import Document, YamlError, key_text
+
+__all__ = ["Problem", "TaskFileError", "dump_task", "load_task", "parse_task", "task_schema"]
+
+MAX_FILE_BYTES = 8 * 1024 * 1024
+_TOO_LARGE = "larger than 8 MiB; put a long list of URLs in a seed_file"
+_NO_SEEDS = f"a task needs one of {', '.join(SEED_KEYS)}"
+_SPIDERS = ("jobsite", "website")
+_NO_SPACE = "a key needs a colon and a space after it"
+# What people who know Scrapy, or guess, write for our keys.
+_SYNONYMS = {
+    "start_urls": "seeds",
+    "urls": "seeds",
+    "url": "seeds",
+    "download_delay": "delay",
+    "depth_limit": "max_depth",
+    "end": "stop",
+    "tz": "timezone",
+    "data": "form",
+    "params": "form",
+    "formdata": "form",
+}
+
+
+def load_task(path: Path | str) -> tuple[Task, list[str]]:
+    """The task in a file, and warnings. Raises TaskFileError with all that is wrong."""
+    path = Path(path)
+    try:
+        with path.open("rb") as file:
+            data = file.read(MAX_FILE_BYTES + 1)
+    except OSError as error:
+        problem = Problem(None, "", f"can't be read: {error.strerror}")
+        raise TaskFileError(str(path), [problem]) from None
+    if len(data) > MAX_FILE_BYTES:
+        raise TaskFileError(str(path), [Problem(None, "", _TOO_LARGE)])
+    text, guess = decode(data)
+    task, warnings = parse_task(text, str(path), path.parent)
+    if guess:
+        warnings.insert(0, f"{path}: not UTF-8, so it was read as {guess}")
+    return task, warnings
+
+
+def parse_task(
+    text: str, label: str, folder: Path | None, *, previous: Task | None = None
+) -> tuple[Task, list[str]]:
+    """Like `load_task`, for text. Paths are relative to `folder`; with None, no file is read.
+
+    Then a `seed_file` is accepted only if the `previous` task has the same, and keeps its URLs.
+    """
+    if len(text) > MAX_FILE_BYTES:
+        raise TaskFileError(label, [Problem(None, "", _TOO_LARGE)])
+    try:
+        document = Document(text.removeprefix("\ufeff"))
+    except YamlError as error:
+        raise TaskFileError(label, [error.problem]) from None
+    data = document.data
+    if not isinstance(data, dict):
+        what = "the file is empty" if data is None else "this is not a task"
+        message = f"{what}; a task has lines such as `name: acme` and `seeds: [URL]`"
+        raise TaskFileError(label, [Problem(1, "", message)])
+
+    found: list[tuple[Key, str]] = []
+    warnings: list[str] = []
+    try:
+        warnings += _read_seed_file(data, folder, previous)
+    except InputError as error:
+        found.append((("seed_file",), str(error)))
+    task = None
+    try:
+        task = Task.model_validate(data, context={"folder": folder})
+    except ValidationError as error:
+        found += explain(error)
+    if not any(data.get(key) for key in SEED_KEYS) and not any(
+        k[:1] == ("seed_file",) for k, _ in found
+    ):
+        found.append((("seeds",), _NO_SEEDS))
+    problems = document.problems + [_placed(*problem, document) for problem in _with_hints(found)]
+    if problems or task is None:
+        raise TaskFileError(label, problems)
+    if "bloom" in data and task.dedup != "bloom":
+        line = document.line_of(("bloom",))
+        warnings.append(f"{label}:{line}: bloom: has no effect without `dedup: bloom`")
+    spider = unicodedata.normalize("NFKC", task.spider)
+    if (close := nearest(spider, _SPIDERS)) and task.spider not in _SPIDERS:
+        line = document.line_of(("spider",))
+        warnings.append(f"{label}:{line}: spider: not a built-in one; did you mean {close!r}?")
+    return task, warnings
+
+
+def task_from(data: dict[str, Any], label: str) -> Task:
+    """A task that code describes, with errors worded as for a file. It needs no seeds."""
+    try:
+        return Task.model_validate(data, context={"folder": None})
+    except ValidationError as error:
+        problems = [Problem(None, ".".join(map(str, key)), text) for key, text in explain(error)]
+        raise TaskFileError(label, problems) from None
+
+
+def _read_seed_file(data: dict[str, Any], folder: Path | None, previous: Task | None) -> list[str]:
+    """Put the file's URLs into the data, and return the warnings."""
+    source = None
+    with suppress(ValidationError):  # the task's own validation reports it
+        source = SeedFile.model_validate(data.get("seed_file"))
+    if source is None:
+        return []
+    if "urls" in source.model_fields_set:
+        raise InputError("`urls` can't be given here; list URLs under `seeds`")
+    warnings: list[str] = []
+    old = previous.seed_file if previous else None
+    if folder is not None:
+        urls, warnings = read_seed_file(source, folder)
+    elif old and old.model_copy(update={"urls": []}).model_dump() == source.model_dump():
+        urls = old.urls
+    else:
+        raise InputError("no file can be read from here; list the URLs under `seeds`")
+    data["seed_file"] = source.model_copy(update={"urls": urls})
+    return warnings
+
+
+def _placed(key: Key, message: str, document: Document) -> Problem:
+    """The problem under its key as written, without the parts that a short form stands for."""
+    written: Key = ()
+    absent = message in (REQUIRED, _NO_SEEDS)
+    for part in key[:-1] if absent else key:
+        if (*written, part) in document.lines:
+            written += (part,)
+    line = document.line_of(written)
+    if absent:
+        written += key[-1:]
+    elif message == _NO_SPACE:  # the rest of such a key is a value, and may be a secret
+        written = (*written[:-1], re.split("[:：= ]", str(key[-1]))[0])
+    return Problem(line, key_text(written), message)
+
+
+def _with_hints(found: list[tuple[Key, str]]) -> Iterator[tuple[Key, str]]:
+    meant: set[Key] = set()
+    for key, message in found:
+        if message != UNKNOWN_KEY:
+            continue
+        shape, typed = Shape(), str(key[-1])
+        for part in key[:-1]:
+            shape = shape.item() if isinstance(part, int) else shape.key(part)
+        names = shape.names()
+        word = _SYNONYMS[typed] if _SYNONYMS.get(typed) in names else typed
+        homes = [n for n in names if _SYNONYMS.get(typed, typed) in shape.key(n).names()]
+        close = nearest(word, names)
+        if re.match(r"[\w-]+[:：=]", typed) or (" " in typed and not close):
+            yield key, _NO_SPACE
+        elif key[1:] and typed in Shape().names() and not close:
+            yield key, f"{message} here; it belongs at the top, with no indent"
+        elif close and (len(homes) != 1 or word == close or close.startswith(typed)):
+            meant.add((*key[:-1], close))
+            yield key, f"{message}; did you mean {close!r}?"
+        elif homes:
+            yield key, f"{message} here; {_SYNONYMS.get(typed, typed)!r} belongs under {homes[0]!r}"
+        else:
+            yield key, f"{message}; the keys here are {', '.join(names)}"
+    if meant & {(name,) for name in SEED_KEYS}:
+        meant.add(("seeds",))
+    for key, message in found:
+        # A mistyped key is one problem, not a missing key as well.
+        absent = message in (REQUIRED, _NO_SEEDS)
+        if message != UNKNOWN_KEY and not (absent and key in meant):
+            yield key, message
+
+
+class _Dumper(yaml.SafeDumper):
+    def increase_indent(self, flow: bool = False, indentless: bool = False) -> None:
+        super().increase_indent(flow, False)
+
+    def ignore_aliases(self, data: Any) -> bool:
+        return True
+
+
+def _represent_text(dumper: yaml.SafeDumper, text: str) -> yaml.Node:
+    style = None
+    if not text.isprintable() or "\ufffd" in text:
+        style = '"'
+    elif re.fullmatch(r"[-+.\deE]+|true|false", text, re.IGNORECASE):
+        style = "'"
+    return dumper.represent_scalar("tag:yaml.org,2002:str", text, style)
+
+
+_Dumper.add_representer(str, _represent_text)
+
+
+def dump_task(task: Task | dict[str, Any]) -> str:
+    """The task as YAML that parses back, without defaults and with any secret that it holds."""
+    data = task.dump(slim=True) if isinstance(task, Task) else dict(task)
+    if isinstance(source := data.get("seed_file"), dict):
+        source = {key: value for key, value in source.items() if key != "urls"}
+        data["seed_file"] = source["path"] if list(source) == ["path"] else source
+    for section in ("list", "detail"):
+        if isinstance(rules := data.get(section), dict):
+            data[section] = {
+                key: {name: _short(rule) for name, rule in value.items()}
+                if key == "fields" and isinstance(value, dict)
+                else _short(value)
+                for key, value in rules.items()
+            }
+    text = yaml.dump(data, Dumper=_Dumper, allow_unicode=True, sort_keys=False, width=10**6)
+    return text.replace("\ufffd", "\\uFFFD")  # bare, it reads as a damaged file
+
+
+def _short(rule: Any) -> Any:
+    """A rule that is only a selector, as the text that it was written as."""
+    if isinstance(rule, dict) and len(rule) == 1:
+        ((kind, selector),) = rule.items()
+        text = f"json:{selector}" if kind == "jmespath" else selector
+        with suppress(ValidationError):
+            if Rule.model_validate(text).model_dump(exclude_defaults=True) == rule:
+                return text
+    return rule
+
+
+def schema_text() -> str:
+    return json.dumps(task_schema(), indent=2, ensure_ascii=False) + "\n"
+
+
+if __name__ == "__main__":
+    target = Path("docs/task.schema.json")
+    target.write_text(schema_text(), encoding="utf-8")
+    print(f"wrote {target}")
