@@ -22,7 +22,7 @@ from tests.support.site import Site
 
 PAGE = "<body><script>document.body.innerHTML = `<h1>Job ${location.pathname}</h1>`</script>"
 PARTS = 5
-MOST_GROWTH = 1.25
+MAX_GROWTH = 1.25
 
 
 def megabytes(node):
@@ -76,7 +76,7 @@ def main():
         print(f"| up to {pages * part // PARTS:,} | {median:.0f} |")
     growth = medians[-1] / medians[1]
     print(f"\nLast fifth to second: {growth:.2f}. {pages / seconds:.1f} pages a second.")
-    if growth > MOST_GROWTH:
+    if growth > MAX_GROWTH:
         sys.exit("memory grows with the number of pages")
 
 

@@ -23,14 +23,16 @@ from focuscrawl.frontier.keys import key
 from focuscrawl.frontier.leases import Leases
 from focuscrawl.frontier.runs import Phase, Position, Runs
 from focuscrawl.frontier.scripts import binary, source
-from focuscrawl.frontier.work import CHUNK, Ack, Child, Exchange, Health, Landing
+from focuscrawl.frontier.work import CHUNK, Ack, Child, Exchange, Health, SlotRelease
 from focuscrawl.local.servers import RedisServer
 from focuscrawl.model.link import Kind, Link, encode_link
 from focuscrawl.taskfile.files import task_from
 
 SEEDING = Position(Phase.SEEDING)
 RATE = 2.1e-7  # at 32 bits a URL
-VERBS = {source(verb)[0].encode(): verb for verb in ("feed", "lease", "land", "ack", "recover")}
+VERBS = {
+    source(verb)[0].encode(): verb for verb in ("feed", "lease", "release_slot", "ack", "recover")
+}
 
 
 def links(hosts):
@@ -141,10 +143,12 @@ def work(bench, label, children):
     node = Leases(bench.scripts, "crawler", ["jobsite"], ttl=600)
     with bench.timed(f"{label}: 64 leases", "lease"):
         held = [lease for _ in range(60) for lease in node.exchange(Exchange(want=64)).leases]
-    with bench.timed(f"{label}: 64 downloads end", "land"):
+    with bench.timed(f"{label}: 64 downloads end", "release_slot"):
         for at in range(0, len(held), 64):
             some = held[at : at + 64]
-            node.exchange(Exchange([Landing(x.run, x.token, x.host, Health.GOOD) for x in some]))
+            node.exchange(
+                Exchange([SlotRelease(x.run, x.token, x.host, Health.GOOD) for x in some])
+            )
     held = iter(held)
     for kind, found in (("new", children), ("seen", links(10_000))):
         with bench.timed(f"{label}: a page with 1,000 {kind} links", "ack"):

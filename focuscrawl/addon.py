@@ -125,7 +125,7 @@ class Addon:
 
 
 def name_redis(settings: BaseSettings, *, needs_one: bool) -> bool:
-    """Internal. Gives a project that names no server the environment's. Without that, one that
+    """Gives a project that names no server the environment's. Without that, one that
     uses scrapy-redis means localhost, not an embedded one. True if a setting was changed."""
     named = {"host", "url", "unix_socket_path"} & set(settings.getdict("REDIS_PARAMS"))
     if named or settings["REDIS_URL"] or settings["REDIS_HOST"]:

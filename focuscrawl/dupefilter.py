@@ -1,4 +1,4 @@
-"""Internal. The node's view of the seen set."""
+"""The node's view of the seen set."""
 
 from typing import Any
 

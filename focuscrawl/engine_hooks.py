@@ -1,4 +1,4 @@
-"""Internal. The only file that touches Scrapy's private parts; pyproject.toml bounds its version.
+"""The only file that touches Scrapy's private parts; pyproject.toml bounds its version.
 
 Scrapy has no signal for "this request is finished", and spreads a request over several Deferreds
 and tasks. Here each request is one coroutine instead, through the same middlewares, handlers and

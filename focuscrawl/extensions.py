@@ -1,4 +1,4 @@
-"""Internal. Makes the crawler a node, and runs the manager beside it."""
+"""Makes the crawler a node, and runs the manager beside it."""
 
 import asyncio
 import gc
@@ -91,7 +91,7 @@ class NodeExtension:
         logs.adopt(self.node.leases.node, self._log_format)
 
     def _start_manager(self) -> None:
-        self.manager = Manager(self.cluster, self.node.courier.poke)
+        self.manager = Manager(self.cluster, self.node.lease_client.poke)
         self.manager.start()
 
     async def _close(self) -> None:

@@ -1,4 +1,4 @@
-"""Internal. The download handler of a FocusSpider's node."""
+"""The download handler of a FocusSpider's node."""
 
 from typing import TYPE_CHECKING, Self
 

@@ -1,4 +1,4 @@
-"""Internal. Logs as text or JSON, which carry the task, run and node, and never a password."""
+"""Logs as text or JSON, which carry the task, run and node, and never a password."""
 
 import json
 import logging

@@ -1,4 +1,4 @@
-"""Internal. Runs a job again and again in a thread, whatever goes wrong in it."""
+"""Runs a job again and again in a thread, whatever goes wrong in it."""
 
 import logging
 import threading

@@ -1,4 +1,4 @@
-"""Internal. Downloader middlewares: thin adapters over `fetch` and `node`."""
+"""Downloader middlewares: thin adapters over `fetch` and `node`."""
 
 import asyncio
 import re
@@ -28,7 +28,7 @@ from focuscrawl.node.visit import Visit, current, harmless, may_share
 
 # A request that misses its send time by more than half the delay is given a new one, or a node
 # that had stalled would send a burst.
-LEAST_TOLERANCE = 0.05
+MIN_TOLERANCE = 0.05
 TOLERANCE_WITHOUT_DELAY = 1.0
 
 _REFRESH = re.compile(rb"http-equiv\W{1,5}refresh")
@@ -51,7 +51,7 @@ def _visit_of(request: Request) -> Visit | None:
 
 def _check_time(visit: Visit) -> None:
     delay = visit.lease.delay
-    tolerance = max(delay / 2, LEAST_TOLERANCE) if delay else TOLERANCE_WITHOUT_DELAY
+    tolerance = max(delay / 2, MIN_TOLERANCE) if delay else TOLERANCE_WITHOUT_DELAY
     if visit.late > tolerance or visit.lease.lost:
         raise NotNow
 

@@ -1,4 +1,4 @@
-"""Internal. Item pipelines: thin adapters over `stages`.
+"""Item pipelines: thin adapters over `stages`.
 
 None of them waits for a store. They fill the visit's batch, which the node's writer stores with
 others before their leases are acked. With `stages: split`, the last three are done by workers.

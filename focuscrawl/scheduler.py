@@ -1,4 +1,4 @@
-"""Internal. Scrapy's scheduler interface over the node."""
+"""Scrapy's scheduler interface over the node."""
 
 import asyncio
 import atexit

@@ -24,7 +24,7 @@ from focuscrawl.frontier.work import Health
 from focuscrawl.model.access import Render
 from focuscrawl.model.proxies import Proxy
 from focuscrawl.model.variables import VariableError
-from focuscrawl.node.blockers import HeldUp, hold_up
+from focuscrawl.node.blockers import NodeBlocked, report_blocker
 from focuscrawl.node.node import Node
 from focuscrawl.node.visit import Visit
 
@@ -71,9 +71,11 @@ class Access:
             try:
                 proxying = Proxying(self.node, visit) if task.proxies else None
             except VariableError as error:
-                await hold_up(self.node, visit, str(error))
+                await report_blocker(self.node, visit, str(error))
             except ValueError as error:
-                await hold_up(self.node, visit, f"a variable under `proxies` is wrong: {error}")
+                await report_blocker(
+                    self.node, visit, f"a variable under `proxies` is wrong: {error}"
+                )
             login = RunLogin(self.renderer, name, task.login) if task.login else None
             self._runs[name] = _Run(proxying, login)
         return self._runs[name]
@@ -85,7 +87,7 @@ class Access:
         if render := render_of(visit.task, visit.link):
             if not self.renderer.browser.ready:
                 await self.renderer.start(visit)
-                raise HeldUp  # its send time has passed
+                raise NodeBlocked  # its send time has passed
             if visit.known:  # a page's source stays the same while what its scripts load changes
                 visit.known = None
                 request.headers.pop(b"If-None-Match", None)

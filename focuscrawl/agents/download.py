@@ -24,7 +24,7 @@ from focuscrawl.node.visit import Visit
 POLL_SECONDS = 0.02
 IDLE_POLL_SECONDS = 0.25  # while there is no agent
 UPLOAD_SECONDS = 300  # that an answer may take beyond its download
-LEAST_TOLERANCE = 0.05
+MIN_TOLERANCE = 0.05
 
 NO_AGENT = "the task is fetched by agents, and none is connected: run `focuscrawl agent`"
 
@@ -113,7 +113,7 @@ async def fetch_by_agent(node: Node, visit: Visit, request: Request) -> Response
         verify_tls=visit.task.verify_tls,
         # Only the agent can tell what a name resolves to where it is.
         public_only=not (visit.may_be_private if own_host else visit.may_lead_to_private),
-        tolerance=min(max(delay / 2, LEAST_TOLERANCE), 1) if delay else 1,
+        tolerance=min(max(delay / 2, MIN_TOLERANCE), 1) if delay else 1,
         tries=visit.link.retries + visit.link.waits,
     )
     offer = Offer(secrets.token_hex(16), visit.lease.host if own_host else host, delay, errand)

@@ -31,7 +31,7 @@ from focuscrawl.model.page import MAX_BODY_BYTES
 logger = logging.getLogger(__name__)
 
 SHORTEST_TOKEN = 16
-MOST_CALLS = 512  # at once; each that waits for work has a thread
+MAX_CALLS = 512  # at once; each that waits for work has a thread
 
 Address = IPv4Address | IPv6Address
 Networks = tuple[IPv4Network | IPv6Network, ...]
@@ -121,7 +121,7 @@ def router(cluster: Cluster, max_bytes: int = MAX_BODY_BYTES) -> APIRouter:
     if not admission.is_on and (admission.token or admission.allowed):
         logger.warning("Agents are off: set both FOCUSCRAWL_AGENT_TOKEN and FOCUSCRAWL_AGENT_ALLOW")
     # Its own threads, so that waiting agents take none from the monitor's pages.
-    threads = anyio.CapacityLimiter(MOST_CALLS)
+    threads = anyio.CapacityLimiter(MAX_CALLS)
     routes = APIRouter(tags=["agents"])
 
     @routes.post(PATH, response_class=Response, responses={200: {"content": {MEDIA_TYPE: {}}}})

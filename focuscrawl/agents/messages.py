@@ -10,7 +10,7 @@ from focuscrawl.model.page import MAX_BODY_BYTES
 
 PATH = "/api/v1/agent/exchange"
 MEDIA_TYPE = "application/vnd.msgpack"
-MOST_AT_ONCE = 1024  # requests that one agent may hold
+MAX_AT_ONCE = 1024  # requests that one agent may hold
 SPARE_BYTES = 2**20  # in a call, beyond its pages: headers, tickets, and gzip's worst case
 HOLD_SECONDS = 1.0  # that the server keeps a call open while it has no work
 
@@ -51,10 +51,10 @@ class Answer(msgspec.Struct, omit_defaults=True):
 
 class Call(msgspec.Struct, omit_defaults=True):
     agent: AgentName
-    want: Annotated[int, Meta(ge=0, le=MOST_AT_ONCE)] = 0
+    want: Annotated[int, Meta(ge=0, le=MAX_AT_ONCE)] = 0
     wait: bool = False  # for work, up to HOLD_SECONDS
-    holding: Annotated[list[Ticket], Meta(max_length=2 * MOST_AT_ONCE)] = []
-    answers: Annotated[list[Answer], Meta(max_length=MOST_AT_ONCE)] = []
+    holding: Annotated[list[Ticket], Meta(max_length=2 * MAX_AT_ONCE)] = []
+    answers: Annotated[list[Answer], Meta(max_length=MAX_AT_ONCE)] = []
     pages: Annotated[int, Meta(ge=0)] = 0  # so far, for the monitor
     leaving: bool = False
 

@@ -1,4 +1,4 @@
-"""Internal. The command line. Commands import what they need when they run, so it starts fast."""
+"""The command line. Commands import what they need when they run, so it starts fast."""
 
 import atexit
 import gc

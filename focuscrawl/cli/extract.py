@@ -18,7 +18,7 @@ if TYPE_CHECKING:
     from focuscrawl.model.task import Task
     from focuscrawl.stages.parser import Parser, Reading
 
-MOST_SCOUTED = 8  # pages that `task init` reads on its way to a list
+MAX_SCOUTED = 8  # pages that `task init` reads on its way to a list
 # What is meant as a file, not as a URL without its scheme, even if it doesn't exist.
 _SAVED = re.compile(
     r"[.~/\\].*|(?:[^/.:]+/.*|[^/]*)\.(?:[sx]?html?|json|xml|rss|atom|txt|gz)", re.IGNORECASE
@@ -259,7 +259,7 @@ def _scout(task: "Task", seed: "Link", delay: float) -> dict[str, Any]:
 
     fetcher, waiting, seen = Fetcher(task, delay), [seed], {seed.fingerprint()}
     read, has_job = 0, False
-    while waiting and read < MOST_SCOUTED:
+    while waiting and read < MAX_SCOUTED:
         link = waiting.pop(0)
         if link.board or boards.recognise(link.url):
             return {"seeds": [boards.home(link) if link.board else link.url]}

@@ -14,7 +14,7 @@ from focuscrawl.model.errors import FocusError
 
 STOP_SECONDS = 20
 STEADY_SECONDS = 10  # a child that lived this long didn't die of how it was started
-MOST_QUICK_EXITS = 3
+MAX_QUICK_EXITS = 3
 LONGEST_PAUSE = 30
 PAUSE_AFTER_SIGNAL = 1  # each deadly page costs three processes before it is found
 
@@ -69,7 +69,7 @@ class Supervisor:
         child.quick_deaths = child.quick_deaths + 1 if quick else 0
         how = f"exit status {status}" if status >= 0 else f"signal {-status}"
         # A signal is no refusal: a page may have killed it, and the frontier will find that page.
-        if status > 0 and child.quick_deaths >= MOST_QUICK_EXITS:
+        if status > 0 and child.quick_deaths >= MAX_QUICK_EXITS:
             raise FocusError(f"a process keeps ending at its start, with {how}")
         self._tell(f"Process {child.process.pid} ended with {how}; starting another.")
         longest = LONGEST_PAUSE if status >= 0 else PAUSE_AFTER_SIGNAL

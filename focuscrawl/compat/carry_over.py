@@ -114,7 +114,7 @@ def _link(fields: dict[str, Any], spider: type[Spider]) -> Link:
 def _child(link: Link) -> Child:
     """Queued even if it seems seen: scrapy-redis told more URLs apart."""
     fingerprint = link.fingerprint()
-    always = Child.of(msgspec.structs.replace(link, again=True), fingerprint).mode
-    return Child.of(link, unfiltered(fingerprint) if link.again else fingerprint)._replace(
+    always = Child.of(msgspec.structs.replace(link, dont_filter=True), fingerprint).mode
+    return Child.of(link, unfiltered(fingerprint) if link.dont_filter else fingerprint)._replace(
         mode=always
     )

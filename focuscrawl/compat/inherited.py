@@ -29,12 +29,14 @@ class Inherited:
 
     def has(self, links: list[Link]) -> list[bool]:
         """For each, whether scrapy-redis would have dropped it. Blocking."""
-        if not self.exists or all(link.again for link in links):
+        if not self.exists or all(link.dont_filter for link in links):
             return [False] * len(links)
         prints = [RFPDupeFilter.request_fingerprint(None, link) for link in links]
         with self.redis() as client:
             found = client.smismember(self.key, prints)
-        return [bool(seen) and not link.again for link, seen in zip(links, found, strict=True)]
+        return [
+            bool(seen) and not link.dont_filter for link, seen in zip(links, found, strict=True)
+        ]
 
     def forget(self) -> None:
         with self.redis() as client:

@@ -77,7 +77,7 @@ class AddonNode(Node):
 
     @property
     def busy(self) -> bool:
-        return bool(self.courier.holding or self.runs.busy)
+        return bool(self.lease_client.holding or self.runs.busy)
 
     def _count_item(self) -> None:
         if visit := current.get():
@@ -104,7 +104,7 @@ class AddonNode(Node):
     async def conclude(self, visit: Visit, result: Response | Request | Exception) -> None:
         """The project's own middlewares decide what is retried or redirected."""
         fault = outcomes.observe(visit, result if isinstance(result, Exception) else visit.error)
-        self.land(visit)
+        self.release_slot(visit)
         if not visit.sent_at and not isinstance(result, LeftOut):
             await self._look_up(visit)
         if isinstance(result, Request):

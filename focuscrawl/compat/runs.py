@@ -32,7 +32,7 @@ logger = logging.getLogger(__name__)
 _INTERRUPTIONS = ("shutdown", "finished", "refused", "memusage_exceeded", "start_error")
 
 
-class Stray(NamedTuple):
+class StartRequest(NamedTuple):
     """A request that no page led to: from `start()`, or from an extension."""
 
     link: Link
@@ -66,7 +66,7 @@ class AddonRuns:
         self._running = True  # until Redis says otherwise
         self._last: RunId | None = None
         self._stopped = False
-        self._strays: deque[Stray] = deque()
+        self._starts: deque[StartRequest] = deque()
         self._yielded: Counter[int] = Counter()
         if self.listens:
             # scrapy-redis deletes an entry before it is queued, and blocks the reactor to do so.
@@ -75,20 +75,20 @@ class AddonRuns:
 
     @property
     def busy(self) -> bool:
-        # In this order: a stray leaves the queue only after `_running` is set.
-        return bool(self._strays) or self._running
+        # In this order: a start leaves the queue only after `_running` is set.
+        return bool(self._starts) or self._running
 
     def add(self, link: Link, *, from_start: bool) -> bool:
         if reason := fault(link.url):
             logger.error("Can't queue %s: %s", link.url, reason)
             return False
         link.seed, mark = True, None
-        if from_start and link.again:
+        if from_start and link.dont_filter:
             # Numbered, as one node may yield the same request twice on purpose.
             digest = xxh3_64_intdigest(encode_link(link))
             self._yielded[digest] += 1
             mark = str((digest + self._yielded[digest]) % 2**63)
-        self._strays.append(Stray(link, mark))
+        self._starts.append(StartRequest(link, mark))
         return True
 
     def open(self) -> None:
@@ -126,11 +126,11 @@ class AddonRuns:
         """Call when the node has left the cluster."""
         with suppress(UnavailableError):
             run = self.runs.active_run(self.task.name)
-            if self._strays and not self._stopped:
+            if self._starts and not self._stopped:
                 run = run or self._begin()
             if not run or self._stopped:
                 return
-            self._admit_strays(run, starting=False)
+            self._admit_starts(run, starting=False)
             if self._end_if_over(run) or reason in _INTERRUPTIONS or self._others():
                 return
             # As with scrapy-redis, the next start fetches the start URLs again.
@@ -152,17 +152,17 @@ class AddonRuns:
         if not run and self._last and self._close_if_cut_short(self._last):
             return
         self.inherited.refresh()
-        starting = self.node.engine.starting  # read first: it may add a last stray meanwhile
+        starting = self.node.engine.starting  # read first: it may add a last start meanwhile
         pushed = self.runs.peek_inbox(self.inbox)
-        if news := bool(pushed or self._strays):
+        if news := bool(pushed or self._starts):
             self._running = True
             run = run or self._begin()
         if run:
             while pushed and self.runs.admit(run, self._entries(pushed)) and not self.node.closing:
                 pushed = self.runs.peek_inbox(self.inbox)
-            self._admit_strays(run, starting=starting)
+            self._admit_starts(run, starting=starting)
         if news:
-            self.node.courier.poke()
+            self.node.lease_client.poke()
         was_running, self._running, self._last = self._running, bool(run), run
         if run and self.listens:
             self.spider.spider_idle_start_time = int(time.time())
@@ -201,19 +201,19 @@ class AddonRuns:
         asyncio.run_coroutine_threadsafe(closing, self.node.loop)
         return True
 
-    def _admit_strays(self, run: RunId, *, starting: bool) -> None:
+    def _admit_starts(self, run: RunId, *, starting: bool) -> None:
         leases = self.node.leases
         terms = {"run": str(run), "node": leases.node, "ttl": int(leases.ttl * 1000)}
         while True:
-            waiting = len(self._strays)
-            some = [self._strays[n] for n in range(min(CHUNK, waiting))]
-            old = self.inherited.has([stray.link for stray in some])
-            strays = [(_child(s.link), s.mark) for s, o in zip(some, old, strict=True) if not o]
-            more = {"strays": strays, "more": starting or waiting > CHUNK}
+            waiting = len(self._starts)
+            some = [self._starts[n] for n in range(min(CHUNK, waiting))]
+            old = self.inherited.has([start.link for start in some])
+            starts = [(_child(s.link), s.mark) for s, o in zip(some, old, strict=True) if not o]
+            more = {"starts": starts, "more": starting or waiting > CHUNK}
             if not self.runs.scripts.run("start", terms | more):
                 return
             for _ in some:
-                self._strays.popleft()
+                self._starts.popleft()
             if waiting <= CHUNK:
                 return
 
@@ -251,4 +251,4 @@ class AddonRuns:
 
 def _child(link: Link) -> Child:
     fingerprint = link.fingerprint()
-    return Child.of(link, unfiltered(fingerprint) if link.again else fingerprint)
+    return Child.of(link, unfiltered(fingerprint) if link.dont_filter else fingerprint)

@@ -1,4 +1,4 @@
-"""Internal. Writes records and pages to files, in flat memory and never half way."""
+"""Writes records and pages to files, in flat memory and never half way."""
 
 from focuscrawl.export.filters import parse_filter
 from focuscrawl.export.records import check_fields, write_records

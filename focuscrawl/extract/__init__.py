@@ -1,1 +1,1 @@
-"""Internal. Pure functions from a page's bytes to links and raw fields."""
+"""Pure functions from a page's bytes to links and raw fields."""

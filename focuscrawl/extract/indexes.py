@@ -14,7 +14,7 @@ from focuscrawl.model.task import Task
 from focuscrawl.model.urls import resolve
 
 LEAF = "leaf"  # in Link.state: the page may or may not hold a record, and its links aren't wanted
-MOST_INDEX_LEVELS = 10
+MAX_INDEX_LEVELS = 10
 
 _SITEMAP_LINE = re.compile(r"^[ \t]*sitemap[ \t]*:[ \t]*(\S+)", re.IGNORECASE | re.MULTILINE)
 _URL_LINE = re.compile(r"^[ \t]*(https?://\S+)[ \t\r]*$", re.IGNORECASE | re.MULTILINE)
@@ -112,8 +112,8 @@ def _resolved(doc: Document, hrefs: Iterable[str]) -> list[str]:
 def _indexes(doc: Document, link: Link, hrefs: Iterable[str], kind: Kind) -> Listing:
     """More of the same list, so no deeper than this page."""
     level = (link.state or {}).get("level", 0) + 1
-    if level > MOST_INDEX_LEVELS:
-        raise PageError(f"sitemaps name each other more than {MOST_INDEX_LEVELS} levels deep")
+    if level > MAX_INDEX_LEVELS:
+        raise PageError(f"sitemaps name each other more than {MAX_INDEX_LEVELS} levels deep")
     links = [child_of(link, url, kind) for url in _resolved(doc, hrefs)]
     for index in links:
         index.depth, index.state = link.depth, {"level": level}

@@ -23,7 +23,7 @@ from focuscrawl.model.rules import DetailRules, ListRules, Rule
 from focuscrawl.model.selectors import compile_css
 from focuscrawl.model.task import Task
 
-_MOST_PLANS = 1000
+_MAX_PLANS = 1000
 _plans: dict[str, fast.Plan] = {}
 _sorted_json = msgspec.json.Encoder(order="sorted").encode
 
@@ -42,7 +42,7 @@ def is_leaf(link: Link) -> bool:
     return link.kind is Kind.DETAIL or bool(link.state and link.state.get(indexes.LEAF))
 
 
-def recipe(task: Task, link: Link) -> str:
+def extraction_digest(task: Task, link: Link) -> str:
     """Changes whenever the same bytes might give other records."""
     digests = [rules and rules.digest for rules in rules_for(task, link)]
     return xxh3_64_hexdigest(
@@ -233,7 +233,7 @@ def _source(rule: Rule) -> str:
 
 def _plan(detail: DetailRules) -> fast.Plan:
     if (plan := _plans.get(detail.digest)) is None:
-        if len(_plans) >= _MOST_PLANS:
+        if len(_plans) >= _MAX_PLANS:
             _plans.clear()
         rules = [part for rule in detail.fields.values() for part in rule.walk()]
         # One XPath needs the whole tree, and then a scan would only be more work.

@@ -26,5 +26,5 @@ def first_request(task: Task, seed: Link) -> Link:
     if (api := recognise(seed.url)) is None:
         return seed
     return msgspec.structs.replace(
-        api, seed=True, again=seed.again, priority=seed.priority, search=seed.search
+        api, seed=True, dont_filter=seed.dont_filter, priority=seed.priority, search=seed.search
     )

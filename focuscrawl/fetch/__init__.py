@@ -1,1 +1,1 @@
-"""Internal. How a link is downloaded: manners, safety, proxies, logins and browsers."""
+"""How a link is downloaded: manners, safety, proxies, logins and browsers."""

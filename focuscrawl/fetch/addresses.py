@@ -13,7 +13,7 @@ from focuscrawl.fetch.errors import LeftOut
 from focuscrawl.model.run import Outcome
 
 CACHE_SECONDS = 120
-MOST_CACHED = 20_000
+MAX_CACHED = 20_000
 
 _NAT64 = ipaddress.ip_network("64:ff9b::/96")
 
@@ -63,7 +63,7 @@ class Addresses:
             except (OSError, UnicodeError) as error:
                 raise CannotResolveHostError(host) from error
             addresses = list(dict.fromkeys((int(info[0]), str(info[4][0])) for info in found))
-            if len(self._cache) > MOST_CACHED:
+            if len(self._cache) > MAX_CACHED:
                 self._cache.clear()
             private = any(is_private(address) for _, address in addresses)
             cached = self._cache[host] = (time.monotonic() + CACHE_SECONDS, addresses, private)

@@ -12,7 +12,7 @@ from scrapy.responsetypes import responsetypes
 from focuscrawl.fetch.errors import BodyError, TryAgain
 
 ACCEPTED = b"gzip, deflate, br, zstd"
-MOST_LAYERS = 3
+MAX_LAYERS = 3
 JUDGED_PAST = 256 * 1024  # a smaller file is downloaded whole, and then its bytes decide
 
 KEEP_FIRST = "focuscrawl_keep_first"  # in `meta`: the bytes wanted of a body of any size
@@ -63,8 +63,8 @@ def decode(body: bytes, header: bytes, limit: int, *, cut: bool = False) -> byte
     With `cut`, the start of a body will do."""
     names = [name.strip() for name in header.lower().split(b",")]
     layers = [_LAYERS[name] for name in reversed(names) if name in _LAYERS]
-    if len(layers) > MOST_LAYERS:
-        raise BodyError(f"the body is compressed more than {MOST_LAYERS} times")
+    if len(layers) > MAX_LAYERS:
+        raise BodyError(f"the body is compressed more than {MAX_LAYERS} times")
     for layer in layers:
         if not body:
             break

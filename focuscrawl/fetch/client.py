@@ -19,7 +19,7 @@ from focuscrawl.model.page import MAX_BODY_BYTES
 from focuscrawl.model.proxies import Proxy
 
 MAX_HEADER_BYTES = 65536
-MOST_HEADERS = 500
+MAX_HEADERS = 500
 _REFUSED_LOGIN = "it refuses the credentials"
 
 
@@ -49,7 +49,7 @@ class Client:
                 auto_decompress=False,
                 max_line_size=MAX_HEADER_BYTES,
                 max_field_size=MAX_HEADER_BYTES,
-                max_headers=MOST_HEADERS,
+                max_headers=MAX_HEADERS,
                 read_bufsize=2**18,
             )
         return session

@@ -16,7 +16,7 @@ from focuscrawl.model.errors import PageError, redact
 
 FIRST_PAUSE, LONGEST_PAUSE = 1.0, 300.0
 LONGEST_HOLD = 6 * 3600.0  # a Retry-After beyond this is cut to it
-MOST_WAITS = 10  # tries of one link that don't use up a retry
+MAX_WAITS = 10  # tries of one link that don't use up a retry
 
 _PASSING = frozenset({408, 425, 429, 500, 502, 503, 504, 520, 521, 522, 523, 524})
 _ERRORS: list[tuple[tuple[type[BaseException], ...], str, Health]] = [

@@ -19,11 +19,11 @@ from focuscrawl.model.urls import resolve
 
 SHARED_SECONDS = 3600
 LOCAL_SECONDS = 300
-MOST_ORIGINS = 20_000
+MAX_ORIGINS = 20_000
 MAX_BYTES = 512 * 1024  # what the RFC asks a crawler to read
 MAX_REDIRECTS = 5
 MAX_CRAWL_DELAY = 86400.0
-MOST_RESENDS = 10  # by a project's middleware, as through another proxy
+MAX_RESENDS = 10  # by a project's middleware, as through another proxy
 
 _META = {
     "dont_obey_robotstxt": True,
@@ -88,7 +88,7 @@ class Robots:
                 raise NotNow from None
             finally:
                 self._loading.pop(origin, None)
-            if len(self._known) > MOST_ORIGINS:
+            if len(self._known) > MAX_ORIGINS:
                 self._known.clear()
             rules = self._known[origin] = self._parse(body)
             return rules
@@ -137,7 +137,7 @@ class Robots:
     async def _answer(self, url: str) -> Response:
         # A new request for each hop, so that no header follows it to another host.
         answer: Response | Request = Request(url, meta=_META, dont_filter=True)
-        for _ in range(MOST_RESENDS):
+        for _ in range(MAX_RESENDS):
             if isinstance(answer, Response):
                 return answer
             answer = await self._download(answer)

@@ -28,7 +28,7 @@ from focuscrawl.model.urls import host_of, resolve
 from focuscrawl.model.variables import expand
 
 MAX_REDIRECTS = 20
-MOST_PROXIES = 10  # that are tried
+MAX_PROXIES = 10  # that are tried
 LONGEST_WAIT = 30.0  # a person is waiting, so a longer delay is refused instead of slept
 _HEADERS = {
     "user-agent": USER_AGENT,
@@ -56,7 +56,7 @@ class Fetcher:
         self.task, self.delay = task, delay
         self._headers = {name: expand(value) for name, value in task.headers.items()}
         try:
-            self._proxies = [proxy_from(text) for text in task.proxies[:MOST_PROXIES]]
+            self._proxies = [proxy_from(text) for text in task.proxies[:MAX_PROXIES]]
         except ValueError as error:
             raise InputError(f"proxies: {error}") from None
         self._addresses = Addresses()

@@ -1,1 +1,1 @@
-"""Internal. All of Redis: queues, leases, the seen set, host gates and live counters."""
+"""All of Redis: queues, leases, the seen set, host gates and live counters."""

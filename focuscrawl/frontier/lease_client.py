@@ -8,7 +8,7 @@ from contextlib import suppress
 from typing import Any, Protocol
 
 from focuscrawl.frontier.leases import Leases
-from focuscrawl.frontier.work import Ack, Exchange, Health, Landing, Lease, Reply
+from focuscrawl.frontier.work import Ack, Exchange, Health, Lease, Reply, SlotRelease
 from focuscrawl.loops import PAUSE_AFTER_ERROR, Loop, report
 from focuscrawl.model.errors import UnavailableError
 
@@ -20,7 +20,7 @@ Taken = Callable[[], None]
 
 
 class Holder(Protocol):
-    """Whoever does the work. These are called in the courier's threads."""
+    """Whoever does the work. These are called in the lease client's threads."""
 
     def wants(self) -> int:
         """How many leases it can have at once, not counting those that wait for a store."""
@@ -31,21 +31,21 @@ class Holder(Protocol):
         """For its heartbeat."""
 
 
-class Courier:
+class LeaseClient:
     """Thread-safe. Nothing that it is told is dropped while Redis is away."""
 
     def __init__(self, leases: Leases, holder: Holder) -> None:
         self.leases, self.holder = leases, holder
         self._held: dict[str, Lease] = {}
-        self._flying: dict[str, str] = {}  # token -> run, until it has landed
-        self._late_landings: dict[str, Landing] = {}
+        self._flying: dict[str, str] = {}  # token -> run, until its slot is released
+        self._late_slots: dict[str, SlotRelease] = {}
         self._out = Exchange()
         self._when_taken: list[Taken | None] = []
         self._due = 0.0
         self._closing = False
         self._trouble: str | None = None  # why the last exchange failed
         self._changed = threading.Condition()
-        self._thread = threading.Thread(target=self._run, name="courier", daemon=True)
+        self._thread = threading.Thread(target=self._run, name="leases", daemon=True)
         self._heartbeat = Loop("heartbeat", leases.ttl / 5, self._renew)
 
     def start(self) -> None:
@@ -64,24 +64,24 @@ class Courier:
         with self._changed:
             self._send_within(0)
 
-    def land(self, lease: Lease, health: Health = Health.UNKNOWN, hold: float = 0) -> None:
+    def release_slot(self, lease: Lease, health: Health = Health.UNKNOWN, hold: float = 0) -> None:
         """The download is over. `hold` is how long its host asked to be left alone."""
         with self._changed:
             self._flying.pop(lease.token, None)
-            landings = self._out.landings
-            landings.append(Landing(lease.run, lease.token, lease.host, health, int(hold * 1000)))
+            slots = self._out.slots
+            slots.append(SlotRelease(lease.run, lease.token, lease.host, health, int(hold * 1000)))
             # With two thirds of its slots free, a node refills them before it runs dry.
-            self._send_within(0 if hold or len(landings) >= 2 * self.flying else LINGER_SECONDS)
+            self._send_within(0 if hold or len(slots) >= 2 * self.flying else LINGER_SECONDS)
 
-    def land_with_ack(self, lease: Lease, health: Health) -> None:
+    def release_slot_with_ack(self, lease: Lease, health: Health) -> None:
         with self._changed:
-            self._late_landings[lease.token] = Landing(lease.run, lease.token, lease.host, health)
+            self._late_slots[lease.token] = SlotRelease(lease.run, lease.token, lease.host, health)
 
     def ack(self, lease: Lease, ack: Ack, when_taken: Taken | None = None) -> None:
         with self._changed:
             self._flying.pop(lease.token, None)
-            if landing := self._late_landings.pop(lease.token, None):
-                self._out.landings.append(landing)
+            if slot := self._late_slots.pop(lease.token, None):
+                self._out.slots.append(slot)
             self._out.acks.append(ack)
             self._when_taken.append(when_taken)
             self._send_within(LINGER_SECONDS if self._flying else 0)
@@ -89,7 +89,7 @@ class Courier:
     def release(self, lease: Lease, crawl_delay: float | None = None) -> None:
         with self._changed:
             self._flying.pop(lease.token, None)
-            self._late_landings.pop(lease.token, None)
+            self._late_slots.pop(lease.token, None)
             lease.lost = True
             self._out.releases.append((lease.run, lease.token))
             if crawl_delay is not None:
@@ -148,7 +148,7 @@ class Courier:
 
     def _put_back(self, out: Exchange, when_taken: list[Taken | None]) -> None:
         with self._changed:
-            self._out.landings[:0] = out.landings
+            self._out.slots[:0] = out.slots
             self._out.releases[:0] = out.releases
             self._out.acks[:0] = out.acks
             self._out.crawl_delays = out.crawl_delays | self._out.crawl_delays

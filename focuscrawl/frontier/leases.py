@@ -62,8 +62,8 @@ class Leases:
 
     def _exchange(self, out: Exchange) -> Reply:
         calls: list[tuple[str, object]] = []
-        if out.landings:
-            calls.append(("land", out.landings))
+        if out.slots:
+            calls.append(("release_slot", out.slots))
         if out.releases or out.crawl_delays:
             back = {"stage": self.stage, "leases": out.releases, "crawlDelays": out.crawl_delays}
             calls.append(("release", back))

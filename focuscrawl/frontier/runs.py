@@ -31,7 +31,7 @@ class Position(NamedTuple):
     cursor: str = ""
 
 
-class Glance(NamedTuple):
+class RunSnapshot(NamedTuple):
     run: RunId
     phase: Phase
     switch: Switch
@@ -194,12 +194,12 @@ class Runs:
             total += found
         return int(total + found)
 
-    def watch(self, every: float) -> tuple[list[str], list[Glance]]:
+    def watch(self, every: float) -> tuple[list[str], list[RunSnapshot]]:
         """The tasks with pushed entries, and the managed runs. Both are empty if another manager
         has looked within `every` seconds."""
         pushed, runs = self.scripts.run("watch", {"every": max(1, int(every * 1000))})
         return [task.decode() for task in pushed], [
-            Glance(RunId.parse(run), Phase(phase.decode()), Switch(int(switch)), own, refs)
+            RunSnapshot(RunId.parse(run), Phase(phase.decode()), Switch(int(switch)), own, refs)
             for run, phase, switch, own, refs in runs
         ]
 

@@ -17,7 +17,7 @@ CHUNK = 200
 MAX_REASON = 500
 UNENCODABLE = (UnicodeEncodeError, OverflowError, TypeError)
 
-_AGAIN, _FREE, _FRONT = 1, 2, 4  # as in lua/lib/seen.lua
+_DONT_FILTER, _FREE, _FRONT = 1, 2, 4  # as in lua/lib/seen.lua
 
 
 class Child(NamedTuple):
@@ -32,7 +32,7 @@ class Child(NamedTuple):
     @classmethod
     def of(cls, link: Link, fingerprint: int, *, free: bool = False) -> "Child":
         """A `free` link doesn't count toward max_pages."""
-        mode = _AGAIN if link.again else 0
+        mode = _DONT_FILTER if link.dont_filter else 0
         if link.redirects:
             mode |= _FREE | _FRONT  # it is the same page, one step further
         if free or link.check:
@@ -43,7 +43,7 @@ class Child(NamedTuple):
     @property
     def repeats(self) -> bool:
         """Whether sending it twice would queue it twice."""
-        return bool(self.mode & _AGAIN)
+        return bool(self.mode & _DONT_FILTER)
 
 
 def left_out(outcome: Outcome, reason: str, link: Link) -> tuple[str, str, msgspec.Raw]:
@@ -58,7 +58,7 @@ class Health(IntEnum):
     GOOD = 1
 
 
-class Landing(NamedTuple):
+class SlotRelease(NamedTuple):
     run: str
     token: str
     host: str
@@ -154,7 +154,7 @@ class Lease:
 class Exchange:
     """All that a node tells Redis in one round trip."""
 
-    landings: list[Landing] = field(default_factory=list)
+    slots: list[SlotRelease] = field(default_factory=list)
     releases: list[tuple[str, str]] = field(default_factory=list)
     crawl_delays: dict[str, int] = field(default_factory=dict)
     acks: list[Ack] = field(default_factory=list)

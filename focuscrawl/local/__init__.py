@@ -1,1 +1,1 @@
-"""Internal. Finds, installs and starts the embedded and local servers."""
+"""Finds, installs and starts the embedded and local servers."""

@@ -1,1 +1,1 @@
-"""Internal. The loops that start, feed, recover, observe and end runs."""
+"""The loops that start, feed, recover, observe and end runs."""

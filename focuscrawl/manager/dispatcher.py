@@ -5,7 +5,7 @@ import time
 from collections.abc import Callable
 from functools import partial
 
-from focuscrawl.frontier.runs import Glance, Phase
+from focuscrawl.frontier.runs import Phase, RunSnapshot
 from focuscrawl.loops import PAUSE_AFTER_ERROR, report
 from focuscrawl.manager.cluster import Cluster
 from focuscrawl.manager.feeder import LOW_WATER, Feeder
@@ -25,17 +25,17 @@ class Dispatcher:
         self._feeders: dict[RunId, Feeder] = {}
 
     def __call__(self) -> None:
-        pushed, glances = self.cluster.runs.watch(WATCH_SECONDS * 0.7)
+        pushed, snapshots = self.cluster.runs.watch(WATCH_SECONDS * 0.7)
         self._jobs = {name: job for name, job in self._jobs.items() if job.is_alive()}
         for task in pushed:
             self._start(f"intake:{task}", partial(take_in, self.cluster, task))
-        for glance in glances:
-            if glance.phase is Phase.DONE or glance.switch is Switch.STOP:
-                self._start(f"finish:{glance.run}", partial(finish, self.cluster, glance.run))
-            elif _hungry(glance):
-                self._start(f"feed:{glance.run}", partial(self._feed, glance.run))
-        if glances:
-            for run in set(self._feeders) - {glance.run for glance in glances}:
+        for snapshot in snapshots:
+            if snapshot.phase is Phase.DONE or snapshot.switch is Switch.STOP:
+                self._start(f"finish:{snapshot.run}", partial(finish, self.cluster, snapshot.run))
+            elif _hungry(snapshot):
+                self._start(f"feed:{snapshot.run}", partial(self._feed, snapshot.run))
+        if snapshots:
+            for run in set(self._feeders) - {snapshot.run for snapshot in snapshots}:
                 del self._feeders[run]
 
     def join(self, timeout: float) -> None:
@@ -65,7 +65,7 @@ class Dispatcher:
             time.sleep(PAUSE_AFTER_ERROR)
 
 
-def _hungry(glance: Glance) -> bool:
-    if glance.phase is Phase.DRAINING:
-        return not glance.all_refs
-    return glance.phase is not Phase.SEALED and glance.crawler_ref < LOW_WATER
+def _hungry(snapshot: RunSnapshot) -> bool:
+    if snapshot.phase is Phase.DRAINING:
+        return not snapshot.all_refs
+    return snapshot.phase is not Phase.SEALED and snapshot.crawler_ref < LOW_WATER

@@ -12,7 +12,7 @@ from focuscrawl.stores.pages import Profile
 
 SHARP_DROP = 0.6  # what is left, of the records or of a field's fill rate
 NOTICEABLE = 5  # records or pages; a smaller difference is chance, unless nothing is left
-LEAST_FILL = 0.25  # a field that was rarer than this tells nothing
+MIN_FILL = 0.25  # a field that was rarer than this tells nothing
 FAILURE_RISE = 0.2
 FAIR_SAMPLE = 20  # pages
 
@@ -94,7 +94,7 @@ def _emptier_fields(task: Task, profile: Profile, earlier: Earlier) -> Iterator[
         name = stem if field in JOB_FIELDS and stem in ("salary", "experience") else field
         before = median(verdict.filled.get(field, 0) / verdict.records for verdict in verdicts)
         now = profile.filled.get(field, 0) / profile.records
-        if name not in told and before >= LEAST_FILL and _sharp(now, before, profile.records):
+        if name not in told and before >= MIN_FILL and _sharp(now, before, profile.records):
             told.add(name)
             where = f"; see {profile.blank_at[field]}" if field in profile.blank_at else ""
             yield f"{name} is filled in {now:.0%} of records, down from {before:.0%}{where}"

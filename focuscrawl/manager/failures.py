@@ -69,7 +69,8 @@ def retry(cluster: Cluster, name: str, reason: str | None = None) -> int:
     if not run or not found:
         return 0
     links = [
-        msgspec.structs.replace(note.link, again=True, retries=0, waits=0) for _, note in found
+        msgspec.structs.replace(note.link, dont_filter=True, retries=0, waits=0)
+        for _, note in found
     ]
     if not run.managed:
         _retry_in_addon(cluster, run, links, [place for place, _ in found])

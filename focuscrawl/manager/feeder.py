@@ -114,8 +114,9 @@ def _check(record: Unmet, private: bool) -> Link:
     """A record that a list's row gave has no page that we can read, so only its status counts."""
     link = record.link or Link(record.url, Kind.LIST, private=private, foreign=True)
     # `again`, as the run may have been there: an id or a stale link that answered 404.
-    again = record.link is not None
+    dont_filter = record.link is not None
     return msgspec.structs.replace(
-        link, check=record.record_id, priority=0, seed=False, again=again, retries=0, waits=0,
+        link, check=record.record_id, priority=0, seed=False, dont_filter=dont_filter,
+        retries=0, waits=0,
         redirects=None, ordinal=None,
     )  # fmt: skip

@@ -1,1 +1,1 @@
-"""Internal. Data and its validation: tasks, runs, links, pages and records."""
+"""Data and its validation: tasks, runs, links, pages and records."""

@@ -37,7 +37,7 @@ def parse_entry(raw: bytes, encoding: str = "utf-8") -> Link:
         raise InputError("; ".join(reasons[:5])[:1000]) from None
     except ValueError as error:
         raise InputError(str(error)) from None
-    link.again = True
+    link.dont_filter = True
     return link
 
 

@@ -44,7 +44,7 @@ class Link(msgspec.Struct, omit_defaults=True):
     seed: bool = field(default=False, name="S")
     private: bool = field(default=False, name="P")  # the page that led here is on a private address
     foreign: bool = field(default=False, name="F")  # on another site, so it gets no credentials
-    again: bool = field(default=False, name="A")  # fetch it even if it has been seen
+    dont_filter: bool = field(default=False, name="A")  # fetch it even if it has been seen
     retries: int = field(default=0, name="R")
     waits: int = field(default=0, name="W")  # Retry-After answers, which aren't retries
     redirects: list[str] | None = field(default=None, name="D")  # the URLs that led here

@@ -30,5 +30,5 @@ class Page(msgspec.Struct):
     headers: dict[str, str]  # lower-case names: content-type, etag, last-modified and the like
     body: bytes
     fetched_at: datetime  # aware, UTC, whole milliseconds, by Redis's clock
-    recipe: str = ""  # a digest of the rules and the row that it was read with
+    extraction_digest: str = ""  # a digest of the rules and the row that it was read with
     leaf: bool = False  # no link was taken from it, so a 304 needs no stored body

@@ -1,1 +1,1 @@
-"""Internal. What a node does with a lease, between Scrapy and the frontier."""
+"""What a node does with a lease, between Scrapy and the frontier."""

@@ -14,11 +14,11 @@ logger = logging.getLogger(__name__)
 PAUSE_SECONDS = 1.0
 
 
-class HeldUp(NotNow):
+class NodeBlocked(NotNow):
     """This node's means of reaching the site failed, so the site has no part in it."""
 
 
-async def hold_up(node: Node, visit: Visit, why: str) -> NoReturn:
+async def report_blocker(node: Node, visit: Visit, why: str) -> NoReturn:
     """Hand the lease back, not so fast that the node spins."""
     task = visit.task.name
     if task not in node.waiting:
@@ -26,10 +26,10 @@ async def hold_up(node: Node, visit: Visit, why: str) -> NoReturn:
         node.loop.call_later(PAUSE_SECONDS, _forget_with_run, node, task, visit.lease.run)
     node.waiting[task] = why
     await asyncio.sleep(PAUSE_SECONDS)
-    raise HeldUp
+    raise NodeBlocked
 
 
-def go_on(node: Node, task: str, why: str) -> None:
+def clear_blocker(node: Node, task: str, why: str) -> None:
     """The reason that starts with `why` is over."""
     if node.waiting.get(task, "").startswith(why):
         del node.waiting[task]
@@ -48,4 +48,4 @@ async def with_variables(node: Node, visit: Visit, values: dict[str, str]) -> di
     try:
         return {name: expand(value) for name, value in values.items()}
     except VariableError as error:
-        await hold_up(node, visit, str(error))
+        await report_blocker(node, visit, str(error))

@@ -1,4 +1,4 @@
-"""A node: takes leases from the courier, sends each through Scrapy, and hands its result on."""
+"""A node: takes leases, sends each through Scrapy, and hands its result on."""
 
 import asyncio
 import time
@@ -16,7 +16,7 @@ from focuscrawl import logs
 from focuscrawl.fetch.addresses import Addresses
 from focuscrawl.fetch.errors import NotNow
 from focuscrawl.fetch.robots import Robots
-from focuscrawl.frontier.lease_client import Courier
+from focuscrawl.frontier.lease_client import LeaseClient
 from focuscrawl.frontier.leases import Leases
 from focuscrawl.frontier.work import Ack, Lease, Reply
 from focuscrawl.manager.cluster import Cluster
@@ -77,7 +77,7 @@ class Node:
             delay=settings.getfloat("DOWNLOAD_DELAY"),
             ttl=settings.getfloat("FOCUSCRAWL_LEASE_SECONDS"),
         )
-        self.courier = Courier(self.leases, self)
+        self.lease_client = LeaseClient(self.leases, self)
         self.plans = Plans(cluster.runs)
         self.watchdog = Watchdog(settings.getfloat("FOCUSCRAWL_PARSE_SECONDS"))
         self.visits: set[Visit] = set()
@@ -107,7 +107,7 @@ class Node:
 
     def hand_on(self, visit: Visit) -> None:
         result = visit.result()
-        self.courier.ack(result.lease, result.ack, result.when_taken)
+        self.lease_client.ack(result.lease, result.ack, result.when_taken)
 
     def enqueue(self, request: Request) -> bool:
         """A request that Scrapy gave to the scheduler."""
@@ -118,20 +118,20 @@ class Node:
 
     def finish(self) -> None:
         """Hand back what is left. Blocking."""
-        self.courier.close()
+        self.lease_client.close()
 
     @property
     def busy(self) -> bool:
-        return bool(self.active or self.courier.holding)
+        return bool(self.active or self.lease_client.holding)
 
-    # Called in the courier's threads.
+    # Called in the lease client's threads.
 
     def wants(self) -> int:
         if self.closing or self.engine_paused():
             return 0
         capacity = min(self.capacity, BUSY_CAPACITY) if self._cpu[2] > BUSY_CPU else self.capacity
-        # Those that have landed still take memory until they are scraped.
-        return capacity - max(0, len(self.visits) - self.courier.flying - capacity)
+        # Those whose slot is free still take memory until they are scraped.
+        return capacity - max(0, len(self.visits) - self.lease_client.flying - capacity)
 
     def engine_paused(self) -> bool:
         return self.crawler.engine.paused
@@ -145,12 +145,14 @@ class Node:
 
     def _visit(self, lease: Lease) -> Visit | None:
         if (plan := self.plans.get(lease.run)) is None:
-            self.courier.release(lease)
+            self.lease_client.release(lease)
             return None
         try:
             link = decode_link(lease.work)
         except ValueError:
-            self.courier.ack(lease, Ack(lease.run, lease.token, failure="unreadable queue entry"))
+            self.lease_client.ack(
+                lease, Ack(lease.run, lease.token, failure="unreadable queue entry")
+            )
             return None
         lease.patience = plan.task.limits.timeout
         return Visit(lease, link, plan, self.robots)
@@ -163,7 +165,7 @@ class Node:
     def start(self) -> None:
         for then in self.when_joined:
             then()
-        self.courier.start()
+        self.lease_client.start()
         self._tick()
 
     def _tick(self) -> None:
@@ -197,7 +199,7 @@ class Node:
         """A page that has arrived is kept; only a download is cut short."""
         if visit.job is None:
             self.visits.discard(visit)
-            self.courier.release(visit.lease)
+            self.lease_client.release(visit.lease)
         elif visit.downloading:
             visit.job.cancel()
 
@@ -233,7 +235,7 @@ class Node:
     def _settle(self, visit: Visit, job: "asyncio.Task[None]") -> None:
         if job.cancelled() or isinstance(error := job.exception(), NotNow):
             delay = None if job.cancelled() else getattr(job.exception(), "crawl_delay", None)
-            self.courier.release(visit.lease, delay)
+            self.lease_client.release(visit.lease, delay)
             return
         if error:
             visit.fail(reason_for(error, visit.link.url))
@@ -260,13 +262,13 @@ class Node:
         await self.conclude(visit, result)
         current.set(None)  # the visit holds this task, and a cycle would wait for the collector
 
-    def land(self, visit: Visit) -> None:
+    def release_slot(self, visit: Visit) -> None:
         """Free the slot before the page is stored. With one slot it is kept until the ack, so that
         the page's links are queued before the next is chosen and the order is exact."""
         if visit.task.limits.concurrency > 1 or visit.hold or visit.health < 0:
-            self.courier.land(visit.lease, visit.health, visit.hold)
+            self.lease_client.release_slot(visit.lease, visit.health, visit.hold)
         else:
-            self.courier.land_with_ack(visit.lease, visit.health)
+            self.lease_client.release_slot_with_ack(visit.lease, visit.health)
 
     async def scrape(self, visit: Visit, result: Response | Exception) -> Exception | None:
         """The spider and the pipelines. A suspect has the node to itself meanwhile, so that a

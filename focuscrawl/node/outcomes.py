@@ -38,7 +38,7 @@ def retry_later(visit: Visit, link: Link, pause: float) -> None:
 def retry_or_fail(visit: Visit, fault: TryAgain) -> bool:
     """True if it will be tried again."""
     link = visit.link
-    if fault.free and link.waits < retries.MOST_WAITS:
+    if fault.free and link.waits < retries.MAX_WAITS:
         # A short pause of its own, or `Retry-After: 0` would use the waits up at once.
         pause = fault.hold or retries.pause_before(0) / 2
         retry_later(visit, msgspec.structs.replace(link, waits=link.waits + 1), pause)

@@ -41,7 +41,7 @@ def to_link(request: Request, spider: Spider | None) -> Link:
         priority=max(-MAX_PRIORITY, min(round(request.priority), MAX_PRIORITY)),
         method=request.method,
         body=request.body or None,
-        again=request.dont_filter,
+        dont_filter=request.dont_filter,
         scrapy={name: value for name, value in extra.items() if value} or None,
     )
 

@@ -45,7 +45,7 @@ class TaskSpider(Protocol):
 
     def own_task(self) -> Task: ...
 
-    def recipe(self, task: Task, link: Link) -> str: ...
+    def extraction_digest(self, task: Task, link: Link) -> str: ...
 
     def link_for(self, request: Request, parent: Link) -> Link: ...
 
@@ -65,7 +65,7 @@ class TaskNode(Node):
         in_service = not self.crawler.settings.get("FOCUSCRAWL_ONLY_TASK")
         if in_service and task.has_seeds and cluster.entry(task.name).builtin:
             control.start_once(cluster, task.name)
-        self.writer = Writer(cluster.pages, self.courier)
+        self.writer = Writer(cluster.pages, self.lease_client)
 
     def finish(self) -> None:
         if self.writer:
@@ -83,7 +83,7 @@ class TaskNode(Node):
 
     def receive(self, reply: Reply) -> None:
         super().receive(reply)
-        if self.writer and not self.courier.flying and not self.visits:
+        if self.writer and not self.lease_client.flying and not self.visits:
             self.writer.hurry()  # nothing else is coming to fill its batch
 
     def enqueue(self, request: Request) -> bool:
@@ -127,7 +127,11 @@ class TaskNode(Node):
         return {}
 
     def _usable(self, known: Known | None, visit: Visit, link: Link) -> Known | None:
-        same_rules = known and known.settled and known.recipe == self.focus.recipe(visit.task, link)
+        same_rules = (
+            known
+            and known.settled
+            and known.extraction_digest == self.focus.extraction_digest(visit.task, link)
+        )
         return known if same_rules else None
 
     async def validators(self, visit: Visit) -> dict[str, str]:
@@ -165,7 +169,7 @@ class TaskNode(Node):
 
     async def conclude(self, visit: Visit, result: Response | Request | Exception) -> None:
         fault = outcomes.observe(visit, result if isinstance(result, Exception) else None)
-        self.land(visit)
+        self.release_slot(visit)
         if visit.link.seed and visit.private:
             visit.ack.peaks[tallies.PRIVATE_SEEDS] = 1
         if fault:
@@ -222,7 +226,7 @@ class TaskNode(Node):
                 close_record(visit)
         elif link.kind is Kind.SITEMAP and link.url.endswith("/robots.txt"):
             usual = link.url.removesuffix("robots.txt") + "sitemap.xml"
-            visit.add(msgspec.structs.replace(link, url=usual, again=False, redirects=None))
+            visit.add(msgspec.structs.replace(link, url=usual, dont_filter=False, redirects=None))
         elif response.status in (301, 302, 303, 307, 308):
             visit.fail(f"{reason}, with no http or https URL to go to")
         else:

@@ -24,7 +24,7 @@ from focuscrawl.stages.writer import Result
 from focuscrawl.stores.pages import Batch, Known
 
 MAX_REDIRECTS = 20
-MOST_RETURNS = 3  # to one URL in a chain of redirects: more than a cookie bounce needs
+MAX_RETURNS = 3  # to one URL in a chain of redirects: more than a cookie bounce needs
 
 # Scrapy's components run inside the visit's own asyncio task, so they find it here. Keeping it
 # out of `meta` means that no copy of a request can carry a lease's token.
@@ -105,12 +105,12 @@ class Visit:
         if "#" in link.url and not self.task.render and not link.scrapy:
             link.url = link.url.partition("#")[0]  # only a browser tells routes apart
         fingerprint = link.fingerprint(self.task.ignored)
-        if not link.again and (fingerprint in self.plan.seen or fingerprint in self.links):
+        if not link.dont_filter and (fingerprint in self.plan.seen or fingerprint in self.links):
             return False
         if not self._may_follow(link):
             return False
         self._hand_down(link)
-        if link.again:
+        if link.dont_filter:
             self._repeats.append(link)
         else:
             self.links[fingerprint] = link
@@ -172,7 +172,7 @@ class Visit:
         link, ignored = self.link, self.task.ignored
         chain = [*(link.redirects or ()), link.url]
         returns = [canonical(url) for url in chain].count(canonical(target.url))
-        if returns >= MOST_RETURNS or len(chain) > MAX_REDIRECTS:
+        if returns >= MAX_RETURNS or len(chain) > MAX_REDIRECTS:
             raise PageError("redirect loop" if returns else "too many redirects")
         if reason := fault(target.url):
             raise PageError(f"it redirects to a URL that can't be fetched: {reason}")
@@ -181,10 +181,10 @@ class Visit:
         target.cookies = (target.cookies or {}) | cookies or None
         # Seen under this hop's own fingerprint, as when only a session id was added.
         itself = target.fingerprint(ignored) == link.fingerprint(ignored)
-        target.again = bool(returns or itself or cookies or link.again or link.check)
+        target.dont_filter = bool(returns or itself or cookies or link.dont_filter or link.check)
         self._hand_down(target)
         self.add(target)
-        self.hop = None if target.again else target
+        self.hop = None if target.dont_filter else target
         if not returns and not itself:
             self.ack.notes.append(left_out(Outcome.REDIRECTED, f"to {target.url}", Link(link.url)))
 
@@ -195,7 +195,7 @@ class Visit:
         for origin, hop in {(hop.redirects or [""])[0]: hop for hop in hops}.items():
             # Under a fingerprint of its own, so that it is queued once if the loop is found twice.
             once = Child.of(hop, xxh3_64_intdigest(origin.encode(), 1) >> 1)
-            hop.again = True
+            hop.dont_filter = True
             self.ack.children.append(once._replace(work=Child.of(hop, 0).work))
 
     def _cookies_set(self) -> dict[str, str]:

@@ -36,7 +36,7 @@ _KEPT_HEADERS = ("content-type", "content-language", "etag", "last-modified")
 
 @dataclass(slots=True)
 class PageItem:
-    """Internal. The one item that a page gives, filled in by the pipelines."""
+    """The one item that a page gives, filled in by the pipelines."""
 
     visit: Visit
     reading: Reading
@@ -114,11 +114,13 @@ class FocusSpider(RedisSpider, RuleParser):
         except (OSError, TypeError):
             return f"unknown-{id(self)}"  # so no page is ever taken as already read
 
-    def recipe(self, task: Task, link: Link) -> str:
-        recipe = reader.recipe(task, link) + self._code_digest
+    def extraction_digest(self, task: Task, link: Link) -> str:
+        extraction_digest = reader.extraction_digest(task, link) + self._code_digest
         if link.scrapy:
-            recipe += xxh3_64_hexdigest(msgspec.msgpack.encode(link.scrapy.get("cb_kwargs")))
-        return recipe
+            extraction_digest += xxh3_64_hexdigest(
+                msgspec.msgpack.encode(link.scrapy.get("cb_kwargs"))
+            )
+        return extraction_digest
 
     def link_for(self, request: Request, parent: Link) -> Link:
         return callbacks.link_for(self, request, parent)
@@ -197,7 +199,7 @@ class FocusSpider(RedisSpider, RuleParser):
             headers={n: found[n][-1].decode("latin-1") for n in _KEPT_HEADERS if found.get(n)},
             body=response.body,
             fetched_at=visit.fetched_at,
-            recipe=self.recipe(task, link),
+            extraction_digest=self.extraction_digest(task, link),
         )
 
     def _check(self, visit: Visit, reading: Reading) -> None:

@@ -1,1 +1,1 @@
-"""Internal. The parser and filter stages, the same inline, split and in a re-parse."""
+"""The parser and filter stages, the same inline, split and in a re-parse."""

@@ -8,7 +8,7 @@ from focuscrawl.frontier.work import Reply
 from focuscrawl.model.task import Task
 from focuscrawl.model.urls import host_of
 
-MOST_REMEMBERED = 30_000  # a few MB
+MAX_REMEMBERED = 30_000  # a few MB
 
 
 def site_of(url: str) -> str:
@@ -19,7 +19,7 @@ class Recent(set[int]):
     """A set that starts again when it is full. It only saves work, so forgetting is safe."""
 
     def remember(self, numbers: list[int]) -> None:
-        if len(self) > MOST_REMEMBERED:
+        if len(self) > MAX_REMEMBERED:
             self.clear()
         self.update(numbers)
 

@@ -10,7 +10,7 @@ from typing import Any
 import msgspec
 
 from focuscrawl import logs
-from focuscrawl.frontier.lease_client import Courier
+from focuscrawl.frontier.lease_client import LeaseClient
 from focuscrawl.frontier.leases import LEASE_SECONDS, Leases
 from focuscrawl.frontier.runs import Runs
 from focuscrawl.frontier.scripts import Scripts, binary
@@ -44,16 +44,16 @@ class Worker:
         self.stage, self.store, self.parsers = stage, store, parsers
         self.leases = Leases(scripts, stage, parsers if stage == "parser" else None, ttl=ttl)
         self.plans = Plans(Runs(scripts))
-        self.courier = Courier(self.leases, self)
-        self.writer = Writer(store, self.courier)
+        self.lease_client = LeaseClient(self.leases, self)
+        self.writer = Writer(store, self.lease_client)
         self.watchdog = Watchdog(parse_seconds)
         self._work: queue.SimpleQueue[tuple[Lease, Plan | None]] = queue.SimpleQueue()
         self._in_hand = self._finished = 0
         self._trouble: str | None = None
 
     def wants(self) -> int:
-        # The courier counts a lease as flying until its ack, so those being written are added.
-        being_written = self.courier.flying - (self._in_hand - self._finished)
+        # The lease client counts a lease as flying until its ack, so those being written are added.
+        being_written = self.lease_client.flying - (self._in_hand - self._finished)
         return 0 if self.writer.full or self._trouble else AT_ONCE + being_written
 
     def receive(self, reply: Reply) -> None:
@@ -67,7 +67,7 @@ class Worker:
         return {"pages": self._finished, "waiting": {"": trouble} if trouble else {}}
 
     def run(self, stop: threading.Event) -> None:
-        self.courier.start()
+        self.lease_client.start()
         try:
             while not stop.is_set():
                 self.watchdog.feed()
@@ -76,13 +76,13 @@ class Worker:
         finally:
             self.watchdog.stop()
             self.writer.close()
-            self.courier.close()
+            self.lease_client.close()
 
     def _take(self, lease: Lease, plan: Plan | None) -> None:
         logs.current_run.set(lease.run)
         try:
             if plan is None or lease.lost:
-                self.courier.release(lease)
+                self.lease_client.release(lease)
             else:
                 self.writer.add(self._process(lease, plan), within=0.05)
             self._trouble = None
@@ -95,7 +95,7 @@ class Worker:
             return
         self._finished += 1
         if self._work.qsize() == AT_ONCE // 2:
-            self.courier.poke()
+            self.lease_client.poke()
 
     def _process(self, lease: Lease, plan: Plan) -> Result:
         result, url = Result(lease, Ack(lease.run, lease.token)), "a page"

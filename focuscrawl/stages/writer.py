@@ -5,7 +5,7 @@ import time
 from collections import deque
 from dataclasses import dataclass, field, fields
 
-from focuscrawl.frontier.lease_client import Courier, Taken
+from focuscrawl.frontier.lease_client import LeaseClient, Taken
 from focuscrawl.frontier.work import MAX_REASON, Ack, Lease
 from focuscrawl.loops import PAUSE_AFTER_ERROR, report
 from focuscrawl.model.errors import PageError, UnavailableError
@@ -15,8 +15,8 @@ BATCH_SIZE = 100
 LINGER_SECONDS = 0.2
 UNSURE_SECONDS = 0.05
 # Past either of these, the process leases nothing more, so its memory stays bounded.
-MOST_WAITING = 400
-MOST_BYTES = 48 * 1024 * 1024
+MAX_WAITING = 400
+MAX_BYTES = 48 * 1024 * 1024
 
 _PARTS = [part.name for part in fields(Batch)]
 
@@ -36,8 +36,8 @@ class Result:
 
 
 class Writer:
-    def __init__(self, store: PageStore, courier: Courier) -> None:
-        self.store, self.courier = store, courier
+    def __init__(self, store: PageStore, lease_client: LeaseClient) -> None:
+        self.store, self.lease_client = store, lease_client
         self.trouble: str | None = None  # why the store can't be written to
         self._waiting: deque[Result] = deque()
         self._bytes = 0
@@ -49,17 +49,17 @@ class Writer:
 
     @property
     def full(self) -> bool:
-        return bool(self.trouble) or len(self._waiting) > MOST_WAITING or self._bytes > MOST_BYTES
+        return bool(self.trouble) or len(self._waiting) > MAX_WAITING or self._bytes > MAX_BYTES
 
     def add(self, result: Result, within: float = LINGER_SECONDS) -> None:
         if not any(getattr(result.batch, part) for part in _PARTS):
-            self.courier.ack(result.lease, result.ack, result.when_taken)
+            self.lease_client.ack(result.lease, result.ack, result.when_taken)
             return
         result.lease.storing = True
         with self._changed:
             self._waiting.append(result)
             self._bytes += result.size
-            enough = len(self._waiting) >= BATCH_SIZE or self._bytes > MOST_BYTES / 4
+            enough = len(self._waiting) >= BATCH_SIZE or self._bytes > MAX_BYTES / 4
             self._write_within(0 if enough else within)
 
     def hurry(self) -> None:
@@ -68,7 +68,7 @@ class Writer:
                 self._write_within(0)
 
     def close(self, timeout: float = 5) -> None:
-        """What can't be written in time stays leased, and the courier hands it back."""
+        """What can't be written in time stays leased, and the lease client hands it back."""
         with self._changed:
             self._closing = True
             self._write_within(0)
@@ -120,9 +120,9 @@ class Writer:
         written = {result.lease for result in wanted}
         for result in results:
             if result.lease in written:
-                self.courier.ack(result.lease, result.ack, result.when_taken)
+                self.lease_client.ack(result.lease, result.ack, result.when_taken)
             else:  # never acked: a Redis that has rolled back would take its token again
-                self.courier.release(result.lease)
+                self.lease_client.release(result.lease)
         return True
 
     def _write(self, results: list[Result]) -> None:

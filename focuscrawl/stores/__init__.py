@@ -1,1 +1,1 @@
-"""Internal. Pages and records in MongoDB or SQLite; tasks and runs in MySQL or SQLite."""
+"""Pages and records in MongoDB or SQLite; tasks and runs in MySQL or SQLite."""

@@ -23,7 +23,9 @@ MAX_COUNTED_HOSTS = 20_000
 # Level 3 with smaller tables, since each dictionary in memory has its own.
 _PARAMETERS = zstd.ZstdCompressionParameters.from_level(3, window_log=18, hash_log=15, chain_log=15)
 
-Shelf = list[tuple[str, str]]  # the name and host of each of a task's dictionaries
+CompressionDictionaries = list[
+    tuple[str, str]
+]  # the name and host of each of a task's dictionaries
 
 
 class Codec:
@@ -35,21 +37,23 @@ class Codec:
         self._compressor = lru_cache(MAX_LOADED)(self._new_compressor)
         self._dictionary = lru_cache(MAX_LOADED)(self._load)
 
-    def pack(self, page: Page, shelves: dict[str, Shelf]) -> tuple[str | None, bytes]:
+    def pack(
+        self, page: Page, by_task: dict[str, CompressionDictionaries]
+    ) -> tuple[str | None, bytes]:
         """The name of a stored dictionary, and the body compressed with it.
 
-        `shelves` lasts for one batch only: the task may be removed, and made again, between two.
+        `by_task` lasts for one batch only: the task may be removed, and made again, between two.
         """
-        if page.task not in shelves:
-            shelves[page.task] = self._db.dictionaries(page.task)
-        shelf, host, body = shelves[page.task], host_of(page.link.url), page.body
-        own = [name for name, its_host in shelf if its_host == host]
-        name = own[-1] if own else shelf[0][0] if shelf else None
+        if page.task not in by_task:
+            by_task[page.task] = self._db.dictionaries(page.task)
+        dictionaries, host, body = by_task[page.task], host_of(page.link.url), page.body
+        own = [name for name, its_host in dictionaries if its_host == host]
+        name = own[-1] if own else dictionaries[0][0] if dictionaries else None
         with self._lock:
             packed = self._compressor(name).compress(body)
-            room = len(shelf) < MAX_DICTIONARIES and len(own) < len(POOR_PAGES)
+            room = len(dictionaries) < MAX_DICTIONARIES and len(own) < len(POOR_PAGES)
             if room and _poor(body, packed) and self._asks(page.task, host, len(own)):
-                name = self._add(page.task, host, body, shelf)
+                name = self._add(page.task, host, body, dictionaries)
                 packed = self._compressor(name).compress(body)
         return name, packed
 
@@ -65,12 +69,12 @@ class Codec:
         self._poor[task, host] += 1
         return self._poor[task, host] >= POOR_PAGES[has]
 
-    def _add(self, task: str, host: str, body: bytes, shelf: Shelf) -> str:
+    def _add(self, task: str, host: str, body: bytes, dictionaries: CompressionDictionaries) -> str:
         half = DICTIONARY_BYTES // 2  # menus and scripts are at the two ends
         sample = body if len(body) <= DICTIONARY_BYTES else body[:half] + body[-half:]
-        name = f"{task}:{len(shelf):02}:{digest(sample):016x}"
+        name = f"{task}:{len(dictionaries):02}:{digest(sample):016x}"
         self._db.put_dictionary(task, name, host, zstd.compress(sample, 9))
-        shelf.append((name, host))
+        dictionaries.append((name, host))
         del self._poor[task, host]
         return name
 

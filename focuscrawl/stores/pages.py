@@ -46,7 +46,7 @@ class Known(NamedTuple):
 
     etag: str | None
     last_modified: str | None
-    recipe: str
+    extraction_digest: str
     leaf: bool
     checked_at: datetime  # when the site last sent or confirmed it
     records: int  # how many records come from it; 0 too if the page was stored and they were not

@@ -31,7 +31,9 @@ from focuscrawl.stores.stored import Entry, Head, detailed, digest, flat, instan
 from focuscrawl.stores.writer import Writer
 
 BODIES = 25  # read at once
-REPARSED = "reparsed"  # a recipe that no task has, so the next run fetches the page in full
+REPARSED = (
+    "reparsed"  # an extraction digest that no task has, so the next run fetches the page in full
+)
 
 
 class Store(PageStore):
@@ -204,7 +206,9 @@ class Store(PageStore):
                 return head
             if ids == set(head.record_ids) and altered.isdisjoint(ids):
                 return head
-            return replace(head, recipe=REPARSED, record_ids=sorted(ids.union(head.record_ids)))
+            return replace(
+                head, extraction_digest=REPARSED, record_ids=sorted(ids.union(head.record_ids))
+            )
 
         self._versions.update(read, reread, heads)
         self.db.update_entries(readings, change, before)
@@ -242,10 +246,14 @@ def _storable() -> Iterator[None]:
 
 def _known(head: Head) -> Known:
     if head.settled_at is None:
-        return Known(None, None, head.recipe, head.leaf, head.checked_at, 0, settled=False)
+        return Known(
+            None, None, head.extraction_digest, head.leaf, head.checked_at, 0, settled=False
+        )
     headers = dict(head.version.headers)
     etag, modified = headers.get("etag"), headers.get("last-modified")
-    return Known(etag, modified, head.recipe, head.leaf, head.checked_at, len(head.record_ids))
+    return Known(
+        etag, modified, head.extraction_digest, head.leaf, head.checked_at, len(head.record_ids)
+    )
 
 
 def _own_link(entry: Entry, head: Head | None) -> Link | None:

@@ -34,7 +34,7 @@ class Head(msgspec.Struct):
     flag: int  # the last run that met it
     url: str
     link: bytes
-    recipe: str
+    extraction_digest: str = msgspec.field(name="recipe")
     leaf: bool
     checked_at: datetime
     version: Version

@@ -12,7 +12,7 @@ from focuscrawl.model.link import decode_link, encode_link
 from focuscrawl.model.page import Page
 from focuscrawl.model.record import Draft, Record
 from focuscrawl.stores.backend import Backend
-from focuscrawl.stores.compression import Codec, Shelf
+from focuscrawl.stores.compression import Codec, CompressionDictionaries
 from focuscrawl.stores.stored import Head, Version, digest, digest_of, instant, millis
 
 PART_BYTES = 4 * 1024 * 1024  # a larger compressed body is stored in blobs of this size
@@ -78,7 +78,11 @@ class Versions:
         return True
 
     def fetched(
-        self, old: Head | None, page: Page, gave: int | None, shelves: dict[str, Shelf]
+        self,
+        old: Head | None,
+        page: Page,
+        gave: int | None,
+        by_task: dict[str, CompressionDictionaries],
     ) -> Head:
         """The head after this fetch. `gave` is the digest of its records, if they are known."""
         at = instant(page.fetched_at)
@@ -94,14 +98,16 @@ class Versions:
                 flag=page.flag,
                 url=url,
                 link=link,
-                recipe=page.recipe,
+                extraction_digest=page.extraction_digest,
                 leaf=page.leaf,
                 checked_at=max(old.checked_at, at),
                 version=replace(old.version, flag=page.flag, fetched_at=at, headers=headers),
-                settled_at=old.settled_at if page.recipe == old.recipe else None,
+                settled_at=old.settled_at
+                if page.extraction_digest == old.extraction_digest
+                else None,
             )
 
-        dictionary, body = self._codec.pack(page, shelves)
+        dictionary, body = self._codec.pack(page, by_task)
         key = f"{millis(at):x}-{digest(body):x}"
         version = Version(
             page.flag, at, page.status, headers, mark, len(page.body), key, dictionary
@@ -111,7 +117,16 @@ class Versions:
             version.parts, body = len(parts), b""
             self._db.put_blobs(page.task, dict(zip(_blobs(page.id, version), parts, strict=True)))
         head = Head(
-            page.id, page.task, page.flag, url, link, page.recipe, page.leaf, at, version, body=body
+            page.id,
+            page.task,
+            page.flag,
+            url,
+            link,
+            page.extraction_digest,
+            page.leaf,
+            at,
+            version,
+            body=body,
         )
         if old:
             furniture = gave is not None and gave == old.version.gave
@@ -138,7 +153,7 @@ class Versions:
             headers=dict(version.headers),
             body=self._codec.unpack(version.dictionary, packed),
             fetched_at=version.fetched_at,
-            recipe=head.recipe,
+            extraction_digest=head.extraction_digest,
             leaf=head.leaf,
         )
 
@@ -163,7 +178,7 @@ def settled(head: Head, page: Page, record_ids: list[str], gave: int | None) -> 
     furniture = gave is not None and bool(head.older) and head.older[0].gave == gave
     return replace(
         head,
-        recipe=page.recipe,
+        extraction_digest=page.extraction_digest,
         version=replace(version, gave=gave),
         older=head.older[1:] if furniture and version.gave is None else head.older,
         settled_at=version.fetched_at,

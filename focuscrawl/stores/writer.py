@@ -8,7 +8,7 @@ from focuscrawl.model.page import MAX_BODY_BYTES, Page
 from focuscrawl.model.record import Record
 from focuscrawl.stores import merge, versions
 from focuscrawl.stores.backend import Backend
-from focuscrawl.stores.compression import Shelf
+from focuscrawl.stores.compression import CompressionDictionaries
 from focuscrawl.stores.pages import Batch
 from focuscrawl.stores.stored import Entry, Head, digest, instant
 
@@ -20,7 +20,7 @@ class Writer:
         if any(len(page.body) > MAX_BODY_BYTES for page in batch.pages):
             raise PageError(f"the page is larger than {MAX_BODY_BYTES >> 20} MiB")
         self._db, self._versions, self._batch = db, pages, batch
-        self._shelves: dict[str, Shelf] = {}
+        self._by_task: dict[str, CompressionDictionaries] = {}
         self._pages, self._settled = _newest(batch.pages), _newest(batch.settled)
         self._drafts = defaultdict(list)
         for page, drafts in batch.drafts:
@@ -52,7 +52,7 @@ class Writer:
         page = self._pages.get(page_id)
         if page is None:
             return old
-        return self._versions.fetched(old, page, self._gave.get(page_id), self._shelves)
+        return self._versions.fetched(old, page, self._gave.get(page_id), self._by_task)
 
     def _finished(self, page_id: str, old: Head | None) -> Head | None:
         head = self._fetched(page_id, old)
@@ -95,4 +95,6 @@ def _newest(pages: Iterable[Page]) -> dict[str, Page]:
 
 
 def _differs(head: Head, page: Page) -> bool:
-    return head.recipe != page.recipe or head.version.digest != digest(page.body)
+    return head.extraction_digest != page.extraction_digest or head.version.digest != digest(
+        page.body
+    )

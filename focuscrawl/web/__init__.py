@@ -1,1 +1,1 @@
-"""Internal. The monitor and the HTTP API."""
+"""The monitor and the HTTP API."""

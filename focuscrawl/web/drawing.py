@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from focuscrawl.web.schemas import Postings, Sample
 
-MOST_BARS = 120
+MAX_BARS = 120
 HOVER_STEPS = 40
 
 
@@ -47,7 +47,7 @@ def timeline(postings: Sequence[Postings], unit: str) -> list[tuple[str, int]]:
         first, day = date.fromisoformat(min(counts)), date.fromisoformat(max(counts))
         while True:
             found.append((day.isoformat(), counts.get(day.isoformat(), 0)))
-            if day <= first or len(found) == MOST_BARS:
+            if day <= first or len(found) == MAX_BARS:
                 break
             day -= timedelta(7 if unit == "week" else 1)
             day = day.replace(day=1) if unit == "month" else day

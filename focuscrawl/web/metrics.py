@@ -11,7 +11,7 @@ from prometheus_client.registry import Collector
 from focuscrawl.manager.cluster import Cluster
 from focuscrawl.model import tallies
 from focuscrawl.model.run import STAGES, State
-from focuscrawl.web.overview import Glance
+from focuscrawl.web.overview import ClusterSnapshot
 from focuscrawl.web.schemas import RunStatus, TaskSummary
 
 LOOK_BACK = 100  # runs among which the last sound one is sought
@@ -52,7 +52,7 @@ class _Readings(Collector):
             yield family
 
 
-def exposition(cluster: Cluster, seen: Glance) -> bytes:
+def exposition(cluster: Cluster, seen: ClusterSnapshot) -> bytes:
     readings: list[Reading] = [("server_up", (server.role,), server.up) for server in seen.servers]
     if seen.nodes is not None:
         nodes = Counter((node.role, node.alive) for node in seen.nodes)

@@ -21,7 +21,7 @@ STALLED_SECONDS = 600
 
 
 @dataclass
-class Glance:
+class ClusterSnapshot:
     """All that could be read. `tasks` and `nodes` are None if their server is down."""
 
     servers: list[ServerDetail]
@@ -30,8 +30,8 @@ class Glance:
     alerts: list[Alert] = field(default_factory=list)
 
 
-def glance(cluster: Cluster, servers: Servers) -> Glance:
-    seen = Glance(servers.check())
+def snapshot(cluster: Cluster, servers: Servers) -> ClusterSnapshot:
+    seen = ClusterSnapshot(servers.check())
     up = {server.role for server in seen.servers if server.up}
     faults = [server.error for server in seen.servers if server.error]
     try:

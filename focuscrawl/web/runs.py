@@ -14,7 +14,7 @@ from focuscrawl.web.errors import NotFoundError
 from focuscrawl.web.schemas import Failure, Host, Paged, Proxy, Reason, RunStatus, Sample, Why
 
 RATE_MS = 20_000  # the rate is taken over about this long
-MOST_REASONS = 1000
+MAX_REASONS = 1000
 
 
 def find(cluster: Cluster, task: str, flag: int) -> Run:
@@ -95,10 +95,10 @@ def reasons(cluster: Cluster, run: Run) -> list[Reason]:
     if run.managed:
         if not run.ended:
             copy_notes(cluster, run.id)
-        counts = cluster.ledger.history.reasons(run.id, MOST_REASONS)
+        counts = cluster.ledger.history.reasons(run.id, MAX_REASONS)
     else:
         notes = failures.failures(cluster, run)
-        counts = Counter(note.reason for _, note in notes).most_common(MOST_REASONS)
+        counts = Counter(note.reason for _, note in notes).most_common(MAX_REASONS)
     found = [Reason(reason=redact(reason), count=count) for reason, count in counts]
     return sorted(found, key=lambda one: (-one.count, one.reason))
 

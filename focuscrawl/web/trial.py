@@ -14,7 +14,7 @@ from focuscrawl.model.task import Task
 from focuscrawl.stages.filter import make_records, record_id
 from focuscrawl.stages.parser import Reading, RuleParser
 
-MOST_RECORDS, MOST_LINKS = 20, 100
+MAX_RECORDS, MAX_LINKS = 20, 100
 
 
 def read(task: Task, page: Page) -> dict[str, Any]:
@@ -41,12 +41,12 @@ def read(task: Task, page: Page) -> dict[str, Any]:
         "url": redact(page.link.url),
         "records": [
             {"url": record.url, "fields": record.fields, "sources": sources.get(record.id, {})}
-            for record in records[:MOST_RECORDS]
+            for record in records[:MAX_RECORDS]
         ],
         "record_count": len(records),
         "links": [
             {"url": redact(link.url), "kind": link.kind.name.lower()}
-            for link in listing.links[:MOST_LINKS]
+            for link in listing.links[:MAX_LINKS]
         ],
         "link_count": len(listing.links),
         "warnings": warnings,

@@ -176,12 +176,14 @@ def test_a_retired_proxy_rests_longer_each_time_and_is_probed_first():
 
 def test_another_nodes_finding_is_taken_over():
     pool = pool_of(2)
-    pool.hear([Change("http://p:1", "dead", 1, 60, "it hangs")])
+    pool.apply_changes([Change("http://p:1", "dead", 1, 60, "it hangs")])
     assert {pool.pick("h", "u") for _ in range(30)} == {"http://p:2"}
 
 
 def test_a_site_is_blamed_once_the_other_proxies_have_failed_too():
     pool = pool_of(4)
-    assert [pool.doubt(pool.pick("h", "u"), "h", "u") for _ in range(5)] == [True] * 3 + [False] * 2
+    assert [pool.note_failure(pool.pick("h", "u"), "h", "u") for _ in range(5)] == [True] * 3 + [
+        False
+    ] * 2
     pool.worked("http://p:1", "h", "u")
     assert (pool.dead, sum(news.failures for news in pool.take_news())) == (set(), 0)

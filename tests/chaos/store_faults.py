@@ -8,12 +8,12 @@ import psutil
 from pymongo import MongoClient
 from pymongo.errors import PyMongoError
 
-from focuscrawl.stages.writer import BATCH_SIZE, MOST_WAITING
+from focuscrawl.stages.writer import BATCH_SIZE, MAX_WAITING
 from focuscrawl.stores.connect import SQLITE_FILE
 from tests.chaos.rig import scenario
 from tests.support.servers import MongoServer, MysqlServer
 
-MOST_HELD = MOST_WAITING + 2 * BATCH_SIZE + 128  # waiting, being written, and under way
+MAX_HELD = MAX_WAITING + 2 * BATCH_SIZE + 128  # waiting, being written, and under way
 
 
 @contextmanager
@@ -39,7 +39,7 @@ def endure(rig, seconds):
     held = rig.leases()
     with flat_memory(nodes):
         time.sleep(max(1.5, began + seconds - time.monotonic()))
-    assert 0 < len(held) <= MOST_HELD * len(nodes)
+    assert 0 < len(held) <= MAX_HELD * len(nodes)
     assert rig.leases() <= held
 
 

@@ -4,7 +4,7 @@ import json
 import pytest
 
 from focuscrawl.extract.document import Document
-from focuscrawl.extract.reader import find_drafts, find_links, recipe
+from focuscrawl.extract.reader import extraction_digest, find_drafts, find_links
 from focuscrawl.model.link import Kind, Link, decode_link, encode_link
 from focuscrawl.model.rules import Rule
 from focuscrawl.model.task import Task
@@ -77,7 +77,7 @@ def test_a_row_merges_into_its_detail_and_headers_stay_home():
     assert (drafts, home.headers, away.headers) == ([], seed.headers, None)
     draft = read("<h1>Cook</h1>", away, **rules)[1][0]
     assert (draft.fields["title"], draft.fields["location"]) == ("Cook", "Rome")
-    assert recipe(Task(name="t"), home) != recipe(Task(name="t"), away)
+    assert extraction_digest(Task(name="t"), home) != extraction_digest(Task(name="t"), away)
 
 
 def test_offsets_in_a_json_body_end_at_the_first_total():

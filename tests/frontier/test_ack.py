@@ -22,7 +22,7 @@ NOTHING = (0, 0, 0)
         ({"failure": "why", "passed": 3}, [(1, 0, 0), (1, 0, 0), (1, 1, 0)], ["filter"]),
         ({"onward": binary(b"\x00\xff")}, [(1, 0, 0), (0, 0, 1), NOTHING], []),
         ({"children": [child("1"), child("2"), child("2")]}, [(1, 0, 1), NOTHING, NOTHING], []),
-        ({"children": [child("1", again=True)]}, [(1, 0, 1), NOTHING, NOTHING], []),
+        ({"children": [child("1", dont_filter=True)]}, [(1, 0, 1), NOTHING, NOTHING], []),
         ({"retry": (10, binary(b"work"))}, [(0, 0, 1), NOTHING, NOTHING], []),
     ],
 )
@@ -77,7 +77,7 @@ def test_an_ack_with_tens_of_thousands_of_children(frontier):
     frontier.begin("seed")
     node, many = frontier.node(), [str(n) for n in range(20_000)]
     notes = [left_out(Outcome.ROBOTS, "no", link(f"no{n}")) for n in range(450)]
-    children = [child("seed", again=True), *map(child, many)]
+    children = [child("seed", dont_filter=True), *map(child, many)]
     ack = ack_of(*node.take(), children=children, notes=notes)
     assert max(part.weight for part in ack.parts()) <= CHUNK + 1
     assert node.send(ack) + node.send(ack) == [True, False]
@@ -89,7 +89,7 @@ def test_an_ack_with_tens_of_thousands_of_children(frontier):
 def test_a_lease_does_not_end_if_redis_refused_a_part_of_its_ack(frontier, refused):
     frontier.begin("seed")
     node = frontier.node()
-    children = [child(str(n)) for n in range(2 * CHUNK)] + [child("seed", again=True)]
+    children = [child(str(n)) for n in range(2 * CHUNK)] + [child("seed", dont_filter=True)]
     ack = ack_of(*node.take(), children=children, notes=[left_out(Outcome.ROBOTS, "no", link("x"))])
     parts = ack.parts()
     del parts[refused]
@@ -145,8 +145,8 @@ def test_a_run_is_open_while_seeds_may_come_or_its_inbox_holds_something(frontie
     frontier.runs.seal(run)
     assert progress(frontier) == (1, 0, 0, False)
     frontier.redis.delete("t:start_urls")
-    pushed, [glance] = frontier.runs.watch(1)
-    assert (pushed, glance.phase, glance.all_refs) == ([], Phase.DONE, 0)
+    pushed, [snapshot] = frontier.runs.watch(1)
+    assert (pushed, snapshot.phase, snapshot.all_refs) == ([], Phase.DONE, 0)
 
 
 @pytest.mark.parametrize("stage", STAGES)
@@ -159,4 +159,4 @@ def test_a_missing_info_never_reads_as_nothing_left(frontier, stage):
     assert not node.ack(lease, passed=3)
     assert frontier.runs.counters(run) is None  # so the manager marks it lost
     assert frontier.runs.position(run).phase is Phase.SEALED
-    assert [glance.run.task for glance in frontier.runs.watch(1)[1]] == ["other"]
+    assert [snapshot.run.task for snapshot in frontier.runs.watch(1)[1]] == ["other"]

@@ -75,10 +75,10 @@ class Cluster(RuleBasedStateMachine):
             self.live.add(lease.token)
 
     @rule(place=places, health=st.sampled_from(Health), hold=st.sampled_from([0, 0, 600_000]))
-    def land(self, place, health, hold):
+    def release_slot(self, place, health, hold):
         node, lease = self.pick(place)
         if node.stage == "crawler":
-            node.land(lease, health, hold)
+            node.release_slot(lease, health, hold)
 
     @rule(place=places, found=links, how=st.sampled_from(["on", "on", "end", "fail", "retry"]))
     def ack(self, place, found, how):

@@ -1,4 +1,4 @@
-"""Which work is leased, and when: lease.lua, land.lua, release.lua and renew.lua."""
+"""Which work is leased, and when: lease.lua, release_slot.lua, release.lua and renew.lua."""
 
 from collections import Counter
 
@@ -75,9 +75,9 @@ def test_a_landing_frees_the_slot_once_and_keeps_the_lease(frontier):
     frontier.begin(*"123", limits={"concurrency": 1})
     node = frontier.node()
     [first] = node.take()
-    node.land(first)
+    node.release_slot(first)
     assert names(node.take()) == ["2"]
-    node.land(first)
+    node.release_slot(first)
     assert (node.take(), frontier.info()["remainThreadCnt"]) == ([], 0)
     assert node.ack(first)
 
@@ -108,8 +108,8 @@ def test_a_hold_keeps_its_host_waiting_and_a_shorter_one_does_not_end_it(frontie
     frontier.begin("1", "2", "3")
     node = frontier.node()
     one, two = node.take(2)
-    node.land(one, hold=3_600_000)
-    node.land(two, Health.GOOD, hold=1)
+    node.release_slot(one, hold=3_600_000)
+    node.release_slot(two, Health.GOOD, hold=1)
     frontier.add("b/1")
     assert names(node.take()) == ["b/1"]
     [held] = [h for h in Members(frontier.scripts).hosts(frontier.run) if h["host"] == "a.test"]
@@ -122,18 +122,18 @@ def test_a_failing_host_is_probed_ever_more_slowly_until_it_answers(frontier):
     frontier.begin(*map(str, range(30)))
     node = frontier.node()
     for lease in node.take(4):
-        node.land(lease, Health.BAD)
+        node.release_slot(lease, Health.BAD)
     assert "backOff" not in frontier.gate()
     pauses = []
     for _ in range(8):
         frontier.end_hold()
         [probe] = node.take(1 if not pauses else 10)
-        node.land(probe, Health.BAD)
+        node.release_slot(probe, Health.BAD)
         pauses.append(frontier.gate()["backOff"] / 1000)
     assert pauses == [1, 2, 4, 8, 16, 32, 60, 60]
     assert node.take() == []
     frontier.end_hold()
-    node.land(*node.take(), Health.GOOD)
+    node.release_slot(*node.take(), Health.GOOD)
     assert len(node.take(10)) == 10
 
 
@@ -143,7 +143,7 @@ def test_a_host_that_keeps_failing_is_given_up(frontier, give_up_after, failed):
     node = frontier.node()
     leases = node.take(5)
     for lease in leases:
-        node.land(lease, Health.BAD, hold=3_600_000 if lease is leases[-1] else 0)
+        node.release_slot(lease, Health.BAD, hold=3_600_000 if lease is leases[-1] else 0)
     for lease in leases:
         node.ack(lease)
     for _ in range(3):

@@ -28,7 +28,7 @@ def test_a_task_has_one_run_at_a_time_and_an_ended_one_cannot_begin_again(fronti
 
 def test_two_managers_feed_each_step_once(frontier):
     run = frontier.begin(seal=False)
-    step = Position(Phase.SEEDING), Position(Phase.SEEDING, "#1"), [child("1", again=True)]
+    step = Position(Phase.SEEDING), Position(Phase.SEEDING, "#1"), [child("1", dont_filter=True)]
     assert [frontier.runs.feed(run, *step) for _ in range(2)] == [True, False]
     assert (frontier.runs.position(run), frontier.counts()) == (step[1], (0, 0, 1))
 
@@ -47,7 +47,7 @@ def test_each_kind_of_inbox_gives_each_entry_once(frontier, fill, order):
     Members(frontier.scripts).list_inboxes({"t": INBOX})
     assert frontier.runs.watch(1)[0] == ["t"]
     pushed = frontier.runs.peek_inbox(INBOX)
-    entries = [Entry.good([child(raw.decode(), again=True)], raw) for raw in pushed]
+    entries = [Entry.good([child(raw.decode(), dont_filter=True)], raw) for raw in pushed]
     frontier.runs.push(INBOX, ["later"])
     assert frontier.runs.admit(run, entries) and frontier.runs.admit(run, entries)
     leased = names(frontier.node().take())
@@ -87,7 +87,7 @@ def test_a_cleared_run_refuses_every_write(frontier, keep_report):
     assert len(left) == (4 if keep_report else 0)
 
     assert not node.ack(leases[0], children=[child("new")], failure="late", tallies={"n": 1})
-    node.land(leases[1], Health.GOOD)
+    node.release_slot(leases[1], Health.GOOD)
     node.release(leases[2])
     node.isolate(leases[3], alone=True)
     assert node.renew(leases[4:], {}) == {leases[4].token}

@@ -5,7 +5,7 @@ from datetime import UTC, datetime
 
 import pytest
 
-from focuscrawl.frontier.lease_client import Courier
+from focuscrawl.frontier.lease_client import LeaseClient
 from focuscrawl.model.link import decode_link
 from focuscrawl.model.page import MAX_BODY_BYTES, Page
 from focuscrawl.stages.writer import Result, Writer
@@ -31,12 +31,12 @@ def desk(frontier, home):
     """A writer, and the leases of three pages."""
     frontier.begin(*"123")
     node, store = frontier.node(), open_pages(None, home)
-    leases, courier = node.take(), Courier(node, Idle())
-    writer = Writer(store, courier)
-    courier.start()
+    leases, lease_client = node.take(), LeaseClient(node, Idle())
+    writer = Writer(store, lease_client)
+    lease_client.start()
     yield writer, leases
     writer.close()
-    courier.close()
+    lease_client.close()
     store.close()
 
 

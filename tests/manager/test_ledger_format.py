@@ -7,7 +7,7 @@ from focuscrawl.model.errors import FocusError
 from focuscrawl.model.run import Cause, Counters
 from focuscrawl.model.task import Task
 from focuscrawl.stores.ledger import Ledger, migrations
-from focuscrawl.stores.ledger.history import MOST_SAMPLES
+from focuscrawl.stores.ledger.history import MAX_SAMPLES
 
 
 @pytest.fixture(params=["sqlite", "mysql"])
@@ -44,5 +44,5 @@ def test_a_long_runs_curve_is_thinned_evenly(home):
     for tick in range(1100):
         ledger.history.sample(run.id, Counters(at=1 + tick * 2000))
     moments = [sample["at"] for sample in ledger.history.samples(run.id)]
-    assert MOST_SAMPLES / 2 <= len(moments) <= MOST_SAMPLES
+    assert MAX_SAMPLES / 2 <= len(moments) <= MAX_SAMPLES
     assert {b - a for a, b in zip(moments, moments[1:], strict=False)} == {16_000}  # noqa: RUF007

@@ -19,7 +19,7 @@ def entry(**keys):
     "raw", [URL.encode(), b"\xef\xbb\xbf example.com/jobs\r\n", f'"{URL}"'.encode(), entry(meta={})]
 )
 def test_a_plain_url(raw):
-    assert parse_entry(raw) == Link(URL, priority=SEED_PRIORITY, seed=True, again=True)
+    assert parse_entry(raw) == Link(URL, priority=SEED_PRIORITY, seed=True, dont_filter=True)
 
 
 def test_each_key_works_and_stays_out_of_the_query():

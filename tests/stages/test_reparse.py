@@ -63,7 +63,7 @@ def test_a_page_may_give_a_first_record_or_none_or_fail(store):
     assert "t-first" not in changes(store, 1)
     known = store.known(["t-page-first", "t-page-lost"])
     assert known["t-page-first"].records == 1
-    assert known["t-page-lost"].recipe != "r"  # so a 304 doesn't keep its record open
+    assert known["t-page-lost"].extraction_digest != "r"  # so a 304 doesn't keep its record open
 
 
 def test_a_record_that_a_newer_page_supplied_stays(store):

@@ -4,7 +4,7 @@ from focuscrawl.frontier.connection import connect
 from focuscrawl.frontier.keys import key
 from focuscrawl.frontier.leases import Leases
 from focuscrawl.frontier.runs import Entry, Runs
-from focuscrawl.frontier.work import CHUNK, Ack, Child, Exchange, Health, Landing
+from focuscrawl.frontier.work import CHUNK, Ack, Child, Exchange, Health, SlotRelease
 from focuscrawl.model.link import Link, decode_link
 from focuscrawl.model.run import STAGES
 from focuscrawl.taskfile.files import task_from
@@ -46,8 +46,8 @@ class Hand(Leases):
     def ack(self, lease, **fields):
         return self.send(ack_of(lease, **fields))[0]
 
-    def land(self, lease, health=Health.UNKNOWN, hold=0):
-        self.exchange(Exchange([Landing(lease.run, lease.token, lease.host, health, hold)]))
+    def release_slot(self, lease, health=Health.UNKNOWN, hold=0):
+        self.exchange(Exchange([SlotRelease(lease.run, lease.token, lease.host, health, hold)]))
 
     def release(self, *leases, crawl_delays=None):
         back = [(lease.run, lease.token) for lease in leases]

@@ -20,7 +20,7 @@ from focuscrawl.model.link import Kind, Link
 from focuscrawl.model.run import Outcome
 from focuscrawl.model.task import Task
 from focuscrawl.model.urls import canonical, host_of
-from focuscrawl.node.blockers import HeldUp, go_on, hold_up
+from focuscrawl.node.blockers import NodeBlocked, clear_blocker, report_blocker
 from focuscrawl.node.node import Node
 from focuscrawl.node.visit import Visit, current
 
@@ -122,7 +122,7 @@ class PageRequests:
         try:
             await self._ask_robots(request.url)
             response = await side_download(self.renderer.node, visit, request)
-        except HeldUp:
+        except NodeBlocked:
             raise
         except Exception as error:
             if needed:
@@ -171,8 +171,8 @@ class Renderer:
         try:
             await self.browser.start()
         except NoBrowserError as error:
-            await hold_up(self.node, visit, str(error))
-        go_on(self.node, visit.task.name, NO_BROWSER)
+            await report_blocker(self.node, visit, str(error))
+        clear_blocker(self.node, visit.task.name, NO_BROWSER)
 
     async def render(
         self,
@@ -211,10 +211,10 @@ class Renderer:
                 await actions.keep_base(tab)
                 body = await tab.html(self.max_bytes)
         except NoBrowserError as error:
-            await hold_up(self.node, visit, str(error))
+            await report_blocker(self.node, visit, str(error))
         except TryAgain:
             if self.node.closing:  # the signal may have reached the browser too
-                raise HeldUp from None
+                raise NodeBlocked from None
             raise
         if requests.fault and visit.link.retries < visit.task.limits.retries:
             raise requests.fault

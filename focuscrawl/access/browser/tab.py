@@ -19,7 +19,7 @@ from focuscrawl.fetch.robots import origin_of
 from focuscrawl.model.errors import PageError
 
 MAX_REDIRECTS = 10
-MOST_REQUESTS = 500  # while a page loads, and again for each scroll or click
+MAX_REQUESTS = 500  # while a page loads, and again for each scroll or click
 AT_ONCE = 6  # as in a browser
 
 # Pictures, fonts, media and beacons add nothing to a page's text.
@@ -50,7 +50,7 @@ class Tab:
         self.status = first.status  # of the document that it shows
         self.moved_to: str | None = None
         self.started = 0  # requests so far
-        self.allowed = MOST_REQUESTS
+        self.allowed = MAX_REQUESTS
         self.pending: dict[int, Any] = {}  # the browser's requests, by their number
         self._shown = False
         self._jobs: set[asyncio.Task[Any]] = set()
@@ -101,7 +101,7 @@ class Tab:
 
     def step(self, longer_by: float = 0) -> None:
         self.check()
-        self.allowed = self.started + MOST_REQUESTS
+        self.allowed = self.started + MAX_REQUESTS
         self._clock.reschedule(asyncio.get_running_loop().time() + self._timeout + longer_by)
 
     def check(self) -> None:

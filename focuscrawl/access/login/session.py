@@ -22,14 +22,14 @@ from focuscrawl.model.access import Login
 from focuscrawl.model.errors import PageError, UnavailableError
 from focuscrawl.model.run import Outcome
 from focuscrawl.model.urls import host_of
-from focuscrawl.node.blockers import PAUSE_SECONDS, HeldUp, with_variables
+from focuscrawl.node.blockers import PAUSE_SECONDS, NodeBlocked, with_variables
 from focuscrawl.node.visit import Visit
 
 logger = logging.getLogger(__name__)
 
 POLL_SECONDS = 0.2
 KEEP_TURN_SECONDS = 2
-MOST_CLOSED_PARTS = 1000
+MAX_CLOSED_PARTS = 1000
 BEGAN_WITH = "login"  # in Link.state: the session that a chain of redirects began with
 NO_HELP = "no_login_helps"  # likewise: a new login didn't open the page
 
@@ -67,7 +67,7 @@ class RunLogin:
             state = await asyncio.to_thread(logins.ask, scripts, self.run, verb, **arguments)
         except UnavailableError:
             await asyncio.sleep(PAUSE_SECONDS)
-            raise HeldUp from None
+            raise NodeBlocked from None
         held = self._pass
         if held and (held.number, held.revision) == (state.number, state.revision):
             held.valid = state.valid
@@ -89,7 +89,7 @@ class RunLogin:
         if not (held and held.valid):
             async with self._lock:
                 await self._obtain(visit)
-            raise HeldUp  # its send time has passed
+            raise NodeBlocked  # its send time has passed
         ours = held.jar.pairs(request.url)
         given = pairs_in(request.headers.get(b"Cookie"))
         names = {name for name, _ in ours}
@@ -140,7 +140,7 @@ class RunLogin:
     async def _keep_turn(self) -> None:
         while True:
             await asyncio.sleep(KEEP_TURN_SECONDS)
-            with suppress(HeldUp):
+            with suppress(NodeBlocked):
                 await self._ask("look", token=self._token)
 
     def _refuse(self, visit: Visit, why: str) -> NoReturn:
@@ -164,11 +164,11 @@ class RunLogin:
         state.pop(NO_HELP, None)
         if self._turns_away(held, visit, response):
             restart = await self._renew(visit, *used)
-            link.state, link.again = state or None, True
+            link.state, link.dont_filter = state or None, True
             return restart
         if forms.redirect_of(response):
             # The next hop may be the one to the login, so it isn't dropped for having been seen.
-            state[BEGAN_WITH], link.again = used, True
+            state[BEGAN_WITH], link.dont_filter = used, True
         link.state = state or None
         await self._accept(held, response)
         return None
@@ -194,12 +194,12 @@ class RunLogin:
             visit.link.state = (visit.link.state or {}) | {NO_HELP: True}
             raise TryAgain("the site asks for a login even after one")
         if page == visit.link.url:
-            raise HeldUp
+            raise NodeBlocked
         return Response(visit.link.url, status=302, headers={"Location": page})
 
     async def _accept(self, held: Pass, response: Response) -> None:
         """The answer wasn't a call to log in."""
-        with suppress(HeldUp):  # the page is here, whether or not Redis is
+        with suppress(NodeBlocked):  # the page is here, whether or not Redis is
             await self._refresh(held, response)
             if not held.has_served and response.status < 300:
                 held.has_served = True
@@ -219,7 +219,7 @@ class RunLogin:
         """Whether a new login is worth making for these parts of a page. One that every page
         asks for, and that the account may not have, mustn't cost a login each time."""
         if (visit.link.state or {}).get(NO_HELP):
-            if len(self._closed_parts) < MOST_CLOSED_PARTS:
+            if len(self._closed_parts) < MAX_CLOSED_PARTS:
                 self._closed_parts |= parts
             return False
         return not parts <= self._closed_parts

@@ -15,7 +15,7 @@ from focuscrawl.fetch import retries
 from focuscrawl.fetch.cookies import Cookie, Jar, header_of
 from focuscrawl.model.access import Login
 from focuscrawl.model.urls import host_of
-from focuscrawl.node.blockers import hold_up
+from focuscrawl.node.blockers import report_blocker
 from focuscrawl.node.visit import Visit
 
 MAX_REDIRECTS = 15
@@ -96,5 +96,5 @@ class SigningIn:
                 raise requests.fault from None
             raise
         except NoBrowserError as error:
-            await hold_up(self.node, self.visit, str(error))
+            await report_blocker(self.node, self.visit, str(error))
         return Session(state["cookies"], state["origins"], first.url)

@@ -19,7 +19,7 @@ from focuscrawl.model.proxies import Proxy
 FIRST_REST, LONGEST_REST = 10.0, 600.0
 STRIKES = 3  # failures in a row on hosts that another proxy then reached
 ENOUGH_GOOD, ENOUGH_ANY = 3, 20  # proxies that must fail on a page or host before it is blamed
-MOST_REMEMBERED = 10_000
+MAX_REMEMBERED = 10_000
 
 
 class Pool(Proxies):
@@ -75,11 +75,11 @@ class Pool(Proxies):
                 if self._strikes[other] >= STRIKES:
                     self._rest(other, "it fails where other proxies work")
 
-    def doubt(self, name: str, host: str, url: str) -> bool:
+    def note_failure(self, name: str, host: str, url: str) -> bool:
         """A request failed somewhere behind the proxy. True if others must be tried before the
         site can be blamed."""
         for memory in (self._failed_on_host, self._failed_on_page):
-            if len(memory) > MOST_REMEMBERED:
+            if len(memory) > MAX_REMEMBERED:
                 memory.clear()
         on_host = self._failed_on_host.setdefault(host, {})
         on_host[name] = on_host.get(name, 0) + 1
@@ -131,7 +131,7 @@ class Pool(Proxies):
         news, self._news = list(self._news.values()), {}
         return news
 
-    def hear(self, changes: Iterable[Change]) -> None:
+    def apply_changes(self, changes: Iterable[Change]) -> None:
         for name, state, streak, rest, why in changes:
             if name not in self.by_name or (name in self._news and self._news[name].state):
                 continue  # what this node has seen since is newer

@@ -16,7 +16,7 @@ from focuscrawl.fetch.errors import TryAgain
 from focuscrawl.model.errors import UnavailableError
 from focuscrawl.model.proxies import Proxy, proxy_from
 from focuscrawl.model.urls import host_of
-from focuscrawl.node.blockers import HeldUp, go_on, hold_up
+from focuscrawl.node.blockers import NodeBlocked, clear_blocker, report_blocker
 from focuscrawl.node.node import Node
 from focuscrawl.node.visit import Visit
 
@@ -25,7 +25,7 @@ logger = logging.getLogger(__name__)
 SHARE_SECONDS = 1.0
 PROBE_SECONDS = 10.0
 SLOW_SECONDS = 5.0  # then an unchecked proxy is probed, without waiting for the download's limit
-MOST_PROBES = 32
+MAX_PROBES = 32
 ALL_DEAD = "all proxies are dead, so the task waits until one answers"
 
 # These may come from the proxy or from the site.
@@ -57,7 +57,7 @@ class Proxying:
         self._used: WeakKeyDictionary[Visit, str] = WeakKeyDictionary()
         self._trusted: set[str] = set()  # they have brought a whole page since their last rest
         self._probes: dict[str, asyncio.Task[str | None]] = {}
-        self._probe_slots = asyncio.Semaphore(MOST_PROBES)
+        self._probe_slots = asyncio.Semaphore(MAX_PROBES)
         self._keeper = node.loop.create_task(self._keep())
 
     async def close(self) -> None:
@@ -77,31 +77,31 @@ class Proxying:
         if not self._informed.is_set():
             await self._informed.wait()
             if request is visit.request:
-                raise HeldUp  # its send time has passed
+                raise NodeBlocked  # its send time has passed
         pool, url, host = self.pool, request.url, host_of(request.url)
         if (name := pool.pick(host, url, self._used.get(visit))) is None:
-            await hold_up(self.node, visit, f"{ALL_DEAD} ({pool.last_fault})")
+            await report_blocker(self.node, visit, f"{ALL_DEAD} ({pool.last_fault})")
         self._used[visit] = name
         pool.busy[name] += 1
         try:
             response = await self._watch(name, transfer)
         except ProxyDownError as fault:
             self._retire(name, str(fault))
-            raise HeldUp from None
+            raise NodeBlocked from None
         except _UNCLEAR_ERRORS:
             if name in pool.dead or (why := await asyncio.shield(self._probe(name))):
                 self._retire(name, "" if name in pool.dead else str(why))
-            elif not pool.doubt(name, host, url):
+            elif not pool.note_failure(name, host, url):
                 raise
-            raise HeldUp from None
+            raise NodeBlocked from None
         finally:
             pool.busy[name] -= 1
         if reason := blocked(response):
             raise self.banned(visit, reason)
         if not _may_be_the_proxys(pool.by_name[name], response):
             pool.worked(name, host, url)
-        elif pool.doubt(name, host, url):
-            raise HeldUp
+        elif pool.note_failure(name, host, url):
+            raise NodeBlocked
         return response
 
     def banned(self, visit: Visit, reason: str) -> TryAgain:
@@ -161,7 +161,7 @@ class Proxying:
                 self._trusted.discard(name)
                 self._probe(name)
             if self.pool.alive:
-                go_on(self.node, self.task.name, ALL_DEAD)
+                clear_blocker(self.node, self.task.name, ALL_DEAD)
             await asyncio.sleep(SHARE_SECONDS)
 
     async def _share(self) -> None:
@@ -174,7 +174,7 @@ class Proxying:
         except UnavailableError:
             self._untold = news
         else:
-            self.pool.hear(changes)
+            self.pool.apply_changes(changes)
 
 
 def _may_be_the_proxys(proxy: Proxy, response: Response) -> bool:

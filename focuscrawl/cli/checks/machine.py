@@ -14,7 +14,7 @@ from focuscrawl import __version__
 from focuscrawl.cli.checks.finding import Finding, error, ok, warning
 from focuscrawl.model.errors import InputError
 
-LEAST_FREE_BYTES = 2**30
+MIN_FREE_BYTES = 2**30
 
 _SERVER_VARIABLES = [f"FOCUSCRAWL_{server}_URL" for server in ("REDIS", "MONGO", "MYSQL")]
 _SHOWN = ("scrapy", "scrapy-redis", "redis", "pymongo", "pymysql")
@@ -56,7 +56,7 @@ def check_home(home: Path) -> Iterator[Finding]:
     if not nearest.is_dir() or not os.access(nearest, os.W_OK | os.X_OK):
         fix = "set FOCUSCRAWL_HOME to a folder of your own"
         yield error("home", f"the home {home} is no folder that you can write to", fix)
-    elif (free := shutil.disk_usage(nearest).free) < LEAST_FREE_BYTES:
+    elif (free := shutil.disk_usage(nearest).free) < MIN_FREE_BYTES:
         fix = "make room, or set FOCUSCRAWL_HOME to a folder on another disk"
         yield warning("home", f"the disk of the home {home} has {free // 2**20} MB free", fix)
     else:

@@ -34,7 +34,7 @@ VENDORS = {
 }
 
 _URL = re.compile(r"//[\w.-]{1,120}(?:[/?][^\s\"'<>\\`]{0,400})?")
-_MOST_URLS = 5000
+_MAX_URLS = 5000
 
 
 @dataclass(frozen=True)
@@ -117,7 +117,7 @@ def embedded(doc: Document) -> list[Link]:
             links += [link] if link else []
         elif "json" not in (node.attributes.get("type") or ""):
             # A script's data may name any employer's board; the page's own has a script to itself.
-            urls = islice(_URL.finditer(node.text().replace("\\/", "/")), _MOST_URLS)
+            urls = islice(_URL.finditer(node.text().replace("\\/", "/")), _MAX_URLS)
             found = {link.url: link for url in urls if (link := recognise(f"https:{url[0]}"))}
             links += found.values() if len(found) == 1 else ()
     return list({link.url: link for link in links}.values())

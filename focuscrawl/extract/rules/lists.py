@@ -16,8 +16,8 @@ from focuscrawl.extract.rules.template import as_text
 from focuscrawl.model.link import Kind, Link
 from focuscrawl.model.rules import ListRules, Rule
 
-MOST_EMPTY_PAGES = 3  # in a row, while the site keeps offering another
-_MOST_PINNED = 30
+MAX_EMPTY_PAGES = 3  # in a row, while the site keeps offering another
+_MAX_PINNED = 30
 _COUNT = re.compile(r"\d{1,3}(?:[,.' \u00a0\u202f]\d{3})+(?!\d)|\d+")
 
 
@@ -142,7 +142,7 @@ def read_list(
         trail.fork = len(urls) > 1
         # A browser follows a link with GET; an API's next URL wants the same request again.
         more = [_next(link, url, link.body, doc.format != "html") for url in urls]
-    if more and trail.empty >= MOST_EMPTY_PAGES:
+    if more and trail.empty >= MAX_EMPTY_PAGES:
         listing.warnings.append(f"paging ended at {link.url}: {trail.empty} pages were empty")
         return listing
     for page in more:
@@ -164,7 +164,7 @@ def _note(trail: Trail, marks: list[bytes], listing: Listing, url: str) -> bool:
         hashes = [xxh32_intdigest(mark) for mark in marks]
         listing.found = sum(value not in trail.pinned for value in hashes)
         if not trail.pages:
-            trail.first, trail.pinned = digest, hashes[:_MOST_PINNED]
+            trail.first, trail.pinned = digest, hashes[:_MAX_PINNED]
     trail.pages += 1
     trail.found += listing.found
     trail.last = digest

@@ -7,7 +7,7 @@ from typing import Any
 
 from focuscrawl.extract.document import loose_json
 
-_MOST_FAILURES = 200  # each may read to the script's end
+_MAX_FAILURES = 200  # each may read to the script's end
 _START = re.compile(r"""(?:^|[=(,:]|return)\s*(?=[{\[])|JSON\.parse\(\s*(?=["'])""")
 _TOKEN = re.compile(
     r"""\s*+(?://[^\n]*|/\*.*?\*/|("(?:[^"\\]|\\.)*+"|'(?:[^'\\]|\\.)*+')"""
@@ -22,7 +22,7 @@ _NUMBER = re.compile(r"-?(?:0|[1-9]\d*)(?:\.\d+)?(?:[eE][+-]?\d+)?")
 def json_values(script: str) -> Iterator[Any]:
     """Each object or array that is assigned, passed or stands alone. Nothing is run."""
     at = failures = 0
-    while failures < _MOST_FAILURES and (match := _START.search(script, at)):
+    while failures < _MAX_FAILURES and (match := _START.search(script, at)):
         start = match.end()
         try:
             try:

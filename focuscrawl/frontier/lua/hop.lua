@@ -3,10 +3,10 @@
 -- redirect to one another would otherwise all wait for the other.
 -- In: run, from, to (fingerprints), work (the hop).
 -- Out: the hops of the loop that this one closes, or none.
-local MOST_REMEMBERED, LONGEST_LOOP = 100000, 25
+local MAX_REMEMBERED, LONGEST_LOOP = 100000, 25
 if not plan_of(input.run) then return {} end
 local hops = key.hops(input.run)
-if call('HLEN', hops) < MOST_REMEMBERED then
+if call('HLEN', hops) < MAX_REMEMBERED then
   call('HSET', hops, input.from, cmsgpack.pack(input.to, input.work))
 end
 local loop, at = {input.work}, input.to

@@ -9,7 +9,7 @@ local stage, node = input.stage, input.node
 local CREDIT = 32 -- turns that a run which had nothing to give may make up for
 local ASKED_LATELY = 1000
 local SPARE_HOSTS = 64 -- looked at beyond `want`, as some will be full or held
-local MOST_MOVED = 200 -- due retries, or links of a dead host, in one call
+local MAX_MOVED = 200 -- due retries, or links of a dead host, in one call
 
 local last = tonumber(call('GET', key.call(node))) or 0
 if input.call < last then return {math.floor(now), 0, {}, {}} end -- it was held up on its way
@@ -60,7 +60,7 @@ local function give_up(plan, priority, host, gate)
   local began = tonumber(call('HGET', key.plan(plan.run), 'began'))
   if now - math.max(gate.failingSince, began) < plan.giveUp then return false end
   local work, more = nil, true
-  while more and moved < MOST_MOVED do
+  while more and moved < MAX_MOVED do
     work, more = pop(plan.run, priority, host)
     moved = moved + 1
     if work then abandon(plan.run, stage, 'the host kept failing for give_up_after', work) end
@@ -94,7 +94,7 @@ end
 -- It goes down the priorities, and round the ready hosts of each.
 local function crawler_source(plan, spider)
   local run = plan.run
-  local due = call('ZRANGE', key.delayed(run), '-inf', now, 'BYSCORE', 'LIMIT', 0, MOST_MOVED)
+  local due = call('ZRANGE', key.delayed(run), '-inf', now, 'BYSCORE', 'LIMIT', 0, MAX_MOVED)
   for i = #due, 1, -1 do
     local _, host, priority, work = cmsgpack.unpack(due[i])
     push(run, stage, host, priority, work, true)

@@ -13,7 +13,7 @@
 local TURN = 10000 -- ms; its holder keeps it while it is at work
 local REFUSAL = 900000 -- ms for which a refused login isn't tried again
 local YOUNG = 60000 -- ms within which a session is unlikely to have expired
-local MOST_ERRORS, MOST_IDLE, MOST_TURNED_AWAY = 5, 3, 4
+local MAX_ERRORS, MAX_IDLE, MAX_TURNED_AWAY = 5, 3, 4
 if not plan_of(input.run) then return {0, 0, '', 0, '', 0, 0} end
 
 local login, verb = key.login(input.run), input.verb
@@ -36,7 +36,7 @@ elseif verb == 'keep' or verb == 'fail' or verb == 'yield' then
     call('HINCRBY', login, 'idle', 1) -- sessions since one opened a page
   elseif mine and verb == 'fail' then
     refuse(input.why)
-  elseif mine and input.why ~= '' and call('HINCRBY', login, 'errors', 1) >= MOST_ERRORS then
+  elseif mine and input.why ~= '' and call('HINCRBY', login, 'errors', 1) >= MAX_ERRORS then
     refuse(input.why)
   end
   if mine then call('HDEL', login, 'holder', 'turnUntil') end
@@ -52,8 +52,8 @@ elseif verb == 'expire' and (not current or number('revision') == input.revision
   times = (tonumber(times) or 0) + (tonumber(last) == input.number and 0 or 1)
   set(field, input.number .. ' ' .. times)
   if current and number('valid') == 1 then
-    local young, idle = now - number('born') < YOUNG, number('idle') >= MOST_IDLE
-    hopeless = times >= MOST_TURNED_AWAY or (young and (times > 1 or idle))
+    local young, idle = now - number('born') < YOUNG, number('idle') >= MAX_IDLE
+    hopeless = times >= MAX_TURNED_AWAY or (young and (times > 1 or idle))
     if idle and number('served') == 0 then
       set('valid', 0)
       refuse('the site still asks for a login after it; check the name and password')

@@ -3,7 +3,7 @@
 -- nothing to answer.
 -- In: tickets, withdrawn (tickets), keep (ms that an offer outlives its node).
 -- Out: {1 if an agent is present, {ticket, 'answered' | 'lapsed' | 'unsent', the answer} each}.
-local MOST_BYTES = 8 * 2 ^ 20 -- of answers in one reply; the rest wait for the next
+local MAX_BYTES = 8 * 2 ^ 20 -- of answers in one reply; the rest wait for the next
 local ended, bytes = {}, 0
 
 local function withdraw(ticket)
@@ -13,7 +13,7 @@ end
 
 for _, ticket in ipairs(input.withdrawn) do withdraw(ticket) end
 for _, ticket in ipairs(input.tickets) do
-  if bytes > MOST_BYTES then break end
+  if bytes > MAX_BYTES then break end
   local errand = key.errand(ticket)
   local answer, agent, deadline = unpack(call('HMGET', errand, 'answer', 'agent', 'until'))
   if answer or (tonumber(deadline) or 0) < now then

@@ -2,7 +2,7 @@
 -- A node offers requests to the agents.
 -- In: within (ms in which each must be sent), ttl (ms that its agent may be silent), keep (ms that
 --     it outlives its node), offers: {ticket, host, delay (ms), errand} each.
-local MOST_RINGS = 64
+local MAX_RINGS = 64
 local send_by = whole(now + input.within)
 
 call('ZREMRANGEBYSCORE', key.offers(), '-inf', now)
@@ -16,6 +16,6 @@ for _, offer in ipairs(input.offers) do
     call('RPUSH', key.bell(), 1)
   end
 end
-call('LTRIM', key.bell(), 1 - MOST_RINGS, -1)
+call('LTRIM', key.bell(), 1 - MAX_RINGS, -1)
 call('PEXPIRE', key.bell(), input.within)
 call('PEXPIRE', key.offers(), input.within)

@@ -1,7 +1,7 @@
 #!lua
 -- uses: queue seen
 -- Queues what a node of the add-on made itself, and seals the run once no node is still starting.
--- In: run, node, more (its start() may yield more), ttl, strays: {child, mark} each. Every node
+-- In: run, node, more (its start() may yield more), ttl, starts: {child, mark} each. Every node
 --     yields the same start requests, so one with a mark is taken once in a run.
 -- Out: 1, or 0 if the run takes no more.
 local UNFED = 2000 -- ms
@@ -10,8 +10,8 @@ local plan = plan_of(run)
 if not plan or plan.switch == STOP or call('HGET', key.plan(run), 'phase') == 'done' then
   return 0
 end
-for _, stray in ipairs(input.strays) do
-  local child, mark = unpack(stray)
+for _, start in ipairs(input.starts) do
+  local child, mark = unpack(start)
   if not mark or call('SISMEMBER', key.started(run), mark) == 0 then
     enqueue(plan, {child})
     if mark then call('SADD', key.started(run), mark) end

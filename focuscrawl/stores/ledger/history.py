@@ -15,7 +15,7 @@ from focuscrawl.stores.ledger.runs import of_run
 from focuscrawl.stores.ledger.schema import notes, samples, skips, tasks
 
 SAMPLE_MS = 2000
-MOST_SAMPLES = 256  # of one run; past that, every other one goes
+MAX_SAMPLES = 256  # of one run; past that, every other one goes
 
 _FAILED = notes.c.outcome == Outcome.FAILED.value
 
@@ -112,7 +112,7 @@ class History:
 
     def sample(self, run: RunId, counters: Counters, *, last: bool = False) -> None:
         tick = max(0, counters.at - run.flag) // SAMPLE_MS
-        step = 1 << (tick // MOST_SAMPLES).bit_length()
+        step = 1 << (tick // MAX_SAMPLES).bit_length()
         stages = [getattr(counters, stage) for stage in STAGES]
         row = {
             **run._asdict(),

@@ -16,7 +16,7 @@ probes = APIRouter(tags=["Cluster"])
 @router.get("/overview")
 def get_overview(cluster: TheCluster, servers: TheServers) -> Overview:
     """Whether all is well, and what isn't. It answers while servers are down."""
-    seen = overview.glance(cluster, servers)
+    seen = overview.snapshot(cluster, servers)
     return Overview(ok=not seen.alerts, alerts=seen.alerts, servers=seen.servers)
 
 
@@ -39,5 +39,5 @@ def healthz(servers: TheServers, response: Response) -> Health:
 @probes.get("/metrics", response_class=PlainTextResponse)
 def metrics(cluster: TheCluster, servers: TheServers) -> Response:
     """For Prometheus. It answers while servers are down."""
-    text = exposition(cluster, overview.glance(cluster, servers))
+    text = exposition(cluster, overview.snapshot(cluster, servers))
     return Response(text, media_type="text/plain; version=0.0.4; charset=utf-8")

@@ -7,7 +7,7 @@ from fastapi.responses import RedirectResponse
 
 from focuscrawl.web.guard import SESSION_SECONDS, cookie_name
 from focuscrawl.web.links import local
-from focuscrawl.web.overview import glance
+from focuscrawl.web.overview import snapshot
 from focuscrawl.web.parameters import TheCluster, TheServers
 from focuscrawl.web.render import STATIC, render, static_file
 
@@ -18,7 +18,7 @@ Back = Annotated[str, Query(alias="next")]
 
 @router.get("/")
 def overview(request: Request, cluster: TheCluster, servers: TheServers) -> Response:
-    seen = glance(cluster, servers)
+    seen = snapshot(cluster, servers)
     tasks = sorted(seen.tasks or (), key=lambda task: not task.run or bool(task.run.ended_at))
     code = 200 if all(server.up for server in seen.servers) else 503
     return render(request, "overview.html", code, seen=seen, tasks=tasks)

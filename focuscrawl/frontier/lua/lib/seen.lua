@@ -116,13 +116,14 @@ local function seen_set(plan)
 end
 
 -- Queues the new ones among `children`: {fingerprint, host, priority, work, mode} each.
-local AGAIN, FREE, FRONT = 1, 2, 4 -- mode: even if seen; outside max_pages; ahead of its level
+-- mode: even if seen; outside max_pages; ahead of its level
+local DONT_FILTER, FREE, FRONT = 1, 2, 4
 local function enqueue(plan, children)
   local run, seen, made = plan.run, seen_set(plan), 0
   for _, child in ipairs(children) do
     local print, host, priority, work, mode = unpack(child)
     local place = seen.find(print)
-    if place or bit.band(mode, AGAIN) > 0 then
+    if place or bit.band(mode, DONT_FILTER) > 0 then
       if plan.maxPages and bit.band(mode, FREE) == 0
         and call('HINCRBY', key.plan(run), 'pages', 1) > plan.maxPages then
         call('HSET', key.plan(run), 'capped', 'max_pages')

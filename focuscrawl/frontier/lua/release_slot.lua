@@ -5,8 +5,8 @@
 -- In: {run, token, host, health (1 good, -1 bad, 0 neither), hold (ms)} each.
 local FAILS_BEFORE_BACK_OFF, FIRST_BACK_OFF, LONGEST_BACK_OFF = 5, 1000, 60000
 
-for _, landing in ipairs(input) do
-  local run, token, host, health, hold = unpack(landing)
+for _, slot in ipairs(input) do
+  local run, token, host, health, hold = unpack(slot)
   if plan_of(run) and free_slot(run, token, host) then
     local gate = key.gate(host)
     if health > 0 then
