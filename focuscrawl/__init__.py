@@ -5,12 +5,12 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from focuscrawl.addon import Addon
-    from focuscrawl.spiders.base import FocusSpider
+    from focuscrawl.spiders.focus import FocusSpider
 
 __version__ = "0.1.0"
 __all__ = ["Addon", "FocusSpider"]
 
-_HOMES = {"Addon": "focuscrawl.addon", "FocusSpider": "focuscrawl.spiders.base"}
+_HOMES = {"Addon": "focuscrawl.addon", "FocusSpider": "focuscrawl.spiders.focus"}
 
 
 def __getattr__(name: str) -> Any:

@@ -18,7 +18,7 @@ from focuscrawl import settings as own_settings
 from focuscrawl.engine_hooks import use_bundled_suffix_list
 from focuscrawl.frontier.leases import LEASE_SECONDS
 from focuscrawl.spiders import trial
-from focuscrawl.spiders.base import FocusSpider
+from focuscrawl.spiders.base import TaskSpider
 from focuscrawl.stages.watchdog import DEFAULT_SECONDS
 
 logger = logging.getLogger(__name__)
@@ -69,7 +69,7 @@ class Addon:
         return cls(crawler)
 
     def update_settings(self, settings: BaseSettings) -> None:
-        spider, own = self._spider, isinstance(self._spider, FocusSpider)
+        spider, own = self._spider, isinstance(self._spider, TaskSpider)
         # `scrapy shell` has no spider yet; `fetch`, `parse` and `check` give it their `start`.
         if spider is None or getattr(spider.start, "__module__", "").startswith("scrapy.commands."):
             self._stand_aside(settings)
@@ -113,7 +113,7 @@ class Addon:
                 _force(settings, name, known[2])
         if isinstance(self._spider, RedisMixin):
             self._crawler.signals.disconnect(self._spider.spider_idle, signals.spider_idle)
-        if isinstance(self._spider, FocusSpider) and type(self._spider).parse is Spider.parse:
+        if isinstance(self._spider, TaskSpider) and type(self._spider).parse is Spider.parse:
             cast(Any, self._spider).parse = MethodType(trial.parse, self._spider)
 
     def _keep_redis(self, settings: BaseSettings) -> None:

@@ -23,7 +23,7 @@ from focuscrawl.model.config import Config
 from focuscrawl.model.errors import FocusError
 from focuscrawl.node.node import Node
 from focuscrawl.node.task_node import TaskNode
-from focuscrawl.spiders.base import FocusSpider
+from focuscrawl.spiders.base import TaskSpider
 
 logger = logging.getLogger(__name__)
 
@@ -64,7 +64,7 @@ class NodeExtension:
         _allow_many_connections()
         warnings.filterwarnings("ignore", module=r"pymongo\.ocsp")  # about its own dependencies
         self.manager: Manager | None = None
-        own = isinstance(crawler.spider, FocusSpider)
+        own = isinstance(crawler.spider, TaskSpider)
         if crawler.settings.get("FOCUSCRAWL_ONLY_TASK"):
             self.cluster = Cluster(Config.from_env())  # the servers of its `focuscrawl crawl`
         else:

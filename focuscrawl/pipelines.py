@@ -10,7 +10,7 @@ from scrapy.crawler import Crawler
 
 from focuscrawl.frontier.scripts import binary
 from focuscrawl.model.link import encode_link
-from focuscrawl.spiders.base import FocusSpider, PageItem
+from focuscrawl.spiders.base import PageItem, TaskSpider
 from focuscrawl.stages.filter import make_records
 from focuscrawl.stages.parser import count_drafts, count_records
 
@@ -36,7 +36,7 @@ class ParsePipeline:
 
     def process_item(self, item: PageItem) -> PageItem:
         if item.inline:
-            assert isinstance(self.crawler.spider, FocusSpider)
+            assert isinstance(self.crawler.spider, TaskSpider)
             item.visit.ack.passed = 2
             item.drafts = self.crawler.spider.drafts(item.reading)
             count_drafts(item.visit.ack, item.reading, item.drafts)

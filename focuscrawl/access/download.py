@@ -4,6 +4,7 @@ import asyncio
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
 from functools import partial
+from typing import Any
 
 from scrapy import Request
 from scrapy.http import Response
@@ -84,7 +85,8 @@ class Access:
         run = await self._run_of(visit)
         if request is not visit.request:
             return await self._send(run, visit, request)
-        if render := render_of(visit.task, visit.link):
+        spider: Any = self.node.spider
+        if render := render_of(visit.task, visit.link, spider.holds_record(visit.link)):
             if not self.renderer.browser.ready:
                 await self.renderer.start(visit)
                 raise NodeBlocked  # its send time has passed

@@ -23,11 +23,11 @@ def carry_over(
     from focuscrawl.addon import name_redis
     from focuscrawl.compat import carry_over as moving
     from focuscrawl.extensions import cluster_from
-    from focuscrawl.spiders.base import FocusSpider
+    from focuscrawl.spiders.base import TaskSpider
     from focuscrawl.spiders.loader import load_spider, project_settings
 
     kind, settings = load_spider(spider), project_settings()
-    if issubclass(kind, FocusSpider):
+    if issubclass(kind, TaskSpider):
         raise InputError(f"{spider} is a FocusSpider, which scrapy-redis has never run")
     for option in options or ():
         name, equals, value = option.partition("=")

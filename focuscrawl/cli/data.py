@@ -102,8 +102,8 @@ def page(
 ) -> None:
     """Print a stored page as the site sent it."""
     from focuscrawl.extract.document import Document
-    from focuscrawl.extract.seeds import link_to
     from focuscrawl.model.page import page_id
+    from focuscrawl.model.request import link_to
 
     with open_cluster() as cluster:
         link, pages = link_to(url), cluster.pages

@@ -13,10 +13,11 @@ from focuscrawl.model.errors import FocusError, InputError, PageError
 
 if TYPE_CHECKING:
     from focuscrawl.extract.listing import Listing
+    from focuscrawl.extract.reading import Reading
     from focuscrawl.model.link import Kind, Link
     from focuscrawl.model.page import Page
     from focuscrawl.model.task import Task
-    from focuscrawl.stages.parser import Parser, Reading
+    from focuscrawl.spiders.base import TaskSpider
 
 MAX_SCOUTED = 8  # pages that `task init` reads on its way to a list
 # What is meant as a file, not as a URL without its scheme, even if it doesn't exist.
@@ -57,27 +58,31 @@ def extract(
     spider: SpiderFile = None,
 ) -> None:
     """Try one page: print its records as JSON Lines. It needs no server, and stores nothing."""
+    from focuscrawl.extract.reading import Reading
     from focuscrawl.model.link import Kind
     from focuscrawl.model.task import Task
-    from focuscrawl.stages.parser import Reading
+    from focuscrawl.spiders.loader import load_reader
     from focuscrawl.taskfile.files import load_task
 
     task, warnings = load_task(task_file) if task_file else (Task(name="jobsite"), [])
     for warning in warnings:
         say(f"warning: {warning}")
-    parser = parser_for(spider or task.spider)
-    if own_name := getattr(parser, "name", None):
-        task = task.model_copy(
-            update={"spider": own_name} | ({} if task_file else {"name": own_name})
-        )
+    reader = load_reader(spider or task.spider)
+    task = task.model_copy(
+        update={"spider": reader.name} | ({} if task_file else {"name": reader.name})
+    )
     given = Kind[kind.name] if kind else Kind.PAGE
     is_file = "://" not in source and (_exists(source) or _SAVED.fullmatch(source))
     if url and not is_file:
         raise InputError(f"--url goes with a saved page, and there is no file {source}")
-    page = _saved(task, Path(source), url, given) if is_file else _fetched(task, source, given)
+    page = (
+        _saved(reader, task, Path(source), url, given)
+        if is_file
+        else _fetched(reader, task, source, given)
+    )
     reading = Reading(task, page)
     try:
-        (_print_links if links else _print_records)(parser, reading, explain)
+        (_print_links if links else _print_records)(reader, reading, explain)
     except PageError as error:
         raise (InputError if is_file else PageError)(f"{source}: {error}") from None
     except Exception as error:
@@ -86,17 +91,6 @@ def extract(
         if fault := fault_in(reading, error):
             raise FocusError(fault) from None
         raise
-
-
-def parser_for(spider: str) -> "Parser":
-    """The built-in spiders read by rules alone, so for them Scrapy needn't be loaded."""
-    if spider in ("jobsite", "website"):
-        from focuscrawl.stages.parser import RuleParser
-
-        return RuleParser()
-    from focuscrawl.spiders.loader import load_reader
-
-    return load_reader(spider)
 
 
 def _exists(source: str) -> bool:
@@ -108,26 +102,24 @@ def _exists(source: str) -> bool:
 
 def _seed(task: "Task", url: str) -> "Link":
     """With the method, body and headers that the task gives this URL, if it is a seed."""
-    from focuscrawl.extract.seeds import link_to
+    from focuscrawl.model.request import link_to
 
     link = link_to(url)
     own = (seed.link() for seed in task.seeds if not isinstance(seed, str))
     return next((seed for seed in own if seed.url == link.url), link)
 
 
-def _fetched(task: "Task", url: str, kind: "Kind") -> "Page":
-    from focuscrawl.extract.seeds import first_request
+def _fetched(reader: "TaskSpider", task: "Task", url: str, kind: "Kind") -> "Page":
     from focuscrawl.fetch.single import fetch_page
 
     link = _seed(task, url)
     link.kind = kind or link.kind
     if task.render or task.login:
         say("warning: the page is fetched with no browser and no login, unlike in a run")
-    return fetch_page(first_request(task, link), task)
+    return fetch_page(reader.first_request(task, link), task)
 
 
-def _saved(task: "Task", path: Path, url: str | None, kind: "Kind") -> "Page":
-    from focuscrawl.extract import boards
+def _saved(reader: "TaskSpider", task: "Task", path: Path, url: str | None, kind: "Kind") -> "Page":
     from focuscrawl.extract.document import Document
     from focuscrawl.model.link import Kind
     from focuscrawl.model.page import MAX_BODY_BYTES, Page, page_id
@@ -144,7 +136,7 @@ def _saved(task: "Task", path: Path, url: str | None, kind: "Kind") -> "Page":
         say(f"Reading it as {url}; --url gives its real address.")
     link = _seed(task, url)
     link.kind = kind or link.kind
-    if task.spider == "jobsite" and not task.list and (api := boards.recognise(link.url)):
+    if (api := reader.first_request(task, _seed(task, url))).board:
         try:
             if Document(link.url, body).format in ("json", "xml"):  # a saved reply of its API
                 link.board, link.kind = api.board, link.kind or Kind.LIST
@@ -154,23 +146,20 @@ def _saved(task: "Task", path: Path, url: str | None, kind: "Kind") -> "Page":
     return Page(page_id(task.name, link, task.ignored), task.name, 0, link, 200, {}, body, now)
 
 
-def _listing(parser: "Parser", reading: "Reading") -> "Listing":
-    listing = parser.links(reading)
+def _listing(reader: "TaskSpider", reading: "Reading") -> "Listing":
+    listing = reader.links(reading)
     for warning in listing.warnings:
         say(f"warning: {warning}")
     return listing
 
 
-def _print_links(parser: "Parser", reading: "Reading", explain: bool) -> None:
-    from focuscrawl.model.link import Kind
+def _print_links(reader: "TaskSpider", reading: "Reading", explain: bool) -> None:
 
-    listing = _listing(parser, reading)
-    # Any page may be a record of `website`; for jobs, a page of no known kind is a way to a list.
-    details = (Kind.DETAIL, Kind.PAGE) if reading.task.spider == "website" else (Kind.DETAIL,)
+    listing = _listing(reader, reading)
     for link in listing.links:
         line: dict[str, Any] = {
             "url": link.url,
-            "kind": "detail" if link.kind in details else "list",
+            "kind": "detail" if reader.holds_record(link) else "list",
         }
         if link.method != "GET":
             line |= {"method": link.method, "body": (link.body or b"").decode(errors="replace")}
@@ -184,11 +173,11 @@ def _print_links(parser: "Parser", reading: "Reading", explain: bool) -> None:
         say("The page has no link to follow.")
 
 
-def _print_records(parser: "Parser", reading: "Reading", explain: bool) -> None:
+def _print_records(reader: "TaskSpider", reading: "Reading", explain: bool) -> None:
     from focuscrawl.stages.filter import make_records, record_id
 
     task, page = reading.task, reading.page
-    drafts = parser.drafts(reading)
+    drafts = reader.drafts(reading)
     records = make_records(task, page, drafts)
     sources = {record_id(task, draft.url, draft.key): draft.sources for draft in reversed(drafts)}
     seen = page.fetched_at.strftime("%Y-%m-%dT%H:%M:%SZ")
@@ -202,7 +191,7 @@ def _print_records(parser: "Parser", reading: "Reading", explain: bool) -> None:
     if drafts:
         say("The page gives no record: a required field has no value.")
         return
-    count = len(_listing(parser, reading).links)
+    count = len(_listing(reader, reading).links)
     hint = f" --links shows the {count:,} that it leads to." if count else ""
     say(f"The page gives no record.{hint}")
 
@@ -252,13 +241,13 @@ def _scout(task: "Task", seed: "Link", delay: float) -> dict[str, Any]:
     """Read the likeliest pages first, until one is a list."""
     from focuscrawl.extract import boards
     from focuscrawl.extract.discover import infer_task
-    from focuscrawl.extract.reader import find_drafts, find_links
+    from focuscrawl.extract.reading import Reading
     from focuscrawl.fetch.single import Fetcher
     from focuscrawl.model.link import Kind
-    from focuscrawl.stages.parser import Reading
+    from focuscrawl.spiders.loader import load_reader
 
     fetcher, waiting, seen = Fetcher(task, delay), [seed], {seed.fingerprint()}
-    read, has_job = 0, False
+    spider, read, has_job = load_reader(task.spider), 0, False
     while waiting and read < MAX_SCOUTED:
         link = waiting.pop(0)
         if link.board or boards.recognise(link.url):
@@ -270,8 +259,8 @@ def _scout(task: "Task", seed: "Link", delay: float) -> dict[str, Any]:
             doc, here = reading.doc, reading.page.link
             if found := infer_task(doc, here):
                 return found
-            has_job = has_job or bool(find_drafts(task, doc, here))
-            onward = find_links(task, doc, here).links
+            has_job = has_job or bool(spider.drafts(reading))
+            onward = spider.links(reading).links
         except PageError as error:
             if link is seed:
                 raise

@@ -29,12 +29,12 @@ def node(
     """Run nodes that serve all tasks of a spider, and restart one that dies."""
     from focuscrawl.cli.supervisor import Supervisor
     from focuscrawl.extensions import cluster_from
-    from focuscrawl.spiders.base import FocusSpider
+    from focuscrawl.spiders.base import TaskSpider
     from focuscrawl.spiders.loader import load_spider, project_settings
 
     stop = on_signals()
     command = node_command(spider, assignments)
-    own = issubclass(kind := load_spider(spider), FocusSpider)
+    own = issubclass(kind := load_spider(spider), TaskSpider)
     settings = project_settings()
     settings.setdict(dict(pair.split("=", 1) for pair in assignments or ()), "cmdline")
     kind.update_settings(settings)
@@ -104,11 +104,11 @@ def _work(stage: str, spiders: list[str]) -> None:
     limit = _seconds("FOCUSCRAWL_PARSE_SECONDS", DEFAULT_SECONDS)
     parsers: dict[str, Parser] = {}
     if stage == "parser":
-        from focuscrawl.spiders.base import FocusSpider
+        from focuscrawl.spiders.base import TaskSpider
         from focuscrawl.spiders.loader import known_spiders, load_reader
 
         names = spiders or [
-            n for n, kind in known_spiders().items() if issubclass(kind, FocusSpider)
+            n for n, kind in known_spiders().items() if issubclass(kind, TaskSpider)
         ]
         parsers = {reader.name: reader for reader in map(load_reader, names)}
     _serve(serve)

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from focuscrawl.cli.common import AsJson, TaskName, open_cluster, print_json, safe, say
-from focuscrawl.cli.extract import SpiderFile, parser_for
+from focuscrawl.cli.extract import SpiderFile
 from focuscrawl.model.errors import FocusError
 
 if TYPE_CHECKING:
@@ -29,12 +29,13 @@ def reparse(
     as_json: AsJson = False,
 ) -> None:
     """Apply the task's current rules to its stored pages. No request goes to the site."""
+    from focuscrawl.spiders.loader import load_reader
     from focuscrawl.stages.reparse import Report, current_rows
 
     with open_cluster() as cluster:
         rules = cluster.task(task)
         spider = spider or rules.spider
-        rows = current_rows(cluster.pages, rules, parser_for(spider))
+        rows = current_rows(cluster.pages, rules, load_reader(spider))
         jobs = [(rules, spider, rows, dry_run, (n, processes)) for n in range(processes)]
         report = _share(*jobs[0]) if processes == 1 else sum(_in_processes(jobs), Report())
         if not dry_run and (run := cluster.ledger.runs.latest(task)):
@@ -54,6 +55,7 @@ def reparse(
 def _share(
     task: "Task", spider: str, rows: "Rows", dry_run: bool, part: tuple[int, int]
 ) -> "Report":
+    from focuscrawl.spiders.loader import load_reader
     from focuscrawl.stages import reparse
 
     done, told = 0, time.monotonic()
@@ -65,7 +67,7 @@ def _share(
             told = time.monotonic()
             say(f"{task.name}: {'about ' if part[1] > 1 else ''}{done * part[1]:,} pages")
 
-    read = reparse.reader(task, parser_for(spider), rows)
+    read = reparse.reader(task, load_reader(spider), rows)
     with open_cluster() as cluster:
         return reparse.reparse(
             cluster.pages, task.name, read, dry_run=dry_run, part=part, progress=progress

@@ -39,7 +39,7 @@ def _is_robots(doc: Document) -> bool:
     return urlsplit(doc.url).path == "/robots.txt"
 
 
-def read_sitemap(task: Task, doc: Document, link: Link) -> Listing:
+def read_sitemap(task: Task, doc: Document, link: Link, *, any_host: bool) -> Listing:
     if doc.format == "xml" and doc.root_name == "sitemapindex":
         return _indexes(doc, link, _locations(doc, "sitemap"), Kind.SITEMAP)
     if doc.format == "xml" and doc.root_name == "urlset":
@@ -57,7 +57,7 @@ def read_sitemap(task: Task, doc: Document, link: Link) -> Listing:
     walking = link.depth or (task.seeds and task.sitemaps) or task.list
     scope = Scope(task, doc.url)
     # A sitemap that is kept on another host than its pages can't be judged by its own.
-    any_host = task.spider != "website" or not scope.has_home(urls)
+    any_host = any_host or not scope.has_home(urls)
     listing = _entries(scope, link, urls, Kind.PAGE, any_host)
     for page in () if walking else listing.links:
         page.state = {LEAF: True}

@@ -1,10 +1,18 @@
 """What a page tells the crawler."""
 
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, NamedTuple
 
-from focuscrawl.model.link import Kind, Link
+from focuscrawl.model.link import Kind, Link, Way
 from focuscrawl.model.urls import host_of
+
+
+class Sign(NamedTuple):
+    """A sign of more jobs than were reached, such as a pager that can't be followed."""
+
+    reason: str
+    url: str
+    advice: str = ""
 
 
 @dataclass(slots=True)
@@ -19,6 +27,17 @@ class Listing:
     found: int = 0
     total: int | None = None
     rules: dict[str, bool] = field(default_factory=dict)  # `list.links` -> whether it matched
+
+    # For the verdict on the page's source.
+    way: Way | None = None  # by which this page gave jobs or links to them
+    signs: list[Sign] = field(default_factory=list)
+    no_openings: bool = False  # the page says so
+    notes: list[str] = field(default_factory=list)  # for the report; they change no outcome
+    # Held back until the source is done with nothing, or with signs of more. Then those of the
+    # cheapest `way` that is left are queued, and so on until the source is complete.
+    reserves: list[Link] = field(default_factory=list)
+    # If the source ends complete, its next run begins with these, and has its seed in reserve.
+    shortcuts: list[Link] = field(default_factory=list)
 
 
 def child_of(

@@ -14,7 +14,6 @@ from scrapy import Request
 from scrapy.http import HtmlResponse, Response
 from scrapy.utils.response import get_meta_refresh
 
-from focuscrawl.extract.seeds import link_to
 from focuscrawl.fetch import retries, robots
 from focuscrawl.fetch.addresses import Addresses, refusal
 from focuscrawl.fetch.client import Client, ProxyDownError, Terms
@@ -23,6 +22,7 @@ from focuscrawl.model.errors import InputError, PageError
 from focuscrawl.model.link import Link
 from focuscrawl.model.page import MAX_BODY_BYTES, ROBOTS_AGENT, USER_AGENT, Page, page_id
 from focuscrawl.model.proxies import proxy_from
+from focuscrawl.model.request import link_to
 from focuscrawl.model.task import Task
 from focuscrawl.model.urls import host_of, resolve
 from focuscrawl.model.variables import expand

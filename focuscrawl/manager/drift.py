@@ -50,9 +50,8 @@ def remarks(task: Task, profile: Profile, counters: Counters, earlier: Earlier) 
             found.append(f"{redact(name)} states {stated:,} results, but {met:,} were found")
     pages = counters.tallies.get(tallies.PAGES, 0)
     if pages and not profile.records:
-        what = "jobs" if task.spider == "jobsite" else "records"
         found.append(
-            f"no {what} were found on {_pages(pages)}; `focuscrawl extract URL --links` shows "
+            f"no records were found on {_pages(pages)}; `focuscrawl extract URL --links` shows "
             "what is followed from a page"
         )
     if counters.capped:

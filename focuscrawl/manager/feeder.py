@@ -5,7 +5,6 @@ from functools import cached_property
 
 import msgspec
 
-from focuscrawl.extract.seeds import first_request
 from focuscrawl.frontier.runs import Phase, Position
 from focuscrawl.frontier.work import CHUNK, Child
 from focuscrawl.manager import review
@@ -101,7 +100,6 @@ class Feeder:
             if index >= end:
                 return (self._after_seeds(), []) if drained else None
         links = self.seeds.links(index, min(CHUNK, end - index))
-        links = [first_request(self.task, link) for link in links]
         return Position(Phase.SEEDING, f"#{index + len(links)}"), links
 
     def _after_seeds(self) -> Position:

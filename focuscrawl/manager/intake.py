@@ -1,6 +1,5 @@
 """Takes pushed entries out of a task's inbox and into its run, which it starts if need be."""
 
-from focuscrawl.extract.seeds import first_request
 from focuscrawl.frontier.runs import Entry, Phase
 from focuscrawl.frontier.work import Child
 from focuscrawl.manager.cluster import Cluster, UnknownTaskError
@@ -29,7 +28,7 @@ def take_in(cluster: Cluster, name: str) -> None:
         entries, links = [], []
         for raw in pushed:
             try:
-                link = first_request(task, parse_entry(raw))
+                link = parse_entry(raw)
             except InputError as error:
                 entries.append(Entry.bad(str(error), raw))
             else:

@@ -1,6 +1,6 @@
 """A request as data. This is what the frontier queues, so its encoding is a stored format."""
 
-from enum import IntEnum
+from enum import IntEnum, StrEnum
 from typing import Any
 
 import msgspec
@@ -21,6 +21,18 @@ class Kind(IntEnum):
     FEED = 4  # RSS or Atom
 
 
+class Way(StrEnum):
+    """How a source's jobs are reached, cheapest first."""
+
+    BOARD = "hosted board"
+    LINKS = "links"
+    PAGE = "page"
+    EMBEDDED = "embedded data"
+    SITEMAP = "sitemap"
+    BROWSER = "browser"
+    SITE_API = "site API"
+
+
 class Link(msgspec.Struct, omit_defaults=True):
     """Names are one letter on the wire, as Redis holds millions of these."""
 
@@ -39,8 +51,10 @@ class Link(msgspec.Struct, omit_defaults=True):
     search: str | None = field(default=None, name="s")  # the search that led here
     board: str | None = field(default=None, name="o")  # the hosted board whose rules read it
     state: dict[str, Any] | None = field(default=None, name="t")  # passed from page to next page
+    way: Way | None = field(default=None, name="w")  # set if it isn't fetched for the usual ways
 
     # Set by the node and the manager.
+    source: int = field(default=0, name="Q")  # the number of its source in the task; 0 for none
     seed: bool = field(default=False, name="S")
     private: bool = field(default=False, name="P")  # the page that led here is on a private address
     foreign: bool = field(default=False, name="F")  # on another site, so it gets no credentials

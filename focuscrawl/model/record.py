@@ -33,6 +33,7 @@ class Draft(msgspec.Struct, omit_defaults=True):
     sources: dict[str, str] = {}  # field -> where its value came from, for `extract --explain`
     key: str | None = None  # tells apart the records that share a URL
     lang: str | None = None
+    job: bool | None = None  # whether it is cleaned as a job; format 1 stored drafts without this
 
 
 class Record(msgspec.Struct):

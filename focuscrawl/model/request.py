@@ -8,8 +8,9 @@ from urllib.parse import unquote_to_bytes, urlencode
 from pydantic import BeforeValidator, Field, JsonValue, model_validator
 
 from focuscrawl.model.base import Section
+from focuscrawl.model.errors import InputError
 from focuscrawl.model.link import SEED_PRIORITY, Kind, Link
-from focuscrawl.model.urls import MAX_URL_LENGTH, query_codec, resolve
+from focuscrawl.model.urls import MAX_URL_LENGTH, mend, query_codec, resolve
 from focuscrawl.model.values import Cookies, Encoding, Headers, Text, Url, Whole
 
 MAX_OWN_PRIORITY = SEED_PRIORITY - 1  # either way, so that the last seed still goes before links
@@ -119,3 +120,11 @@ class Seed(Request):
 
     def link(self) -> Link:
         return self._link(self.url, self.form, self.json_body, self.body)
+
+
+def link_to(url: str) -> Link:
+    """The seed for a URL as a person typed it."""
+    try:
+        return seed_link(mend(url))
+    except ValueError as error:
+        raise InputError(f"{url}: {error}") from None

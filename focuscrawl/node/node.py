@@ -98,6 +98,9 @@ class Node:
         """Reach the servers. Blocking; tried until it works."""
         raise NotImplementedError
 
+    def answers_itself(self, visit: Visit) -> bool:
+        return False
+
     def request_for(self, visit: Visit) -> Request:
         raise NotImplementedError
 
@@ -210,13 +213,13 @@ class Node:
             if visit not in self.visits:
                 continue
             try:
-                visit.request = self.request_for(visit)
+                if not self.answers_itself(visit):
+                    visit.request = self.request_for(visit)
+                    return visit
             except Exception as error:
                 visit.fail(reason_for(error, visit.link.url))
-                self.visits.discard(visit)
-                self.hand_on(visit)
-            else:
-                return visit
+            self.visits.discard(visit)
+            self.hand_on(visit)
         return None
 
     def launch(self, visit: Visit) -> "asyncio.Task[None]":

@@ -13,10 +13,10 @@ from scrapy.exceptions import IgnoreRequest
 from scrapy.http import Response
 
 from focuscrawl.extract.follow import Scope
-from focuscrawl.extract.reader import is_leaf
+from focuscrawl.extract.reading import is_leaf
 from focuscrawl.fetch import retries
 from focuscrawl.fetch.errors import LeftOut, NotNow
-from focuscrawl.frontier.work import Reply
+from focuscrawl.frontier.work import Child, Reply
 from focuscrawl.manager import control
 from focuscrawl.manager.cluster import wall_clock
 from focuscrawl.model import tallies
@@ -46,6 +46,8 @@ class TaskSpider(Protocol):
     def own_task(self) -> Task: ...
 
     def extraction_digest(self, task: Task, link: Link) -> str: ...
+
+    def first_request(self, task: Task, seed: Link) -> Link: ...
 
     def link_for(self, request: Request, parent: Link) -> Link: ...
 
@@ -98,6 +100,15 @@ class TaskNode(Node):
         } | ({"body": request.body.decode(request.encoding)} if request.body else {})
         inbox = self.focus.redis_key
         self.loop.run_in_executor(None, self.cluster.runs.push, inbox, [json.dumps(entry)])
+        return True
+
+    def answers_itself(self, visit: Visit) -> bool:
+        link = visit.link
+        if not link.seed or link.redirects:
+            return False
+        if (first := self.focus.first_request(visit.task, link)) is link:
+            return False
+        visit.ack.children.append(Child.of(first, first.fingerprint(visit.task.ignored), free=True))
         return True
 
     def request_for(self, visit: Visit) -> Request:

@@ -1,4 +1,4 @@
-"""FocusSpider, the base of every focuscrawl spider."""
+"""The base of every focuscrawl spider."""
 
 import inspect
 from collections.abc import AsyncIterator, Iterable, Iterator, Sequence
@@ -15,8 +15,12 @@ from scrapy_redis import defaults
 from scrapy_redis.spiders import RedisSpider
 from xxhash import xxh3_64_hexdigest
 
-from focuscrawl.extract import reader
+from focuscrawl.clean.job import label
+from focuscrawl.clean.text import storable
+from focuscrawl.extract.document import check_count
+from focuscrawl.extract.follow import denial
 from focuscrawl.extract.listing import Listing
+from focuscrawl.extract.reading import Reading, extraction_digest, is_leaf
 from focuscrawl.model import tallies
 from focuscrawl.model.errors import PageError
 from focuscrawl.model.link import Kind, Link
@@ -27,8 +31,8 @@ from focuscrawl.model.task import Task
 from focuscrawl.node.task_node import close_record
 from focuscrawl.node.visit import Visit, current, without_credentials
 from focuscrawl.spiders import callbacks
-from focuscrawl.stages.filter import still_holds
-from focuscrawl.stages.parser import Reading, RuleParser, reason_for
+from focuscrawl.stages.filter import make_records, record_id
+from focuscrawl.stages.parser import reason_for
 from focuscrawl.taskfile.files import task_from
 
 _KEPT_HEADERS = ("content-type", "content-language", "etag", "last-modified")
@@ -48,12 +52,8 @@ class PageItem:
         return self.reading.task.stages == "inline"
 
 
-class FocusSpider(RedisSpider, RuleParser):
-    """A new site is one subclass: give it a `name`, and any of `seeds`, `parse_list` and
-    `parse_detail`. What you leave out is done by the task's rules, as in `jobsite`.
-
-    Those four are public. Everything else here is internal.
-    """
+class TaskSpider(RedisSpider):
+    """A spider that serves tasks. A subclass says how a page's links and drafts are found."""
 
     seeds: Sequence[str | dict[str, Any]] = ()
     """Start pages, as in a task file. It may also be a method that returns them."""
@@ -67,6 +67,30 @@ class FocusSpider(RedisSpider, RuleParser):
         """Read a detail page, and yield its raw fields as a dict or a Scrapy item. It is also
         called for stored pages, by split stages and `reparse`."""
         raise NotImplementedError
+
+    # What `jobsite` and `website` define.
+
+    collects_jobs = False  # whether what it finds is cleaned as jobs
+
+    def first_request(self, task: Task, seed: Link) -> Link:
+        """What is fetched for a seed."""
+        return seed
+
+    def find_links(self, reading: Reading) -> Listing:
+        """The links to follow from a page that isn't a detail."""
+        raise NotImplementedError
+
+    def find_drafts(self, reading: Reading) -> list[Draft]:
+        """The page's records, raw."""
+        raise NotImplementedError
+
+    def holds_record(self, link: Link) -> bool:
+        """Whether the link's page is fetched for a record, and not only for its links."""
+        return link.kind is Kind.DETAIL
+
+    def is_withdrawn(self, reading: Reading, draft: Draft) -> bool:
+        """Whether a job's page has lost its advert, though a row or a rule gives a title."""
+        return False
 
     # Setting up.
 
@@ -101,7 +125,7 @@ class FocusSpider(RedisSpider, RuleParser):
         )
 
     def _defines(self, method: str) -> bool:
-        return getattr(type(self), method) is not getattr(FocusSpider, method)
+        return getattr(type(self), method) is not getattr(TaskSpider, method)
 
     @cached_property
     def _code_digest(self) -> str:
@@ -115,12 +139,10 @@ class FocusSpider(RedisSpider, RuleParser):
             return f"unknown-{id(self)}"  # so no page is ever taken as already read
 
     def extraction_digest(self, task: Task, link: Link) -> str:
-        extraction_digest = reader.extraction_digest(task, link) + self._code_digest
+        digest = extraction_digest(task, link) + self._code_digest
         if link.scrapy:
-            extraction_digest += xxh3_64_hexdigest(
-                msgspec.msgpack.encode(link.scrapy.get("cb_kwargs"))
-            )
-        return extraction_digest
+            digest += xxh3_64_hexdigest(msgspec.msgpack.encode(link.scrapy.get("cb_kwargs")))
+        return digest
 
     def link_for(self, request: Request, parent: Link) -> Link:
         return callbacks.link_for(self, request, parent)
@@ -137,11 +159,30 @@ class FocusSpider(RedisSpider, RuleParser):
             return "parse_detail"
         return None
 
+    def _own_links(self, reading: Reading) -> Listing:
+        if is_leaf(reading.link):
+            return Listing()
+        reading.doc.check()
+        listing = self.find_links(reading)
+        check_count(len(listing.links))
+        if reading.task.follow.deny:
+            judged = [(found, denial(reading.task, found.url)) for found in listing.links]
+            listing.links = [found for found, reason in judged if not reason]
+            listing.out_of_scope += [(found.url, reason) for found, reason in judged if reason]
+        return listing
+
+    def _own_drafts(self, reading: Reading) -> list[Draft]:
+        reading.doc.check()
+        drafts = self.find_drafts(reading)
+        for draft in drafts:
+            draft.job = self.collects_jobs
+        return drafts
+
     def links(self, reading: Reading) -> Listing:
         link = reading.page.link
         name = self._callback(link)
         if name is None:
-            return super().links(reading)
+            return self._own_links(reading)
         if name == "parse_detail" and reading.task.stages == "split":
             return Listing()
         output = callbacks.call(self, name, reading)
@@ -154,16 +195,18 @@ class FocusSpider(RedisSpider, RuleParser):
         name = self._callback(link)
         if name is None and link.kind is Kind.PAGE and self._defines("parse_detail"):
             # With no `parse_list` to ask, a page that leads to details is taken for a list.
-            if any(found.kind is Kind.DETAIL for found in super().links(reading).links):
+            if any(found.kind is Kind.DETAIL for found in self._own_links(reading).links):
                 return []
             name = "parse_detail"
         if name is None:
-            return super().drafts(reading)
+            return self._own_drafts(reading)
         output = callbacks.call(self, name, reading)
         if output.error:
             raise output.error
         if output.links and name == "parse_detail" and reading.task.stages == "split":
             raise PageError("parse_detail yields requests, which needs `stages: inline`")
+        for draft in output.drafts:
+            draft.job = self.collects_jobs and label(draft.fields.get("title")) is not None
         return output.drafts
 
     def read(self, response: Response) -> Iterator[PageItem]:
@@ -181,7 +224,7 @@ class FocusSpider(RedisSpider, RuleParser):
             visit.batch.pages.append(reading.page)
             return
         _follow(visit, listing)
-        reading.page.leaf = reader.is_leaf(visit.link) and not listing.links
+        reading.page.leaf = is_leaf(visit.link) and not listing.links
         if response.status != 304:
             yield PageItem(visit, reading)
 
@@ -207,8 +250,23 @@ class FocusSpider(RedisSpider, RuleParser):
         assert visit.link.check
         if visit.link.kind is Kind.LIST:
             return
-        if not still_holds(reading, self.drafts(reading), visit.link.check):
+        if not self._still_holds(reading, visit.link.check):
             close_record(visit)
+
+    def _still_holds(self, reading: Reading, wanted: str) -> bool:
+        """Whether the page still gives the record with this id, unexpired."""
+        task, page = reading.task, reading.page
+        drafts = self.drafts(reading)
+        own = [d for d in drafts if record_id(task, storable(d.url), d.key) == wanted]
+        try:
+            records = make_records(task, page, own)
+        except PageError:  # a required field is gone
+            return False
+        if not records or not records[0].job:
+            return bool(records)
+        expiry = records[0].fields["valid_through"]
+        expired = expiry and expiry < page.fetched_at.date().isoformat()
+        return not (expired or self.is_withdrawn(reading, own[0]))
 
 
 def _follow(visit: Visit, listing: Listing) -> None:

@@ -12,12 +12,12 @@ from scrapy.http import HtmlResponse, JsonResponse, TextResponse, XmlResponse
 from scrapy.utils.misc import arg_to_iter
 
 from focuscrawl.extract.document import check_count
+from focuscrawl.extract.reading import Reading
 from focuscrawl.model.errors import PageError
 from focuscrawl.model.link import Kind, Link
 from focuscrawl.model.record import Draft
 from focuscrawl.model.urls import fault, resolve
 from focuscrawl.node.requests import callback_named, to_link, to_request
-from focuscrawl.stages.parser import Reading
 
 _RESPONSES: dict[str, type[TextResponse]] = {"json": JsonResponse, "xml": XmlResponse}
 

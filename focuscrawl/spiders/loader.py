@@ -14,10 +14,12 @@ from scrapy.utils.project import get_project_settings
 from scrapy.utils.spider import iter_spider_classes
 
 from focuscrawl.model.errors import InputError
-from focuscrawl.spiders.base import FocusSpider
+from focuscrawl.spiders.base import TaskSpider
 from focuscrawl.spiders.callbacks import last_line_in
 from focuscrawl.spiders.jobsite import JobsiteSpider
 from focuscrawl.spiders.website import WebsiteSpider
+
+_BUILT_IN: dict[str, type[Spider]] = {kind.name: kind for kind in (JobsiteSpider, WebsiteSpider)}
 
 
 def project_settings() -> Settings:
@@ -31,8 +33,7 @@ def project_settings() -> Settings:
 
 def known_spiders() -> dict[str, type[Spider]]:
     loader = SpiderLoader.from_settings(project_settings())
-    found: dict[str, type[Spider]] = {"jobsite": JobsiteSpider, "website": WebsiteSpider}
-    return found | {name: loader.load(name) for name in loader.list()}
+    return _BUILT_IN | {name: loader.load(name) for name in loader.list()}
 
 
 def load_spider(name: str) -> type[Spider]:
@@ -47,10 +48,16 @@ def load_spider(name: str) -> type[Spider]:
     return known[name]
 
 
-def load_reader(name: str) -> FocusSpider:
-    """A spider that only reads stored pages."""
-    kind = load_spider(name)
-    if not issubclass(kind, FocusSpider):
+def reader_named(name: str) -> TaskSpider | None:
+    """Only by name among the project's: a task from the web must never name a file to run."""
+    kind = known_spiders().get(name)
+    return kind() if kind and issubclass(kind, TaskSpider) else None
+
+
+def load_reader(name: str) -> TaskSpider:
+    """A spider that only reads pages. The built-in ones need no project, so none is loaded."""
+    kind = _BUILT_IN.get(name) or load_spider(name)
+    if not issubclass(kind, TaskSpider):
         raise InputError(f"the spider {name!r} is not a FocusSpider")
     return kind()
 

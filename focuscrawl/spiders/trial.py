@@ -7,14 +7,14 @@ from typing import Any
 from scrapy import Request
 from scrapy.http import Response
 
+from focuscrawl.extract.reading import Reading
 from focuscrawl.model.link import Link
 from focuscrawl.model.page import Page
-from focuscrawl.spiders.base import FocusSpider
+from focuscrawl.spiders.base import TaskSpider
 from focuscrawl.stages.filter import make_records
-from focuscrawl.stages.parser import Reading
 
 
-def parse(spider: FocusSpider, response: Response) -> Iterator[Request | dict[str, Any]]:
+def parse(spider: TaskSpider, response: Response) -> Iterator[Request | dict[str, Any]]:
     """The links and records that the spider's own task would take from the page."""
     task = spider.own_task()
     link = response.meta.get("link") or Link(response.url, seed=True)

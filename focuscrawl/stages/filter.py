@@ -7,10 +7,9 @@ from zoneinfo import ZoneInfo
 from xxhash import xxh3_128_hexdigest
 
 from focuscrawl.clean.dates import read_day
-from focuscrawl.clean.job import clean_job, label
+from focuscrawl.clean.job import clean_job
 from focuscrawl.clean.text import clean_lines, html_to_text, storable
 from focuscrawl.clean.values import parse_number, parse_price, parse_url, plain_value
-from focuscrawl.extract.reader import is_withdrawn
 from focuscrawl.extract.rules.pick import PROSE_FIELDS
 from focuscrawl.model.errors import PageError
 from focuscrawl.model.link import Kind
@@ -26,7 +25,6 @@ from focuscrawl.model.record import (
 from focuscrawl.model.rules import Rule
 from focuscrawl.model.task import Task
 from focuscrawl.model.urls import canonical
-from focuscrawl.stages.parser import Reading
 
 _RESERVED = frozenset({*HEAD_FIELDS, *TAIL_FIELDS, "change"})
 _NOT_EXTRA = _RESERVED | {*RAW_JOB_FIELDS, *JOB_FIELDS}
@@ -57,9 +55,7 @@ def make_records(task: Task, page: Page, drafts: list[Draft]) -> list[Record]:
     records: dict[str, Record] = {}
     lacking = None
     for draft in drafts:
-        is_job = task.spider == "jobsite" or (
-            task.spider != "website" and label(draft.fields.get("title")) is not None
-        )
+        is_job = bool(draft.job)
         url = storable(draft.url)
         fields, loose = clean_job(draft.fields, url, now, draft.lang) if is_job else ({}, [])
         _add_own(fields, loose, draft, rules, _NOT_EXTRA if is_job else _RESERVED, page, now)
@@ -82,21 +78,6 @@ def make_records(task: Task, page: Page, drafts: list[Draft]) -> list[Record]:
     if lacking and not records and page.link.kind == Kind.DETAIL:
         raise PageError(f"the required field {lacking!r} has no value")
     return list(records.values())
-
-
-def still_holds(reading: Reading, drafts: list[Draft], wanted: str) -> bool:
-    """Whether the page of a record that a run didn't meet still gives it, unexpired."""
-    task, page = reading.task, reading.page
-    own = [draft for draft in drafts if record_id(task, storable(draft.url), draft.key) == wanted]
-    try:
-        records = make_records(task, page, own)
-    except PageError:  # a required field is gone
-        return False
-    if not records or not records[0].job:
-        return bool(records)
-    expiry = records[0].fields["valid_through"]
-    expired = expiry and expiry < page.fetched_at.date().isoformat()
-    return not (expired or is_withdrawn(reading.doc, own[0]))
 
 
 def _add_own(

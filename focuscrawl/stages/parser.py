@@ -1,49 +1,25 @@
 """The parser stage: a stored page to drafts. Also how either later stage's result is counted."""
 
 import logging
-from functools import cached_property
 from typing import Protocol
 
-from focuscrawl.extract.document import Document
 from focuscrawl.extract.listing import Listing
-from focuscrawl.extract.reader import find_drafts, find_links
+from focuscrawl.extract.reading import Reading
 from focuscrawl.frontier.work import MAX_REASON, Ack
 from focuscrawl.model import tallies
 from focuscrawl.model.errors import FocusError, redact
 from focuscrawl.model.link import Kind, Link
-from focuscrawl.model.page import Page
 from focuscrawl.model.record import Draft
-from focuscrawl.model.task import Task
 
 logger = logging.getLogger(__name__)
 
 
-class Reading:
-    """One page on its way through the stages, so that it is decoded and parsed once."""
-
-    def __init__(self, task: Task, page: Page) -> None:
-        self.task, self.page = task, page
-
-    @cached_property
-    def doc(self) -> Document:
-        page = self.page
-        return Document(page.link.url, page.body, page.headers.get("content-type", ""))
-
-
 class Parser(Protocol):
+    """What the stages ask of a spider."""
+
     def links(self, reading: Reading) -> Listing: ...
 
     def drafts(self, reading: Reading) -> list[Draft]: ...
-
-
-class RuleParser:
-    """Reads by the task's rules and the general ones. A spider of the user's may do otherwise."""
-
-    def links(self, reading: Reading) -> Listing:
-        return find_links(reading.task, reading.doc, reading.page.link)
-
-    def drafts(self, reading: Reading) -> list[Draft]:
-        return find_drafts(reading.task, reading.doc, reading.page.link)
 
 
 def reason_for(error: BaseException, url: str) -> str:

@@ -8,13 +8,14 @@ from typing import Any, NamedTuple
 
 from msgspec.structs import replace
 
+from focuscrawl.extract.reading import Reading
 from focuscrawl.model.errors import PageError
 from focuscrawl.model.link import Kind
 from focuscrawl.model.page import Page, page_id
 from focuscrawl.model.record import Record
 from focuscrawl.model.task import Task
 from focuscrawl.stages.filter import make_records
-from focuscrawl.stages.parser import Parser, Reading, reason_for
+from focuscrawl.stages.parser import Parser, reason_for
 from focuscrawl.stores.merge import short
 from focuscrawl.stores.pages import PageStore
 

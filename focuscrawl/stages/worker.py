@@ -10,6 +10,7 @@ from typing import Any
 import msgspec
 
 from focuscrawl import logs
+from focuscrawl.extract.reading import Reading
 from focuscrawl.frontier.lease_client import LeaseClient
 from focuscrawl.frontier.leases import LEASE_SECONDS, Leases
 from focuscrawl.frontier.runs import Runs
@@ -20,10 +21,11 @@ from focuscrawl.model.errors import PageError, UnavailableError
 from focuscrawl.model.link import decode_link
 from focuscrawl.model.page import Page, page_id
 from focuscrawl.stages.filter import make_records
-from focuscrawl.stages.parser import Parser, Reading, count_drafts, count_records, reason_for
+from focuscrawl.stages.parser import Parser, count_drafts, count_records, reason_for
 from focuscrawl.stages.plans import Plan, Plans
 from focuscrawl.stages.watchdog import DEFAULT_SECONDS, Watchdog
 from focuscrawl.stages.writer import Result, Writer
+from focuscrawl.stores.migrations.drafts import was_job
 from focuscrawl.stores.pages import Batch, PageStore
 
 AT_ONCE = 32
@@ -138,6 +140,9 @@ class Worker:
         if (found := self.store.drafts(which)) is None:
             raise PageError("the parser's result is no longer in the store")
         page = self._as_leased(found[0], result.lease, plan)
+        for draft in found[1]:
+            if draft.job is None:
+                draft.job = was_job(plan.task.spider, draft)
         with self.watchdog.guard():
             result.batch.records += make_records(plan.task, page, found[1])
         result.batch.settled.append(page)

@@ -8,12 +8,12 @@ from datetime import UTC, datetime
 
 import msgspec
 
-from focuscrawl.extract.seeds import first_request, link_to
 from focuscrawl.manager.cluster import Cluster
 from focuscrawl.manager.control import ConflictError
 from focuscrawl.model.errors import FocusError, InputError, PageError
 from focuscrawl.model.link import Link
 from focuscrawl.model.page import Page, page_id
+from focuscrawl.model.request import link_to
 from focuscrawl.model.task import Task
 from focuscrawl.model.urls import mend
 from focuscrawl.stores.pages import Query
@@ -54,11 +54,13 @@ def _page(cluster: Cluster, task: Task, asked: PreviewRequest) -> Page:
     url = url or next(iter(task.seed_urls), None)
     if asked.source == "fetch":
         from focuscrawl.fetch.single import fetch_page
+        from focuscrawl.spiders.loader import reader_named
 
         if not url:
             raise InputError("give the URL of the page to fetch")
         try:
-            return fetch_page(first_request(task, link_to(url)), task)
+            link, spider = link_to(url), reader_named(task.spider)
+            return fetch_page(spider.first_request(task, link) if spider else link, task)
         except InputError:
             raise
         except FocusError as error:  # the site's trouble, and not a server of ours

@@ -7,12 +7,13 @@ from typing import Any
 
 import msgspec
 
-from focuscrawl.extract.reader import find_links
+from focuscrawl.extract.reading import Reading
 from focuscrawl.model.errors import FocusError, PageError, redact
 from focuscrawl.model.page import Page
 from focuscrawl.model.task import Task
+from focuscrawl.spiders.jobsite import JobsiteSpider
+from focuscrawl.spiders.loader import reader_named
 from focuscrawl.stages.filter import make_records, record_id
-from focuscrawl.stages.parser import Reading, RuleParser
 
 MAX_RECORDS, MAX_LINKS = 20, 100
 
@@ -20,9 +21,13 @@ MAX_RECORDS, MAX_LINKS = 20, 100
 def read(task: Task, page: Page) -> dict[str, Any]:
     reading = Reading(task, page)
     warnings: list[str] = []
-    spider = _own_spider(task.spider, warnings)
-    listing = spider.links(reading) if spider else find_links(task, reading.doc, page.link)
-    drafts = (spider or RuleParser()).drafts(reading)
+    if (spider := reader_named(task.spider)) is None:
+        spider = JobsiteSpider()
+        warnings.append(
+            f"the monitor doesn't have the spider {task.spider!r}, so only the rules were used"
+        )
+    listing = spider.links(reading)
+    drafts = spider.drafts(reading)
     sources = {record_id(task, draft.url, draft.key): draft.sources for draft in reversed(drafts)}
     try:
         records = make_records(task, page, drafts)
@@ -51,20 +56,6 @@ def read(task: Task, page: Page) -> dict[str, Any]:
         "link_count": len(listing.links),
         "warnings": warnings,
     }
-
-
-def _own_spider(name: str, warnings: list[str]) -> Any:
-    if name in ("jobsite", "website"):
-        return None
-    from focuscrawl.spiders.base import FocusSpider
-    from focuscrawl.spiders.loader import known_spiders
-
-    # Only by name among the project's: a task from the web must never name a file to run.
-    kind = known_spiders().get(name)
-    if kind and issubclass(kind, FocusSpider):
-        return kind()
-    warnings.append(f"the monitor doesn't have the spider {name!r}, so only the rules were used")
-    return None
 
 
 def main() -> None:

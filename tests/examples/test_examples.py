@@ -190,7 +190,7 @@ def test_a_site_with_no_jobs_ends_soon_and_says_so(nodes, site):
     site.route(re.compile(r"/(?:recipes/)?(\d*)"), endless)
     status = nodes.run("soups", seeds=[site.url()])
     assert len(site.paths()) <= 121  # the seed, and the budget below it
-    assert [warning[:21] for warning in status["warnings"]] == ["no jobs were found on"]
+    assert [warning[:24] for warning in status["warnings"]] == ["no records were found on"]
 
 
 def test_a_hosted_boards_api_through_a_crawl(nodes, site):

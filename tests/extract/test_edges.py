@@ -5,12 +5,13 @@ from datetime import UTC, datetime
 import pytest
 
 from focuscrawl.extract import document
+from focuscrawl.extract.reading import Reading
 from focuscrawl.model.errors import PageError
 from focuscrawl.model.link import Kind, Link
 from focuscrawl.model.page import Page
 from focuscrawl.model.task import Task
+from focuscrawl.spiders.loader import load_reader
 from focuscrawl.stages.filter import make_records
-from focuscrawl.stages.parser import Reading, RuleParser
 
 URL = "http://a.test/jobs"
 JOBS = "".join(f"<li><a class=j href=/job/{n}>Senior Engineer {n}</a>" for n in range(101, 109))
@@ -23,12 +24,14 @@ def reading(body, link=None, **keys):
 
 
 def links(*args, **keys):
-    return RuleParser().links(reading(*args, **keys)).links
+    read = reading(*args, **keys)
+    return load_reader(read.task.spider).links(read).links
 
 
 def records(*args, **keys):
     read = reading(*args, **keys)
-    return [r.fields for r in make_records(read.task, read.page, RuleParser().drafts(read))]
+    drafts = load_reader(read.task.spider).drafts(read)
+    return [r.fields for r in make_records(read.task, read.page, drafts)]
 
 
 def test_a_next_link_is_a_get_and_no_deeper():

@@ -4,10 +4,11 @@ import json
 import pytest
 
 from focuscrawl.extract.document import Document
-from focuscrawl.extract.reader import extraction_digest, find_drafts, find_links
+from focuscrawl.extract.reading import extraction_digest
 from focuscrawl.model.link import Kind, Link, decode_link, encode_link
 from focuscrawl.model.rules import Rule
 from focuscrawl.model.task import Task
+from tests.support.reading import find_drafts, find_links
 
 SITE = "http://a.test"
 API = {"rows": "json:jobs", "fields": {"title": "json:@"}}

@@ -8,12 +8,14 @@ from pathlib import Path
 import pytest
 
 from focuscrawl import FocusSpider
+from focuscrawl.extract.document import Document
+from focuscrawl.extract.reading import Reading
 from focuscrawl.model.errors import InputError, PageError
 from focuscrawl.model.link import Kind, Link
 from focuscrawl.model.page import Page
 from focuscrawl.model.task import Task
 from focuscrawl.spiders.loader import load_reader
-from focuscrawl.stages.parser import Reading
+from tests.support.reading import reading_of
 from tests.support.shared_farm import shared_farm
 from tests.support.site import Reply
 
@@ -130,3 +132,15 @@ def test_a_wrong_file_is_explained(tmp_path, code, reason):
     (tmp_path / "own.py").write_text(code)
     with pytest.raises(InputError, match=reason):
         load_reader(str(tmp_path / "own.py"))
+
+
+def test_a_custom_spider_gives_jobs_only_with_a_title():
+    class Mine(FocusSpider):
+        name = "mine"
+
+        def parse_detail(self, response):
+            yield from ({"title": "T"}, {"n": 1})
+
+    link = Link("http://a.test/1", Kind.DETAIL)
+    reading = reading_of(Task(name="t", spider="mine"), Document(link.url, b"<p>x"), link)
+    assert [draft.job for draft in Mine().drafts(reading)] == [True, False]

@@ -21,7 +21,8 @@ def task(**keys):
 def records(*fields, kind=Kind.DETAIL, **keys):
     now = datetime(2026, 3, 15, 22, tzinfo=UTC)
     page = Page("p", "acme", 1, Link(URL, kind), 200, {}, b"", now)
-    drafts = [Draft(URL, one, key=str(number)) for number, one in enumerate(fields)]
+    job = keys.get("spider", "jobsite") == "jobsite"
+    drafts = [Draft(URL, one, key=str(number), job=job) for number, one in enumerate(fields)]
     return make_records(task(**keys), page, drafts)
 
 
@@ -78,10 +79,6 @@ def test_website_fields_are_typed():
         "links": ["https://example.com/a"],
         "text": "a\n\nb",
     }
-
-
-def test_a_custom_spider_gives_jobs_only_with_a_title():
-    assert [one.job for one in records({"title": "T"}, {"n": 1}, spider="mine")] == [True, False]
 
 
 @pytest.mark.parametrize(

@@ -31,12 +31,12 @@ _ASSETS = ("script", "stylesheet")
 _USUAL = Render()
 
 
-def render_of(task: Task, link: Link) -> Render | None:
+def render_of(task: Task, link: Link, holds_record: bool) -> Render | None:
     """How the link's page is rendered, if it is."""
     if not task.render or link.kind in (Kind.SITEMAP, Kind.FEED):
         return None
     render = task.render if isinstance(task.render, Render) else _USUAL
-    if link.kind is Kind.PAGE and not task.list and (task.detail or task.spider == "website"):
+    if link.kind is Kind.PAGE and not task.list and (task.detail or holds_record):
         return render  # such a task's pages are lists and details at once
     role = "detail" if link.kind is Kind.DETAIL else "list"
     return render if render.pages in ("all", role) else None

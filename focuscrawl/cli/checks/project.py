@@ -13,7 +13,7 @@ from scrapy_redis.spiders import RedisMixin
 from focuscrawl.addon import _REPLACES, Addon, name_redis
 from focuscrawl.cli.checks.finding import Finding, error, ok, warning
 from focuscrawl.extensions import _SETTINGS
-from focuscrawl.spiders.base import FocusSpider
+from focuscrawl.spiders.base import TaskSpider
 
 # Each is harmful when the project switches it on: why, and what to do.
 _SWITCHES = {
@@ -64,7 +64,7 @@ def check_project() -> Generator[Finding, None, tuple[Settings, bool] | None]:
                 findings.append(finding._replace(message=message))
     name = settings["BOT_NAME"]
     yield from findings or [ok("project", f"the Scrapy project {name} has no conflicting settings")]
-    has_own = any(issubclass(spider, FocusSpider) for spider in spiders)
+    has_own = any(issubclass(spider, TaskSpider) for spider in spiders)
     if not has_own:
         uses_redis = str(settings["SCHEDULER"]).startswith("scrapy_redis.")
         listens = any(issubclass(spider, RedisMixin) for spider in spiders)

@@ -8,10 +8,10 @@ from focuscrawl.clean.job import clean_job
 from focuscrawl.extract import boards
 from focuscrawl.extract.discover import discover, infer_task
 from focuscrawl.extract.document import Document
-from focuscrawl.extract.reader import find_drafts, find_links
 from focuscrawl.model.errors import PageError
 from focuscrawl.model.link import Link
 from focuscrawl.model.task import Task
+from tests.support.reading import find_drafts, find_links
 
 GREENHOUSE = "https://boards-api.greenhouse.io/v1/boards/acme/jobs?content=true"
 LEVER = "https://api.lever.co/v0/postings/acme?mode=json&limit=100&skip=0"

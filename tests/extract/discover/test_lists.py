@@ -5,9 +5,9 @@ import pytest
 from focuscrawl.extract.discover import discover, infer_task
 from focuscrawl.extract.discover.addresses import site_of
 from focuscrawl.extract.document import Document
-from focuscrawl.extract.reader import find_links
 from focuscrawl.model.link import Kind, Link
 from focuscrawl.model.task import Task
+from tests.support.reading import find_links
 
 SITE = "https://www.example.com"
 EN = ["Data Engineer", "Account Manager", "Head of People", "Barista", "Legal Counsel", "Growth"]

@@ -1,0 +1,83 @@
+"""One page as a spider reads it: decoded and parsed once, with the rules that apply to it."""
+
+from functools import cached_property
+from typing import Any
+
+import msgspec
+from xxhash import xxh3_64_hexdigest
+
+from focuscrawl import __version__
+from focuscrawl.extract import indexes
+from focuscrawl.extract.document import Document
+from focuscrawl.extract.listing import Listing
+from focuscrawl.extract.rules.lists import entries_of
+from focuscrawl.model.link import Kind, Link
+from focuscrawl.model.page import Page
+from focuscrawl.model.rules import DetailRules, ListRules
+from focuscrawl.model.task import Task
+
+_sorted_json = msgspec.json.Encoder(order="sorted").encode
+
+
+def rules_for(task: Task, link: Link) -> tuple[ListRules | None, DetailRules | None]:
+    """The rules that read this link's page: its hosted board's, or else the task's."""
+    if link.board:
+        from focuscrawl.extract import boards
+
+        return boards.rules(link.board)
+    return task.list, task.detail
+
+
+def is_leaf(link: Link) -> bool:
+    """Whether the page's links are left unread."""
+    return link.kind is Kind.DETAIL or bool(link.state and link.state.get(indexes.LEAF))
+
+
+def extraction_digest(task: Task, link: Link) -> str:
+    """Changes whenever the same bytes might give other records."""
+    digests = [rules and rules.digest for rules in rules_for(task, link)]
+    return xxh3_64_hexdigest(
+        _sorted_json([__version__, task.spider, digests, link.row, is_leaf(link)])
+    )
+
+
+class Reading:
+    def __init__(self, task: Task, page: Page) -> None:
+        self.task, self.page, self.link = task, page, page.link
+        self.lists, self.detail = rules_for(task, page.link)
+        self.has_fields = bool(self.detail and self.detail.fields)
+
+    @cached_property
+    def doc(self) -> Document:
+        return Document(self.link.url, self.page.body, self.page.headers.get("content-type", ""))
+
+    @property
+    def lists_something(self) -> bool:
+        """Whether the `list` rules find a link or a row."""
+        entries = self.lists and entries_of(self.lists, self.doc, self.has_fields)
+        return bool(entries and (entries.details or entries.records))
+
+    @property
+    def rows(self) -> list[dict[str, Any]]:
+        """The rows that the `list` rules take for whole records."""
+        if self.link.kind is Kind.DETAIL or not self.lists:
+            return []
+        return entries_of(self.lists, self.doc, self.has_fields).records
+
+    @property
+    def may_be_record(self) -> bool:
+        """False for a page that is known to be a list, a sitemap or a feed."""
+        link = self.link
+        if link.kind is not Kind.PAGE:
+            return link.kind is Kind.DETAIL
+        is_first_list = self.lists and not link.depth and (link.search or self.lists_something)
+        return not (indexes.index_kind(self.doc, link) or is_first_list)
+
+    def index(self, *, any_host: bool) -> Listing | None:
+        """The links of a sitemap or feed that no rule reads. None for any other page."""
+        kind = indexes.index_kind(self.doc, self.link)
+        if not kind or self.lists_something:
+            return None
+        if kind is Kind.FEED:
+            return indexes.read_feed(self.task, self.doc, self.link)
+        return indexes.read_sitemap(self.task, self.doc, self.link, any_host=any_host)

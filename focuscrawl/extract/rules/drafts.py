@@ -1,0 +1,78 @@
+"""Makes drafts of a page's or a row's fields, by the task's rules."""
+
+from collections import Counter
+from collections.abc import Sequence
+from typing import Any
+
+import msgspec
+from xxhash import xxh3_64_hexdigest
+
+from focuscrawl.extract.document import Document
+from focuscrawl.extract.rules import fast
+from focuscrawl.extract.rules.lists import reads_page
+from focuscrawl.extract.rules.pick import Picker
+from focuscrawl.model.link import Link
+from focuscrawl.model.record import Draft
+from focuscrawl.model.rules import DetailRules, Rule
+from focuscrawl.model.selectors import compile_css
+
+_MAX_PLANS = 1000
+_plans: dict[str, fast.Plan] = {}
+
+
+def page_draft(detail: DetailRules | None, doc: Document, link: Link) -> tuple[Draft, list[str]]:
+    """What the rules find over what the list's row said, and the fields found in the page."""
+    rules = detail.fields if detail else {}
+    found = Picker(doc, _plan(detail)).fields(rules) if detail else {}
+    row = link.row or {}
+    sources = dict.fromkeys(row, "list row") | {name: _source(rules[name]) for name in found}
+    draft = Draft(doc.url, row | found, sources)
+    draft.url = _pop_url(draft) or doc.url
+    return draft, [name for name in found if reads_page(rules[name])]
+
+
+def row_drafts(
+    link: Link, rows: list[dict[str, Any]], known_by: Sequence[str] | None = None
+) -> list[Draft]:
+    """One for each row. A row with no URL or `id` of its own is identified by the fields
+    `known_by`, or without those by all that it holds."""
+    drafts = []
+    urls = Counter(str(row.get("url")) for row in rows)
+    for row in rows:
+        draft = Draft(link.url, dict(row), dict.fromkeys(row, "list row"))
+        url = _pop_url(draft)
+        # A row moves from page to page, so without a URL its record goes by the list's first.
+        draft.url = url or (link.state or {}).get("list", {}).get("url") or link.url
+        if url is None or (urls[url] > 1 and (not known_by or "id" in row)):
+            draft.key = _key(row, known_by)
+        drafts.append(draft)
+    return drafts
+
+
+def _key(row: dict[str, Any], known_by: Sequence[str] | None) -> str:
+    if "id" in row:
+        return str(row["id"])
+    own = {name: row.get(name) for name in known_by} if known_by else row
+    return xxh3_64_hexdigest(msgspec.json.encode(own, order="sorted"))
+
+
+def _pop_url(draft: Draft) -> str | None:
+    draft.sources.pop("url", None)
+    url = draft.fields.pop("url", None)
+    return url[0] if isinstance(url, list) else url
+
+
+def _source(rule: Rule) -> str:
+    selector = rule.css or rule.xpath or rule.jmespath or rule.regex or rule.template
+    return f"rule {selector or rule.model_dump_json(exclude_defaults=True)}"
+
+
+def _plan(detail: DetailRules) -> fast.Plan:
+    if (plan := _plans.get(detail.digest)) is None:
+        if len(_plans) >= _MAX_PLANS:
+            _plans.clear()
+        rules = [part for rule in detail.fields.values() for part in rule.walk()]
+        # One XPath needs the whole tree, and then a scan would only be more work.
+        texts = [] if any(rule.xpath for rule in rules) else [r.css for r in rules if r.css]
+        plan = _plans[detail.digest] = fast.Plan(css for text in texts for css in compile_css(text))
+    return plan
