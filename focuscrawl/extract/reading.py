@@ -37,7 +37,7 @@ def extraction_digest(task: Task, link: Link) -> str:
     """Changes whenever the same bytes might give other records."""
     digests = [rules and rules.digest for rules in rules_for(task, link)]
     return xxh3_64_hexdigest(
-        _sorted_json([__version__, task.spider, digests, link.row, is_leaf(link)])
+        _sorted_json([__version__, task.spider, digests, link.row, link.hints, is_leaf(link)])
     )
 
 

@@ -33,6 +33,15 @@ class Way(StrEnum):
     SITE_API = "site API"
 
 
+class Hints(msgspec.Struct, array_like=True, omit_defaults=True, frozen=True):
+    """What the way to a job's page said of it. The page's own values go before these."""
+
+    title: str = ""  # of its row in the list, as are the place and the date
+    location: str = ""
+    site: str = ""  # what the home page calls the site
+    date_posted: str = ""  # never "3 days ago", which would change while the page doesn't
+
+
 class Link(msgspec.Struct, omit_defaults=True):
     """Names are one letter on the wire, as Redis holds millions of these."""
 
@@ -48,6 +57,7 @@ class Link(msgspec.Struct, omit_defaults=True):
 
     # Set by extraction.
     row: dict[str, Any] | None = field(default=None, name="r")  # a list row's raw fields
+    hints: Hints | None = field(default=None, name="i")
     search: str | None = field(default=None, name="s")  # the search that led here
     board: str | None = field(default=None, name="o")  # the hosted board whose rules read it
     state: dict[str, Any] | None = field(default=None, name="t")  # passed from page to next page
