@@ -1,18 +1,22 @@
 """Asks each source in turn, and decides whether the page is a job."""
 
+from collections.abc import Mapping
 from typing import Any
+
+from selectolax.lexbor import LexborHTMLParser
 
 from focuscrawl.extract.document import Document
 from focuscrawl.extract.job import verdict
 from focuscrawl.extract.job.company import find_company
 from focuscrawl.extract.job.description import as_html, find_description
 from focuscrawl.extract.job.embedded import find_embedded, page_data
-from focuscrawl.extract.job.found import Facts, Found
+from focuscrawl.extract.job.found import Facts, Found, stated
 from focuscrawl.extract.job.head import Head, fold, language
 from focuscrawl.extract.job.jsonld import Posting, find_postings
 from focuscrawl.extract.job.layout import Layout
 from focuscrawl.extract.job.microdata import find_microdata
 from focuscrawl.extract.job.pairs import find_pairs
+from focuscrawl.extract.job.posting import join_sections
 from focuscrawl.extract.job.title import find_title, locate
 from focuscrawl.extract.job.visible import Visible
 from focuscrawl.model.record import Draft
@@ -21,7 +25,41 @@ from focuscrawl.model.record import Draft
 CORE = ("title", "company", "location", "description", "salary", "date_posted")
 
 
-def read_job(doc: Document, given: dict[str, Any], expected: bool) -> Draft | None:
+def read_advert(
+    url: str,
+    given: dict[str, Any] | None = None,
+    *,
+    html: str = "",
+    text: str = "",
+    hints: Mapping[str, str] | None = None,
+) -> Draft:
+    """The `given` fields and what one advert's HTML or plain text adds. Nothing is judged.
+
+    With neither, the given description is read.
+    """
+    given = {name: value for name, value in (given or {}).items() if stated(value)}
+    found = Found(given, url)
+    source = html or text or found.text("description")
+    markup = html or join_sections([source, " "])
+    layout = Layout(tree := LexborHTMLParser(markup))
+    found.lang = language(b"", url, found.text("title") + source[:300])
+    if layout.lines:
+        found.offer("description", markup, "main text")
+        body = range(len(layout.lines))
+        page = Visible(layout, Head(tree), find_pairs(layout), found, None, body)
+        find_company(page)
+        page.fill()
+    return Draft(url, found.fields | given, found.sources, lang=found.lang)
+
+
+def site_name(doc: Document) -> str:
+    """What a home page calls its site; empty if it doesn't say."""
+    return Head(doc.tree).site if doc.format == "html" else ""
+
+
+def read_job(
+    doc: Document, given: dict[str, Any], expected: bool, hints: Mapping[str, str] | None = None
+) -> Draft | None:
     """The page's raw job fields, less those in `given`; None if it isn't one job's page.
 
     `expected` says that the link was taken for a job's, so less evidence will do.

@@ -1,0 +1,33 @@
+"""One spelling for the names that are looked up in a table."""
+
+import re
+import unicodedata
+from functools import cache
+from pathlib import Path
+
+DATA = Path(__file__).with_name("data")
+
+_NOT_LETTER = re.compile(r"[\W_]+")
+_SAINT = re.compile(r"\b(?:sainte?|sankt|ste)\b")
+_FORT = re.compile(r"\bft\b")
+_STROKED = str.maketrans({"ł": "l", "ø": "o", "đ": "d", "ı": "i", "æ": "ae", "œ": "oe", "ð": "d"})
+HAN = re.compile("[\u3400-\u9fff]")
+
+
+@cache
+def _simpler() -> dict[int, int]:
+    traditional, simple = (DATA / "simplified.txt").read_text("utf-8").splitlines()[-2:]
+    return str.maketrans(traditional, simple)
+
+
+def simplified(text: str) -> str:
+    """The text with its traditional Chinese characters simplified, one for one."""
+    return text.translate(_simpler()) if not text.isascii() and HAN.search(text) else text
+
+
+def place_key(name: str) -> str:
+    """A place's name without case, accents, spaces or marks: "St. Gallen" is "Sankt Gallen"."""
+    name = name.casefold()
+    if not name.isascii():
+        name = unicodedata.normalize("NFKD", simplified(name).translate(_STROKED))
+    return _NOT_LETTER.sub("", _FORT.sub("fort", _SAINT.sub("st", name)))
