@@ -7,6 +7,7 @@ from xxhash import xxh3_64_hexdigest
 
 from focuscrawl import __version__
 from focuscrawl.model.link import Link
+from focuscrawl.model.source import Source
 
 ROBOTS_AGENT = "focuscrawl"
 USER_AGENT = f"{ROBOTS_AGENT}/{__version__} (a focused crawler that obeys robots.txt)"
@@ -32,3 +33,4 @@ class Page(msgspec.Struct):
     fetched_at: datetime  # aware, UTC, whole milliseconds, by Redis's clock
     extraction_digest: str = ""  # a digest of the rules and the row that it was read with
     leaf: bool = False  # no link was taken from it, so a 304 needs no stored body
+    source: Source | None = None  # the one that `link.source` numbers; it isn't stored
