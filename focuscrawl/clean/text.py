@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from collections.abc import Callable
 from html import unescape
 from html.entities import html5
 
@@ -60,7 +61,8 @@ _HIGHLIGHT = re.compile(r"<(em|mark|span|font|strong|b)(?:\s[^<>]*+)?>([^<]*+)</
 _PARAGRAPHS = ("p", "h1", "h2", "h3", "h4", "h5", "h6", "table", "blockquote", "section", "article",
                "dl", "hr", "pre", "figure", "header", "footer")  # fmt: skip
 _LINES = ("div", "tr", "dt", "dd", "li", "ul", "ol", "address", "caption", "main", "aside", "nav",
-          "form", "center", "summary", "details", "figcaption", "fieldset", "br")  # fmt: skip
+          "form", "center", "summary", "details", "figcaption", "fieldset", "br",
+          "option")  # fmt: skip
 _BREAKS = {
     slash + name: size
     for size, names in ((2, _PARAGRAPHS), (1, _LINES), (0, ("td", "th")))
@@ -124,7 +126,7 @@ def html_to_text(html: str, *, unescape: bool = True) -> str:
     parts = _TAG.split(_HIDDEN.sub("", _regular(html)))
     if not any(tag.lower() in _BREAKS for tag in parts[1::2]):
         return clean_lines(_decode("".join(parts[::2])))
-    return _lay_out(parts)
+    return lay_out(parts, _unescaped)
 
 
 def _is_escaped(html: str) -> bool:
@@ -135,8 +137,12 @@ def _is_escaped(html: str) -> bool:
     return escaped > 0 and (escaped > html.count("<") or not _MARKUP.search(html))
 
 
-def _lay_out(parts: list[str]) -> str:
-    """Join text and tag names, which alternate, into lines."""
+def _unescaped(text: str) -> str:
+    return _regular(_decode(text)) if "&" in text else text
+
+
+def lay_out(parts: list[str], mend: Callable[[str], str] = str, *, bullets: bool = True) -> str:
+    """Join texts and tag names ("p", "/p"), which alternate, into lines that `mend` has seen."""
     out: list[str] = []
     lists: list[int] = []  # for each open list, its next number, or 0 if it has bullets
     line, gap, marker, in_pre = [parts[0]], 0, "", False
@@ -146,10 +152,7 @@ def _lay_out(parts: list[str]) -> str:
         if not size:
             line.append(after if size is None else " " + after)
             continue
-        text = "".join(line)
-        line = [after]
-        if "&" in text:
-            text = _regular(_decode(text))
+        text, line = mend("".join(line)), [after]
         if text:
             text = text.strip("\r\n").rstrip() if in_pre else " ".join(text.split())
         if text:
@@ -159,7 +162,7 @@ def _lay_out(parts: list[str]) -> str:
             gap, marker = 0, ""
         if tag in ("br", "/br"):
             size = min(gap + 1, 2)
-        elif tag == "li":
+        elif tag == "li" and bullets:
             number = lists[-1] if lists else 0
             indent = "  " * min(len(lists) - 1, _MAX_INDENT)
             marker = f"{indent}{number}. " if number else f"{indent}- "

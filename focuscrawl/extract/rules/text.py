@@ -1,43 +1,13 @@
 """The text, HTML or link that an lxml element stands for."""
 
-import re
 from typing import Any
 
 from lxml import etree
 
+from focuscrawl.clean.text import lay_out
+
 _HIDDEN = frozenset(("script", "style", "template"))
 _EMPHASIS = frozenset(("b", "strong", "em", "i", "u", "mark", "font", "sup", "sub", "code", "abbr"))
-_BREAKS = {
-    **dict.fromkeys(("td", "th"), " "),
-    **dict.fromkeys(("br", "li", "tr", "dt", "dd", "option", "div", "figcaption"), "\n"),
-    **dict.fromkeys(
-        [
-            "p",
-            "h1",
-            "h2",
-            "h3",
-            "h4",
-            "h5",
-            "h6",
-            "ul",
-            "ol",
-            "dl",
-            "table",
-            "pre",
-            "blockquote",
-            "section",
-            "article",
-            "header",
-            "footer",
-            "hr",
-        ],
-        "\n\n",
-    ),
-}
-_MARK = {" ": " ", "\n": "\x01", "\n\n": "\x02"}  # unlike white space, these survive collapsing
-_MARKS = {tag: _MARK[gap] for tag, gap in _BREAKS.items()}
-_GAP = re.compile("[\x01\x02][ \x01\x02]*")
-_KEPT_SPACE = str.maketrans({"\n": "\x03", " ": "\x04", "\t": "\x04" * 4})
 _LINK = etree.XPath("(.//a/@href | ancestor::a/@href)[1]", smart_strings=False)
 
 
@@ -47,28 +17,18 @@ def text_of(element: Any, skip: frozenset[Any] | set[Any] = frozenset()) -> str:
         return str(element.text or "").strip()
     if not len(element):
         return " ".join((element.text or "").split())
-    pieces: list[str] = []
-    preformatted = 0
+    parts = [""]
     walk = etree.iterwalk(element, events=("start", "end", "comment", "pi"))
     for event, node in walk:
-        tag = node.tag
-        if event == "start":
-            if (tag in _HIDDEN or node in skip) and node is not element:
-                walk.skip_subtree()
-                text = None
-            else:
-                text = node.text
-            preformatted += tag == "pre"
+        if event != "start":
+            tail = None if node is element else node.tail
+            parts += (f"/{node.tag}" if event == "end" and node.tag != "br" else "", tail or "")
+        elif (node.tag in _HIDDEN or node in skip) and node is not element:
+            walk.skip_subtree()
+            parts += (node.tag, "")
         else:
-            preformatted -= tag == "pre"
-            text = None if node is element else node.tail
-        if tag in _MARKS:
-            pieces.append(_MARKS[tag])
-        if text:
-            pieces.append(text.translate(_KEPT_SPACE) if preformatted else text)
-    text = " ".join("".join(pieces).split()).replace(" \x01", "\x01").replace(" \x02", "\x02")
-    text = _GAP.sub(lambda gap: "\n\n" if "\x02" in gap[0] else "\n", text)
-    return re.sub("\n{3,}", "\n\n", text.replace("\x03", "\n").replace("\x04", " ")).strip()
+            parts += (node.tag, node.text or "")
+    return lay_out(parts, bullets=False)
 
 
 def own_text_of(element: Any) -> str:
