@@ -1,18 +1,16 @@
 """A page's bytes, decoded and parsed only as far as someone asks."""
 
-import json
 import re
 import zlib
 from functools import cached_property
 from html.entities import html5
 from typing import TYPE_CHECKING, Any
 
-import msgspec
 from frostwork import _frostwork as frost
 from lxml import etree
 from selectolax.lexbor import LexborHTMLParser
 
-from focuscrawl.extract import charset
+from focuscrawl.extract import charset, loose_json
 from focuscrawl.extract.nesting import TOO_DEEP, check_nesting
 from focuscrawl.model.errors import PageError
 from focuscrawl.model.page import MAX_BODY_BYTES, MAX_LINKS
@@ -243,28 +241,11 @@ class Document:
     @cached_property
     def json(self) -> Any:
         try:
-            try:
-                return msgspec.json.decode(self._json_source)
-            except ValueError:
-                return loose_json(self._json_source.decode())[0]
+            return loose_json.parse(self._json_source)
         except RecursionError:
             raise PageError(TOO_DEEP) from None
         except ValueError as error:
             raise PageError(f"the page is not valid JSON: {error}") from None
-
-
-_LOOSE = json.JSONDecoder(strict=False, parse_constant=lambda _: None)
-_SURROGATE = re.compile(r"\\u[dD][89a-fA-F]")
-
-
-def loose_json(text: str, start: int | None = None) -> tuple[Any, int]:
-    """A value and its end, despite raw newlines, NaN and halves of surrogate pairs."""
-    value, end = (
-        (_LOOSE.decode(text), len(text)) if start is None else _LOOSE.raw_decode(text, start)
-    )
-    if _SURROGATE.search(text, start or 0, end):  # no store takes a lone one
-        value = json.loads(json.dumps(value, ensure_ascii=False).encode(errors="replace"))
-    return value, end
 
 
 def _local(name: str) -> str:

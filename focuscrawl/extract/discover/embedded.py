@@ -1,6 +1,5 @@
 """Links in JSON: a JSON document, JSON-LD, and the data that a page's scripts start from."""
 
-import json
 import re
 from collections.abc import Iterator
 from typing import Any
@@ -9,12 +8,11 @@ from focuscrawl.extract.discover import words
 from focuscrawl.extract.discover.addresses import spaced
 from focuscrawl.extract.discover.anchors import MAX_ANCHORS, Anchor, address_of
 from focuscrawl.extract.document import Document
+from focuscrawl.extract.loose_json import values_in
 
 MAX_VALUES = 200_000
-MAX_FAILURES = 20  # a failed attempt may read the rest of its script
 
 _HAS_LINKS = re.compile(r'(?:url|URL|Url|uri|href|Href|link|Link|path|Path|@id|item)\\?"\s*:')
-_START = re.compile(r'[=(:,]\s{0,20}(?=\{\s{0,80}"|\[\s{0,80}\{\s{0,80}")|JSON\.parse\((?=")')
 _URL_KEY = re.compile(r"(?:url|uri|href|link|path|^@id|^item)$")
 _NOT_THE_PAGE = re.compile(r"logo|image|img|icon|photo|avatar|compan|employer|share|api|video")
 _TITLE_KEY = re.compile(
@@ -22,17 +20,6 @@ _TITLE_KEY = re.compile(
     r"|(?:text|position|headline|titel|titre)$"
 )
 _NEXT_KEY = re.compile(r"next(?:[_-]?page)?(?:[_-]?(?:url|link|href))?$")
-_decode = json.JSONDecoder(strict=False).raw_decode
-
-
-def _values_in(script: str) -> Iterator[Any]:
-    script, at, failures = "=" + script.strip(), 0, 0
-    while failures < MAX_FAILURES and (start := _START.search(script, at)):
-        try:
-            value, at = _decode(script, start.end())
-            yield _decode(value)[0] if isinstance(value, str) else value
-        except (ValueError, RecursionError):
-            at, failures = max(at, start.end()), failures + 1
 
 
 def data_of(doc: Document) -> list[Any]:
@@ -42,7 +29,7 @@ def data_of(doc: Document) -> list[Any]:
     texts = [node.text() for node in doc.tree.css("script:not([src])")]
     for node in doc.tree.css("[data-props], [data-react-props], [data-page]"):
         texts += (value for value in node.attributes.values() if value and value[0] in "[{")
-    return [value for text in texts if _HAS_LINKS.search(text) for value in _values_in(text)]
+    return [value for text in texts if _HAS_LINKS.search(text) for value in values_in(text)]
 
 
 def _objects(data: list[Any]) -> Iterator[tuple[tuple[str, ...], dict[str, Any]]]:

@@ -10,8 +10,8 @@ from selectolax.lexbor import LexborHTMLParser
 from focuscrawl.extract.job import words
 from focuscrawl.extract.job.found import Facts
 from focuscrawl.extract.job.jsonld import Posting, postings_in
-from focuscrawl.extract.job.loose_json import loads, read_value
 from focuscrawl.extract.job.posting import date_of, join_sections, line_of, pay_of, text_of
+from focuscrawl.extract.loose_json import loads, values_in
 
 MAX_TEXT = 2_000_000
 MAX_NODES = 50_000
@@ -44,9 +44,6 @@ _MORE = ("responsibilities", "requirement", "requirements", "qualifications", "j
 _TITLES = frozenset(KEYS["title"])
 _HAS_TEXT = re.compile(r"escri(?:ption|be)|[jJ]ob_?[dD]e|[pP]ositionDe|esponsibilit|content\\?\"")
 _HAS_JOB = re.compile(r"[jJ]ob|[pP]osition|[pP]osting|[vV]acanc|[oO]ffer|Post")
-_START = re.compile(
-    r"""JSON\.parse\(\s*(?=["'])|(?:[=(]|return)\s*(?=\{\s*["'\w$]{1,60}\s*:|\[\s*[{\d])"""
-)
 _IN_ATTRIBUTES = "[data-props], [data-page], [data-react-props], [data-state], [data-job], [props]"
 _SURROGATE = re.compile("[\ud800-\udfff]")
 
@@ -65,7 +62,7 @@ def page_data(tree: LexborHTMLParser) -> list[Any]:
         text = text.strip()
         if text.startswith(("{&q", "{&#")):
             text = html.unescape(text.replace("&q;", '"'))
-        values += loads(text) if text.startswith(("{", "[")) else _in_script(text)
+        values += loads(text) if text.startswith(("{", "[")) else values_in(text, partial=True)
     return values
 
 
@@ -75,18 +72,6 @@ def _texts(tree: LexborHTMLParser) -> Iterator[str]:
             yield script.text()
     for node in tree.css(_IN_ATTRIBUTES + ', input[type="hidden"][value^="{"]')[:100]:
         yield from (value for value in node.attributes.values() if value and value[0] == "{")
-
-
-def _in_script(text: str) -> Iterator[Any]:
-    at = 0
-    while start := _START.search(text, at):
-        rest = text[start.end() :].rstrip("; \n") if at == 0 and "\n" not in text else ""
-        if rest.startswith('{"') and rest.endswith("}"):  # one assignment: the fast decoder's case
-            yield from loads(rest)
-            return
-        value, end = read_value(text, start.end())
-        at = max(end, start.end())
-        yield value
 
 
 def find_embedded(values: list[Any]) -> tuple[list[Posting], list[Facts]]:

@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from typing import Any
 
 from focuscrawl.extract.job.found import Facts
-from focuscrawl.extract.job.loose_json import loads
 from focuscrawl.extract.job.posting import Ids, read_posting, text_of
+from focuscrawl.extract.loose_json import loads
 
 MAX_BLOCKS = 200
 MAX_NODES = 20_000

@@ -10,8 +10,8 @@ from typing import Any
 from lxml import etree
 
 from focuscrawl.extract.document import Document, check_count
+from focuscrawl.extract.loose_json import values_in
 from focuscrawl.extract.rules import fast
-from focuscrawl.extract.rules.scripts import json_values
 from focuscrawl.extract.rules.template import as_text, fill
 from focuscrawl.extract.rules.text import html_of, link_of, own_text_of, text_of
 from focuscrawl.model.errors import PageError
@@ -175,7 +175,7 @@ class Picker:
             else:
                 root = self.doc.root if row is PAGE else row
                 scripts = [script.text or "" for script in root.iter("script")]
-            self.doc.memo[key] = [data for text in scripts for data in json_values(str(text))]
+            self.doc.memo[key] = [data for text in scripts for data in values_in(str(text))]
         return list(self.doc.memo[key])
 
     def _markup(self, rule: Rule, row: Any, want: Want) -> Iterator[Any]:

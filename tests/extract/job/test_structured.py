@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 from focuscrawl.extract.document import Document
 from focuscrawl.extract.job import read_job
-from focuscrawl.extract.job.loose_json import loads
+from focuscrawl.extract.loose_json import loads
 from tests.support.jobpages import DUTIES, URL, page, read, record
 
 JOB = {
