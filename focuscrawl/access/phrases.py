@@ -8,7 +8,7 @@ from contextlib import suppress
 
 from scrapy.http import Response
 
-from focuscrawl.extract.charset import decode
+from focuscrawl.model.charset import decode
 
 _TAG = re.compile(r"<[^<>]*>")
 

@@ -29,9 +29,10 @@ def push(
 ) -> None:
     """Add URLs to the task's run, or start a run with them."""
     from focuscrawl.manager import control
+    from focuscrawl.model.charset import decode_file
 
     if urls == ["-"]:
-        lines = sys.stdin.buffer.read().decode("utf-8-sig", "surrogateescape").splitlines()
+        lines = decode_file(sys.stdin.buffer.read())[0].split("\n")
         urls = [line for line in lines if line.strip()]
     with open_cluster() as cluster:
         control.push(cluster, task, urls)

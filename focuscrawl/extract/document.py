@@ -6,12 +6,14 @@ from functools import cached_property
 from html.entities import html5
 from typing import TYPE_CHECKING, Any
 
-from frostwork import _frostwork as frost
+import frostwork
+from frostwork.encoding import bom_encoding
 from lxml import etree
 from selectolax.lexbor import LexborHTMLParser
 
-from focuscrawl.extract import charset, loose_json
+from focuscrawl.extract import loose_json
 from focuscrawl.extract.nesting import TOO_DEEP, check_nesting
+from focuscrawl.model import charset
 from focuscrawl.model.errors import PageError
 from focuscrawl.model.page import MAX_BODY_BYTES, MAX_LINKS
 from focuscrawl.model.urls import resolve
@@ -136,7 +138,7 @@ class Document:
         if head.startswith(tuple(_SIGNATURES)):
             return next(kind for mark, kind in _SIGNATURES.items() if head.startswith(mark))
         controls = len(head) - len(head.translate(None, _CONTROLS))
-        if controls * 50 > len(head) and not (charset.marked(head) or _MARKUP.search(head)):
+        if controls * 50 > len(head) and not (bom_encoding(head) or _MARKUP.search(head)):
             return "binary data"
         return None
 
@@ -146,7 +148,7 @@ class Document:
             raise PageError(f"not a web page: {self._binary}")
 
     @cached_property
-    def _decoded(self) -> tuple[str, str | None]:
+    def _decoded(self) -> tuple[str, str]:
         self.check()
         return charset.decode(self._bytes, self.content_type, self.url)
 
@@ -156,13 +158,10 @@ class Document:
 
     @cached_property
     def utf8(self) -> bytes:
-        """The text as valid UTF-8; the body itself when it already is."""
+        """The text as valid UTF-8."""
         self.check()
         body = self._bytes
-        if body.isascii() and b"\x1b" not in body and b"\0" not in body[:2]:
-            return body
-        text, found = self._decoded
-        return text.encode() if found else body
+        return body if body.isascii() and b"\x1b" not in body else self.text.encode()
 
     @cached_property
     def html(self) -> bytes:
@@ -175,14 +174,16 @@ class Document:
         """What links are relative to."""
         if self.format != "html" or not _BASE.search(self.utf8):
             return self.url
-        hrefs = frost.extract(self.html, ["base::attr(href)"], "utf-8")[0]
+        hrefs = frostwork.extract(self.html, ["base::attr(href)"], "utf-8")[0]
         return (hrefs and resolve(self.url, hrefs[0])) or self.url
 
     @cached_property
     def _query_charset(self) -> str:
         if self.format != "html":
             return "utf-8"
-        return charset.query_charset(self._bytes, self.content_type, self._decoded[1])
+        if self._bytes.isascii():  # the bytes fit any charset, so the label holds
+            return charset.browser_charset(self._bytes, self.content_type)
+        return self._decoded[1]
 
     def charset_for(self, href: str) -> str:
         """The `encoding` to resolve one of the page's links with."""

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable
 from functools import lru_cache
 
-from frostwork import _frostwork as frost
+import frostwork
 
 from focuscrawl.extract.document import Document, check_count
 from focuscrawl.extract.listing import Listing, child_of
@@ -23,11 +23,11 @@ _FILE = re.compile(
     re.IGNORECASE,
 )
 _HOST = re.compile(r"(?<=://)[^/?]*")
-_LINKS = frost.Plan(
-    ["a::attr(href), area::attr(href), frame::attr(src), iframe::attr(src)",
-     "meta[http-equiv]::attr(content)"],
-    [],
-)  # fmt: skip
+_LINKS = (
+    frostwork.Page()
+    .field_all("hrefs", "a::attr(href), area::attr(href), frame::attr(src), iframe::attr(src)")
+    .field_all("metas", "meta[http-equiv]::attr(content)")
+)
 _REFRESH = re.compile(r"\s*[\d.]+\s*[;,]\s*url\s*=\s*['\"]?([^'\"]+)", re.IGNORECASE)
 _LONGEST_CACHED = 300
 
@@ -92,7 +92,7 @@ _resolve = lru_cache(maxsize=20_000)(resolve)
 
 
 def _page_urls(doc: Document) -> Iterable[str]:
-    hrefs, metas = _LINKS.extract(doc.html, "utf-8")
+    hrefs, metas = _LINKS.extract(doc.html, "utf-8").to_dict().values()
     hrefs += [match[1] for match in map(_REFRESH.match, metas) if match]
     targets = dict.fromkeys(href.partition("#")[0].strip() for href in hrefs)
     check_count(len(targets))

@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import NamedTuple
 from urllib.parse import quote, unquote
 
-from focuscrawl.model.textfile import decode
+from focuscrawl.model.charset import decode_file
 from focuscrawl.model.variables import VARIABLE, check_variables, expand
 
 MAX_FILE_BYTES = 2 * 1024 * 1024
@@ -90,7 +90,7 @@ def read_proxy_file(name: str, folder: Path | None) -> list[str]:
     if len(data) > MAX_FILE_BYTES:
         raise ValueError(f"the file {name} is larger than 2 MiB")
     proxies = []
-    for number, line in enumerate(decode(data)[0].split("\n"), 1):
+    for number, line in enumerate(decode_file(data)[0].split("\n"), 1):
         if line := re.sub(r"(^|\s)#.*", "", line).strip():
             try:
                 proxies.append(check_proxy(line))

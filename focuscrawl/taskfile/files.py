@@ -11,6 +11,7 @@ from typing import Any
 import yaml
 from pydantic import ValidationError
 
+from focuscrawl.model.charset import decode_file
 from focuscrawl.model.errors import InputError
 from focuscrawl.model.problems import (
     REQUIRED,
@@ -24,7 +25,6 @@ from focuscrawl.model.problems import (
 from focuscrawl.model.rules import Rule
 from focuscrawl.model.seeds import SeedFile
 from focuscrawl.model.task import Task
-from focuscrawl.model.textfile import decode
 from focuscrawl.taskfile.schema import SEED_KEYS, Shape, task_schema
 from focuscrawl.taskfile.seedfile import read_seed_file
 from focuscrawl.taskfile.yamltext import Document, YamlError, key_text
@@ -62,7 +62,7 @@ def load_task(path: Path | str) -> tuple[Task, list[str]]:
         raise TaskFileError(str(path), [problem]) from None
     if len(data) > MAX_FILE_BYTES:
         raise TaskFileError(str(path), [Problem(None, "", _TOO_LARGE)])
-    text, guess = decode(data)
+    text, guess = decode_file(data)
     task, warnings = parse_task(text, str(path), path.parent)
     if guess:
         warnings.insert(0, f"{path}: not UTF-8, so it was read as {guess}")

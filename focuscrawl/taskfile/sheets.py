@@ -10,8 +10,8 @@ from dataclasses import dataclass
 from posixpath import basename, dirname, join, normpath
 from xml.etree import ElementTree
 
+from focuscrawl.model.charset import decode_file
 from focuscrawl.model.errors import InputError
-from focuscrawl.model.textfile import decode
 
 MAX_UNPACKED_BYTES = 1024**3
 MAX_CELLS = 50_000_000  # of a sheet's used range, which the reader holds whole
@@ -48,10 +48,10 @@ def read_sheets(data: bytes, tabular: bool, is_url: Callable[[str], bool]) -> li
     """The content decides the format, as files get misnamed. `tabular`: columns are expected."""
     if data.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
         return _workbook(data)
-    text, guess = decode(data)
+    text, guess = decode_file(data)
     text = text.rstrip("\0").replace("\0", "\ufffd")  # it spoils only its own cell
     if text.count("\ufffd") > max(8, len(text) // 20):
-        raise InputError("not a spreadsheet or text; save it as .xlsx or .csv")
+        raise InputError("not a spreadsheet or text; save it as .xlsx, or as .csv in UTF-8")
     if re.match(r"\s*(?:<(?:!doctype|html|table|\?xml)|\{\\rtf|%PDF)", text, re.IGNORECASE):
         raise InputError("a web page or a document, not a spreadsheet; save it as .xlsx or .csv")
     delimiter = _delimiter(text, tabular, is_url)

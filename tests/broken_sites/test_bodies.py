@@ -134,8 +134,8 @@ def test_charsets(crawl, site, spider):
     body = page(title) + "<p>负责分布式爬虫系统的设计与开发，要求三年以上工作经验。</p>"
     cases = {
         "/missing": (body.encode("gbk"), "text/html"),
-        "/wrong": (body.encode("gbk"), "text/html; charset=utf-8"),
-        "/wrong-too": (body.encode(), "text/html; charset=iso-8859-1"),
+        "/stray-byte": (body.encode() + b"\xff", "text/html; charset=utf-8"),
+        "/wrong": (body.encode(), "text/html; charset=iso-8859-1"),
         "/unknown": (body.encode(), "text/html; charset=klingon"),
         "/wide": (body.encode("utf-16"), "text/html"),
         "/find?q=%B1%B1%BE%A9": (body.encode(), "text/html"),

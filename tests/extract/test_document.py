@@ -13,13 +13,16 @@ CHINESE = "我们正在招聘爬虫工程师，负责数据采集系统的设计
     ("text", "codec", "label"),
     [
         (CHINESE, "utf-8", "gbk"),
-        (CHINESE, "gbk", "utf-8"),
-        (CHINESE, "gbk", "iso-8859-1"),
+        (CHINESE, "utf-8-sig", "iso-8859-1"),
+        (CHINESE, "gbk", ""),
+        (CHINESE, "gbk", "klingon"),
+        ("请先登录", "gbk", "gb2312"),
+        ("求人", "iso2022_jp", "iso-2022-jp"),
         (CHINESE + "𠀀", "gb18030", "gb2312"),
         (CHINESE, "utf-16", "gbk"),
         ("我們正在招聘軟體工程師，負責資料系統的設計與開發。", "big5", ""),
         ("私たちはエンジニアを募集しています。", "shift_jis", ""),
-        ("Zürich café – 50 €", "cp1252", "utf-8"),
+        ("Zürich café – 50 €", "cp1252", "iso-8859-1"),
     ],
 )
 def test_charset(text, codec, label):

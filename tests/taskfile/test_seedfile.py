@@ -42,15 +42,29 @@ def test_text_files(tmp_path, name, text):
     assert load(tmp_path, name, text) == ([A, B], [])
 
 
-@pytest.mark.parametrize("encoding", ["gbk", "utf-16", "utf-16-le", "utf-8-sig"])
+@pytest.mark.parametrize("encoding", ["gbk", "utf-16", "utf-8-sig"])
 def test_encodings(tmp_path, encoding):
     assert load(tmp_path, "s.csv", f"网址\n{A}\n{B}".encode(encoding))[0] == [A, B]
 
 
-def test_western_text_is_not_taken_for_chinese(tmp_path):
-    urls, warnings = load(tmp_path, "s.txt", f"{A}/München".encode("cp1252"))
-    assert urls == [f"{A}/München"]
-    assert warnings == ["s.txt: not UTF-8, so it was read as Windows-1252"]
+@pytest.mark.parametrize(
+    ("path", "codec", "name"),
+    [
+        ("München", "cp1252", "windows-1252"),
+        ("вакансии/инженер", "cp1251", "windows-1251"),
+        ("採用情報/エンジニア", "shift_jis", "Shift_JIS"),
+        ("人才招募/軟體工程師", "big5", "Big5"),
+    ],
+)
+def test_an_older_charset_is_guessed_and_reported(tmp_path, path, codec, name):
+    urls, warnings = load(tmp_path, "s.txt", f"{A}/{path}\n".encode(codec))
+    assert urls == [f"{A}/{path}"]
+    assert warnings == [f"s.txt: not UTF-8, so it was read as {name}"]
+
+
+def test_utf16_without_a_byte_order_mark_is_refused(tmp_path):
+    with pytest.raises(TaskFileError, match="in UTF-8"):
+        load(tmp_path, "s.csv", f"URL\n{A}\n".encode("utf-16-le"))
 
 
 def test_bad_rows_are_reported_by_number(tmp_path):

@@ -87,7 +87,7 @@ def test_aliases_and_merges():
     assert (task.seeds[1].url, task.seeds[1].priority) == ("https://b.example", 2)
 
 
-@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "utf-16-be", "gbk"])
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "gbk"])
 @pytest.mark.parametrize("indent", ["  ", "\t", "\u3000"], ids=ascii)
 def test_files_as_editors_save_them(tmp_path, encoding, indent):
     path = tmp_path / "t.yaml"

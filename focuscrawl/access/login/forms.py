@@ -6,10 +6,11 @@ from urllib.parse import parse_qsl, urlencode, urlsplit
 from form2request import form2request
 from parsel import Selector
 from scrapy import Request
-from scrapy.http import HtmlResponse, Response
+from scrapy.http import Response
 
 from focuscrawl.access.phrases import content_type, find_phrase, text_of
 from focuscrawl.model.access import Login, is_selector
+from focuscrawl.model.charset import browser_charset
 from focuscrawl.model.errors import FocusError
 from focuscrawl.model.urls import host_of, query_codec, resolve
 
@@ -111,9 +112,7 @@ def submission(login: Login, fields: dict[str, str], response: Response) -> Requ
     if response.url.startswith("https:") and not url.startswith("https:"):
         raise LoginError("the form would send the password without TLS")
     pairs = parse_qsl(filled.body.decode(), keep_blank_values=True)
-    charset = HtmlResponse(
-        response.url, headers={"Content-Type": content_type(response)}, body=response.body
-    ).encoding
+    charset = browser_charset(response.body, content_type(response), response.url)
     body = urlencode(pairs, encoding=query_codec(charset), errors="xmlcharrefreplace")
     parts = urlsplit(response.url)
     origin = f"{parts.scheme}://{parts.netloc}"

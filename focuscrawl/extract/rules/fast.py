@@ -9,7 +9,7 @@ from collections.abc import Iterable
 from functools import lru_cache
 from typing import Any
 
-from frostwork import _frostwork as frost
+import frostwork
 from lxml import etree
 
 from focuscrawl.extract.document import Document, ends_early, parse_html
@@ -34,15 +34,16 @@ class Plan:
     def __init__(self, selectors: Iterable[Css]) -> None:
         queries = dict.fromkeys(query_of(css) for css in selectors if _suits(css))
         self.queries = list(queries)
-        try:
-            self._plan = frost.Plan([(query, "css") for query in self.queries], [])
-        except ValueError:  # more than it can match at once
+        self._page = frostwork.Page(strict=False)
+        for query in self.queries:
+            self._page.field_all(query, query, syntax="css")
+        if self._page.check().over_budget:  # more than it can match at once
             self.queries = []
 
     def scan(self, doc: Document) -> dict[str, list[str]]:
         if not self.queries or b"\0" in doc.html or b"\f" in doc.html or ends_early(doc.html):
             return {}
-        return dict(zip(self.queries, self._plan.extract(doc.html, "utf-8"), strict=True))
+        return self._page.extract(doc.html, "utf-8").to_dict()
 
 
 @lru_cache(maxsize=4096)
@@ -50,7 +51,7 @@ def _suits(css: Css) -> bool:
     # The parsers invent html, head and body in different places, so nothing may depend on them.
     if _FRAME.search(css.elements) or (css.attribute and "," in css.elements):
         return False
-    return frost.audit_schema([(query_of(css), "css")], [])[0][0][0]
+    return frostwork.check([query_of(css)], syntax="css").fields[0].supported
 
 
 def element_of(source: str) -> Any:
