@@ -22,6 +22,11 @@ def page_id(task: str, link: Link, ignore: frozenset[str]) -> str:
     return f"{xxh3_64_hexdigest(task.encode())}{link.fingerprint(ignore):016x}"
 
 
+def rules_digest(extraction_digest: str) -> str:
+    """The part after the colon: that of the code and the rules, without the page's own row."""
+    return extraction_digest.partition(":")[2]
+
+
 class Page(msgspec.Struct):
     id: str
     task: str

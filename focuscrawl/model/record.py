@@ -20,7 +20,9 @@ JOB_FIELDS = (
     "company_url", "company_size", "company_industry",
 )  # fmt: skip
 
-# An exported record is HEAD_FIELDS, then its own fields, then TAIL_FIELDS.
+# An exported record is HEAD_FIELDS, its own fields and TAIL_FIELDS, as first released. Then come
+# `source`, what the source's row gave, `closed_at`, and a job's LATER_FIELDS.
+LATER_FIELDS = JOB_FIELDS[JOB_FIELDS.index("company_industry") + 1 :]
 HEAD_FIELDS = ("id", "task", "url")
 TAIL_FIELDS = ("search", "status", "duplicate_of", "first_seen", "last_seen")
 
@@ -49,3 +51,5 @@ class Record(msgspec.Struct):
     search: str | None = None
     loose: tuple[str, ...] = ()  # dates worked out from "3 days ago", which never count as changes
     job: bool = True  # only jobs are compared for duplicates, and expire
+    source: str | None = None  # the name of the source that led to its page
+    from_source: tuple[str, ...] = ()  # fields that the source's row gave, which are never changes

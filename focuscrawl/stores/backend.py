@@ -4,13 +4,13 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from datetime import datetime
 from itertools import islice
-from typing import NamedTuple, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 from msgspec.structs import replace
 
 from focuscrawl.model.errors import FocusError, UnavailableError
 from focuscrawl.stores.pages import Query
-from focuscrawl.stores.stored import Entry, Head
+from focuscrawl.stores.stored import Entry, FeedBatch, Head
 
 CHUNK = 500  # rows in one read or write
 ATTEMPTS = 100  # of a compare-and-set; each one that fails is another writer's success
@@ -25,6 +25,15 @@ class Member(NamedTuple):
     id: str
     block: int | None
     linked: int | None
+
+
+class Brief(NamedTuple):
+    """What is counted of a source's record."""
+
+    id: str
+    flag: int
+    shape: int
+    change: str | None
 
 
 class Backend(ABC):
@@ -73,11 +82,56 @@ class Backend(ABC):
         """As `swap_heads`."""
 
     @abstractmethod
-    def select(self, query: Query) -> list[Entry]:
-        """The query has a limit, and has been through `filters.checked`."""
+    def select(self, query: Query, prior: bool = False) -> list[Entry]:
+        """The query has a limit, and has been through `filters.checked`.
+
+        With `prior`, its `changes_of` means each record's change before the last.
+        """
 
     @abstractmethod
-    def count(self, query: Query) -> int: ...
+    def count(self, query: Query, prior: bool = False) -> int: ...
+
+    @abstractmethod
+    def listed_by(self, task: str, source: str, after: str, limit: int, **only: Any) -> list[Brief]:
+        """In id order. `only` may give `status`, `flags`, `change_flag`, `holds` and `waits`."""
+
+    @abstractmethod
+    def open_sources(self, task: str) -> dict[str, int]: ...
+
+    @abstractmethod
+    def waiting(self, task: str, after: str, limit: int) -> list[str]:
+        """The ids of records with unsent events, in order."""
+
+    @abstractmethod
+    def closed_in(self, task: str, blocks: Collection[int]) -> list[str]:
+        """The ids of missed and closed records that were last in these blocks."""
+
+    @abstractmethod
+    def append_batch(self, batch: FeedBatch) -> bool:
+        """False if its number is taken."""
+
+    @abstractmethod
+    def end_batch(self, newest: bool) -> FeedBatch | None:
+        """The feed's newest or oldest batch, without its lines."""
+
+    @abstractmethod
+    def batches(
+        self, tasks: Collection[str], after: int, up_to: int, limit: int
+    ) -> list[FeedBatch]:
+        """In order of their numbers."""
+
+    @abstractmethod
+    def first_batch_from(self, at: datetime) -> int | None:
+        """The number of the first batch of this time or later."""
+
+    @abstractmethod
+    def drop_batch(self, number: int) -> None: ...
+
+    @abstractmethod
+    def note(self, task: str, name: str) -> str | None: ...
+
+    @abstractmethod
+    def swap_note(self, task: str, name: str, old: str | None, new: str) -> bool: ...
 
     @abstractmethod
     def at_url(self, task: str, url: str) -> Entry | None: ...
@@ -112,7 +166,10 @@ class Backend(ABC):
 
     @abstractmethod
     def remove_task(self, task: str) -> None:
-        """Pages go first, so that no validator outlives its record, nor a body its dictionary."""
+        """Pages go first, so that no validator outlives its record, nor a body its dictionary.
+
+        The task's batches of the feed are emptied but stay, so that no number is used twice.
+        """
 
     @abstractmethod
     def server_version(self) -> str:

@@ -46,6 +46,8 @@ def from_entry(entry: Entry) -> Document:
     meta = msgspec.to_builtins(msgspec.structs.replace(entry, fields={}), builtin_types=_NATIVE)
     del meta["fields"]
     meta["copy"], meta["holds"] = entry.copy, bool(entry.held)
+    if entry.unsent:
+        meta["waits"] = True
     _rename_history(meta, escape)
     document = {"_id": meta.pop("id")} | {name: meta.pop(name) for name in _TOP}
     return {**document, **_renamed(entry.fields, escape), "_meta": meta}
@@ -64,6 +66,9 @@ def to_entry(document: Document) -> Entry:
 def _rename_history(meta: Document, rename: Any) -> None:
     for step in meta.get("history", ()):
         step["edits"] = _renamed(step["edits"], rename)
+    for event in meta.get("unsent", ()):
+        if "before" in event:
+            event["before"] = _renamed(event["before"], rename)
 
 
 def from_head(head: Head) -> Document:
@@ -80,7 +85,7 @@ def to_head(document: Document) -> Head:
     return msgspec.convert(document, Head)
 
 
-def from_query(query: Query) -> tuple[Document, str]:
+def from_query(query: Query, prior: bool = False) -> tuple[Document, str]:
     """The filter, and the index that gives its results in id order."""
     terms: list[Document] = [{"task": query.task}]
     # With both named, the server merges two runs of the index instead of sorting.
@@ -90,20 +95,25 @@ def from_query(query: Query) -> tuple[Document, str]:
     if query.up_to:
         terms.append({"_id": {"$lte": query.up_to}})
     changes = query.changes_of is not None
+    flag, change = ("prior_flag", "prior_change") if prior else ("change_flag", "change")
+    index = "prior" if prior else "changed" if changes else "listed"
     if changes:
-        terms.append({"_meta.change_flag": query.changes_of})
-        terms.append({"_meta.change": {"$in": ["new", "changed", "gone"]}})
+        terms.append({f"_meta.{flag}": query.changes_of})
+        terms.append({f"_meta.{change}": {"$in": ["new", "changed", "gone"]}})
+    if query.source is not None:
+        index = "source"
+        terms.append({"_meta.sources": query.source or None})
     if query.unique:
         terms.append({"_meta.copy": False})
     if query.text:
         terms.append({"_meta.text": {"$regex": _literal(query.text)}})
-    own = {"id": "_id", "change": "_meta.change"} if changes else {"id": "_id"}
+    own = {"id": "_id", "change": f"_meta.{change}"} if changes else {"id": "_id"}
     for name, op, value in query.where:
         test = (
             {"$regex": _literal(value), "$options": "i"} if op == "~" else {_OPERATORS[op]: value}
         )
         terms.append({own.get(name) or escape(name): test})
-    return {"$and": terms}, "changed" if changes else "listed"
+    return {"$and": terms}, index
 
 
 def _literal(text: str) -> str:

@@ -17,12 +17,14 @@ class Linker:
         self._db = db
         self._without = without
         self._done: set[int] = set()
+        self._wrote = False
 
-    def follow(self, changed: Sequence[Member]) -> None:
-        """Link the blocks that these records are in, and those that they have left."""
+    def follow(self, changed: Sequence[Member]) -> bool:
+        """Link the blocks that these records are in, and those they have left. True if it wrote."""
+        self._wrote = False
         self.link({key for m in changed for key in (m.block, m.linked) if key is not None})
         strays = [m.id for m in changed if m.block is None and m.linked is not None]
-        self._db.update_entries(strays, _unlink)
+        return self._db.update_entries(strays, _unlink) or self._wrote
 
     def link(self, blocks: Iterable[int]) -> None:
         todo = set(blocks) - self._done
@@ -36,6 +38,7 @@ class Linker:
             for _ in self._db.attempts():
                 if not self._sort(found):
                     break
+                self._wrote = True
                 found = self._members(chunk)
         if left - todo - self._done:
             self.link(left - todo)

@@ -19,7 +19,7 @@ MAX_JOBS = 1000  # different jobs of one block that are compared by text; the re
 # Jobs that both state one of these, and differ in it, are different jobs.
 TERMS = (
     "employment_type", "remote", "salary_min", "salary_max", "salary_currency", "salary_period",
-    "experience_min", "experience_max", "education",
+    "experience_min", "experience_max", "education", "reference",
 )  # fmt: skip
 
 _CJK = "\u3040-\u30ff\u3400-\u9fff"

@@ -4,22 +4,23 @@ import secrets
 import warnings
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import contextmanager
-from datetime import UTC
+from datetime import UTC, datetime
 from typing import Any
 from urllib.parse import parse_qs
 
 from bson.errors import BSONError
+from msgspec.structs import asdict
 from pymongo import MongoClient, ReadPreference, ReplaceOne, UpdateOne, WriteConcern
 from pymongo.errors import BulkWriteError, ConfigurationError, PyMongoError
 from pymongo.read_concern import ReadConcern
 
 from focuscrawl.model.errors import InputError, PageError, UnavailableError, redact
 from focuscrawl.stores import documents
-from focuscrawl.stores.backend import CHUNK, Backend, Member, check_format
+from focuscrawl.stores.backend import CHUNK, Backend, Brief, Member, check_format
 from focuscrawl.stores.documents import Document
 from focuscrawl.stores.migrations.pages_mongo import STEPS
 from focuscrawl.stores.pages import Query
-from focuscrawl.stores.stored import Entry, Head
+from focuscrawl.stores.stored import Entry, FeedBatch, Head
 
 # The URL's own options win over these.
 TIMEOUTS = {"serverSelectionTimeoutMS": 5000, "connectTimeoutMS": 5000, "socketTimeoutMS": 30_000}
@@ -29,6 +30,7 @@ TALLIED = 200_000  # records counted by one query, so that none outlasts the tim
 _DUPLICATE_KEY = 11000
 _UNSTORABLE = {15, 22, 10334, 17419, 17420}  # nested too deeply, not BSON, or too large
 _BATCH = 100_000  # so that a result comes in one reply, not as 101 documents and the rest
+_BRIEF = ["_meta.flag", "_meta.shape", "_meta.change"]
 _MEMBER = {"first_seen": 1, "_meta.block": 1, "_meta.linked": 1}
 
 
@@ -197,14 +199,80 @@ class Mongo(Backend):
         ]
         return self._swap("records", new, updates)
 
-    def select(self, query: Query) -> list[Entry]:
-        where, index = documents.from_query(query)
+    def select(self, query: Query, prior: bool = False) -> list[Entry]:
+        where, index = documents.from_query(query, prior)
         return self._entries(where, **_first(query.limit or CHUNK, index))
 
-    def count(self, query: Query) -> int:
-        where, index = documents.from_query(query)
+    def count(self, query: Query, prior: bool = False) -> int:
+        where, index = documents.from_query(query, prior)
         with self._errors():
             return self._db.records.count_documents(where, hint=index)
+
+    def listed_by(self, task: str, source: str, after: str, limit: int, **only: Any) -> list[Brief]:
+        where: Document = {"task": task, "_meta.sources": source or None, "_id": {"$gt": after}}
+        for name, value in only.items():
+            if name == "flags":
+                where["_meta.flag"] = {"$in": list(value)}
+            else:
+                where[name if name == "status" else f"_meta.{name}"] = value
+        return [
+            Brief(
+                d["_id"], d["_meta"]["flag"], d["_meta"].get("shape", 0), d["_meta"].get("change")
+            )
+            for d in self._find("records", where, _BRIEF, **_first(limit, "source"))
+        ]
+
+    def open_sources(self, task: str) -> dict[str, int]:
+        found = self._aggregate(
+            "listed",
+            {"$match": {"task": task, "status": "open"}},
+            {"$unwind": {"path": "$_meta.sources", "preserveNullAndEmptyArrays": True}},
+            {"$group": {"_id": "$_meta.sources", "count": {"$sum": 1}}},
+        )
+        return {group["_id"] or "": group["count"] for group in found}
+
+    def waiting(self, task: str, after: str, limit: int) -> list[str]:
+        where = {"task": task, "_meta.waits": True, "_id": {"$gt": after}}
+        return self._ids("records", where, **_first(limit, "waiting"))
+
+    def closed_in(self, task: str, blocks: Collection[int]) -> list[str]:
+        where = {"task": task, "_meta.closed_block": {"$in": list(blocks), "$gte": 0}}
+        return self._ids("records", where, hint="closed")
+
+    def append_batch(self, batch: FeedBatch) -> bool:
+        document = asdict(batch)
+        return self._insert("changes", [{"_id": document.pop("number"), **document}])
+
+    def end_batch(self, newest: bool) -> FeedBatch | None:
+        found = self._find(
+            "changes", {}, {"lines": 0}, sort=[("_id", -1 if newest else 1)], limit=1
+        )
+        return next((FeedBatch(d.pop("_id"), **d, lines=b"") for d in found), None)
+
+    def batches(
+        self, tasks: Collection[str], after: int, up_to: int, limit: int
+    ) -> list[FeedBatch]:
+        where = {"task": {"$in": list(tasks)}, "_id": {"$gt": after, "$lte": up_to}}
+        found = self._find("changes", where, **_first(limit, "listed"))
+        return [FeedBatch(document.pop("_id"), **document) for document in found]
+
+    def first_batch_from(self, at: datetime) -> int | None:
+        order = [("at", 1), ("_id", 1)]
+        found = self._find("changes", {"at": {"$gte": at}}, ["_id"], sort=order, limit=1)
+        return found[0]["_id"] if found else None
+
+    def drop_batch(self, number: int) -> None:
+        with self._errors():
+            self._db.changes.delete_one({"_id": number})
+
+    def note(self, task: str, name: str) -> str | None:
+        return next((d["value"] for d in self._find("notes", {"_id": f"{task}:{name}"})), None)
+
+    def swap_note(self, task: str, name: str, old: str | None, new: str) -> bool:
+        key = {"_id": f"{task}:{name}"}
+        if old is None:
+            return self._insert("notes", [{**key, "task": task, "value": new}])
+        return self._swap("notes", [], [UpdateOne({**key, "value": old}, {"$set": {"value": new}})])
 
     def at_url(self, task: str, url: str) -> Entry | None:
         where = {"task": task, "url": url}
@@ -250,11 +318,15 @@ class Mongo(Backend):
         return self._distinct(where, "_meta.linked", "linked")
 
     def remove_task(self, task: str) -> None:
-        for name in ("pages", "blobs", "records", "dictionaries"):
+        for name in ("pages", "blobs", "records", "dictionaries", "notes"):
             # In chunks, since one large delete would outlast the socket's time-out.
             while ids := self._ids(name, {"task": task}, limit=10 * CHUNK, hint="listed"):
                 with self._errors():
                     self._db[name].delete_many(_among(ids))
+        emptied = {"$set": {"task": "", "receipts": b"", "lines": b""}}
+        while ids := self._ids("changes", {"task": task}, limit=CHUNK, hint="listed"):
+            with self._errors():
+                self._db.changes.update_many(_among(ids), emptied)
 
     def server_version(self) -> str:
         with self._errors():

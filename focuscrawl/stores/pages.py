@@ -1,7 +1,7 @@
 """The contract of a page store, which holds pages and records. MongoDB and SQLite keep it."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Any, NamedTuple
@@ -9,6 +9,8 @@ from typing import Any, NamedTuple
 from focuscrawl.model.link import Link
 from focuscrawl.model.page import Page
 from focuscrawl.model.record import Draft, Record
+
+NO_SOURCE = ""  # stands for the source of records that no source has met yet
 
 
 class Touch(NamedTuple):
@@ -19,6 +21,7 @@ class Touch(NamedTuple):
     page_id: str
     at: datetime
     fetched: bool  # the site confirmed it, so its age starts again
+    source: str | None = None
 
 
 class Gone(NamedTuple):
@@ -30,6 +33,13 @@ class Gone(NamedTuple):
     at: datetime
 
 
+class Rereader(NamedTuple):
+    """Reads an earlier body as this page was just read, to tell new rules from new content."""
+
+    page_id: str
+    read: Callable[[Page], list[Record]]
+
+
 @dataclass(slots=True)
 class Batch:
     pages: list[Page] = field(default_factory=list)
@@ -39,6 +49,7 @@ class Batch:
     gone: list[Gone] = field(default_factory=list)
     # Fetches whose records, if they have any, are all in this batch. They need no body.
     settled: list[Page] = field(default_factory=list)
+    rereaders: list[Rereader] = field(default_factory=list)
 
 
 class Known(NamedTuple):
@@ -57,6 +68,11 @@ class Unmet(NamedTuple):
     record_id: str
     url: str
     link: Link | None  # of its own detail page; None for a record that a list row gave
+    page_id: str = ""
+    flag: int = 0  # the last run in which any source met it
+    misses: int = 0  # by the source that was asked for
+    described: bool = False
+    search: str | None = None
 
 
 @dataclass(slots=True)
@@ -79,6 +95,7 @@ class Query:
     after: str | None = None  # a record's id: results are in id order
     limit: int | None = None
     up_to: str | None = None  # no later id is looked at, which bounds the work; `count` obeys it
+    source: str | None = None  # only the records that this source lists
 
 
 class Revision(NamedTuple):
@@ -96,7 +113,11 @@ class Revised(NamedTuple):
 
 class PageStore(ABC):
     """Blocking and thread-safe. A server's trouble is an UnavailableError, whatever its driver
-    says; PageError means that this data can never be stored."""
+    says; PageError means that this data can never be stored.
+
+    A `source` confines a method to the records that the source of this name lists, at a cost that
+    depends on their number alone. None is the whole task.
+    """
 
     identity: str  # random, made with the store, so that a cluster can tell stores apart
     label: str  # for people, without a password
@@ -158,14 +179,20 @@ class PageStore(ABC):
         """Store what a re-parse made of these pages. It is no sighting."""
 
     @abstractmethod
-    def open_flags(self, task: str) -> set[int]:
+    def open_flags(self, task: str, source: str | None = None) -> set[int]:
         """The runs that last met the task's open records."""
 
     @abstractmethod
-    def profile(self, task: str, flag: int) -> Profile: ...
+    def open_sources(self, task: str) -> dict[str, int]:
+        """How many open records each source lists."""
 
     @abstractmethod
-    def unmet(self, task: str, flags: Collection[int], after: str, limit: int) -> list[Unmet]:
+    def profile(self, task: str, flag: int, source: str | None = None) -> Profile: ...
+
+    @abstractmethod
+    def unmet(
+        self, task: str, flags: Collection[int], after: str, limit: int, source: str | None = None
+    ) -> list[Unmet]:
         """Open records that one of the earlier runs `flags` met last, in id order."""
 
     @abstractmethod
@@ -176,21 +203,44 @@ class PageStore(ABC):
         flags: Collection[int],
         at: datetime,
         spared: Collection[str] = (),
+        source: str | None = None,
     ) -> None:
         """Count one miss for each unmet record, once per `flag`; the second miss closes it.
-        Records of the `spared` page ids are left alone."""
+        Records of the `spared` page ids are left alone. A record that several sources list
+        closes when each has missed it twice."""
 
     @abstractmethod
-    def apply_blanks(self, task: str, flag: int) -> None:
+    def apply_blanks(self, task: str, flag: int, source: str | None = None) -> None:
         """The run is sound: the blanks that it held back become changes of that run."""
 
     @abstractmethod
-    def count_changes(self, task: str, flag: int) -> dict[str, int]:
+    def count_changes(self, task: str, flag: int, source: str | None = None) -> dict[str, int]:
         """How many records the run found new, changed and gone."""
 
     @abstractmethod
     def link_duplicates(self, task: str, flag: int) -> None:
         """Bring `duplicate_of` up to date for what the run changed, across all tasks."""
+
+    @abstractmethod
+    def publish(self, task: str, source: str | None = None) -> None:
+        """Append the records' waiting changes to the feed, each exactly once, whoever else does."""
+
+    @abstractmethod
+    def changes(self, tasks: Collection[str], since: str | None = None) -> Iterator[dict[str, Any]]:
+        """The feed's lines after a cursor, or from a date on, oldest first.
+
+        Raises InputError if some of them are no longer kept.
+        """
+
+    @abstractmethod
+    def note(self, task: str, name: str) -> dict[str, Any] | None:
+        """A small JSON value that is kept until the task is removed."""
+
+    @abstractmethod
+    def swap_note(
+        self, task: str, name: str, old: dict[str, Any] | None, new: dict[str, Any]
+    ) -> bool:
+        """Compare-and-set: false, and nothing is stored, unless the note was `old`."""
 
     @abstractmethod
     def prune(self, task: str, keep_versions: int) -> None: ...

@@ -14,10 +14,10 @@ import msgspec
 from msgspec.structs import replace
 
 from focuscrawl.model.errors import FocusError, PageError, UnavailableError
-from focuscrawl.stores.backend import CHUNK, Backend, Member, check_format
+from focuscrawl.stores.backend import CHUNK, Backend, Brief, Member, check_format
 from focuscrawl.stores.migrations.pages_sqlite import STEPS
-from focuscrawl.stores.pages import Query
-from focuscrawl.stores.stored import RESERVED, Entry, Head, millis
+from focuscrawl.stores.pages import NO_SOURCE, Query
+from focuscrawl.stores.stored import RESERVED, Entry, FeedBatch, Head, millis
 
 BUSY_SECONDS = 20  # waited for another writer
 
@@ -29,10 +29,21 @@ _ORDERS = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator
 _AMONG = "IN (SELECT value FROM json_each(?))"  # one parameter, however many values
 _COPIED = (
     "id", "task", "url", "search", "status", "duplicate_of", "flag", "change", "change_flag",
-    "shape", "text", "block", "linked", "copy", "rev",
+    "shape", "text", "block", "linked", "copy", "rev", "prior_change", "prior_flag", "closed_block",
 )  # fmt: skip
 _copied = operator.attrgetter(*_COPIED)
-_RECORD_COLUMNS = (*_COPIED, "first_seen", "last_seen", "held", "entry", "fields")
+_RECORD_COLUMNS = (
+    *_COPIED, "first_seen", "last_seen", "closed_at", "source", "sources", "held", "waits",
+    "entry", "fields",
+)  # fmt: skip
+_LISTED = "listings CROSS JOIN records USING (task, id)"  # read in this order
+_ONLY = {
+    "status": "status = ?",
+    "flags": f"flag {_AMONG}",
+    "change_flag": "change_flag = ?",
+    "holds": "held = ?",
+    "waits": "waits = ?",
+}
 _PAGE_COLUMNS = ("id", "task", "url", "rev", "versions", "spent", "head", "body")
 
 
@@ -173,7 +184,10 @@ class Sqlite(Backend):
         return self._rows("SELECT id, host FROM dictionaries WHERE task = ? ORDER BY id", task)
 
     def _entries(self, clauses: str, *values: Any) -> list[Entry]:
-        rows = self._rows(f"SELECT entry, fields FROM records {clauses}", *values)
+        return self._read(f"records {clauses}", *values)
+
+    def _read(self, clauses: str, *values: Any) -> list[Entry]:
+        rows = self._rows(f"SELECT entry, fields FROM {clauses}", *values)
         return [replace(_decode_entry(e), fields=msgspec.json.decode(f)) for e, f in rows]
 
     def entries(self, ids: Collection[str]) -> dict[str, Entry]:
@@ -182,13 +196,79 @@ class Sqlite(Backend):
     def swap_entries(self, entries: Sequence[Entry]) -> bool:
         return self._swap("records", _RECORD_COLUMNS, list(map(_record_row, entries)))
 
-    def select(self, query: Query) -> list[Entry]:
-        clauses, values = _clauses(query)
-        return self._entries(f"{clauses} ORDER BY id LIMIT ?", *values, query.limit)
+    def select(self, query: Query, prior: bool = False) -> list[Entry]:
+        clauses, values = _clauses(query, prior)
+        return self._read(f"{clauses} ORDER BY id LIMIT ?", *values, query.limit)
 
-    def count(self, query: Query) -> int:
-        clauses, values = _clauses(query)
-        return self._column(f"SELECT count(*) FROM records {clauses}", *values)[0]
+    def count(self, query: Query, prior: bool = False) -> int:
+        clauses, values = _clauses(query, prior)
+        return self._column(f"SELECT count(*) FROM {clauses}", *values)[0]
+
+    def listed_by(self, task: str, source: str, after: str, limit: int, **only: Any) -> list[Brief]:
+        terms = " AND ".join(["task = ? AND lister = ? AND id > ?", *map(_ONLY.__getitem__, only)])
+        values = [_list(value) if name == "flags" else value for name, value in only.items()]
+        sql = f"SELECT id, flag, shape, change FROM {_LISTED} WHERE {terms} ORDER BY id LIMIT ?"
+        return [Brief(*row) for row in self._rows(sql, task, source, after, *values, limit)]
+
+    def open_sources(self, task: str) -> dict[str, int]:
+        sql = (
+            f"SELECT lister, count(*) FROM {_LISTED} WHERE task = ? AND status = 'open' GROUP BY 1"
+        )
+        return dict(self._rows(sql, task))
+
+    def waiting(self, task: str, after: str, limit: int) -> list[str]:
+        clauses = "INDEXED BY records_waiting WHERE task = ? AND waits AND id > ? ORDER BY id"
+        return self._column(f"SELECT id FROM records {clauses} LIMIT ?", task, after, limit)
+
+    def closed_in(self, task: str, blocks: Collection[int]) -> list[str]:
+        clauses = f"INDEXED BY records_closed WHERE task = ? AND closed_block {_AMONG}"
+        return self._column(f"SELECT id FROM records {clauses}", task, _list(blocks))
+
+    def _change(self, sql: str, *values: Any) -> bool:
+        """Whether the statement altered a row."""
+        with self._transaction() as db:
+            return db.execute(sql, values).rowcount > 0
+
+    def append_batch(self, batch: FeedBatch) -> bool:
+        row = batch.number, batch.task, millis(batch.at), batch.receipts, batch.lines
+        return self._change("INSERT OR IGNORE INTO changes VALUES (?, ?, ?, ?, ?)", *row)
+
+    def _batches(self, lines: str, clauses: str, *values: Any) -> list[FeedBatch]:
+        sql = f"SELECT number, task, at, receipts, {lines} FROM changes {clauses}"
+        return [
+            FeedBatch(n, task, _time(at), *rest) for n, task, at, *rest in self._rows(sql, *values)
+        ]
+
+    def end_batch(self, newest: bool) -> FeedBatch | None:
+        end = f"SELECT {'max' if newest else 'min'}(number) FROM changes"
+        return next(iter(self._batches("x''", f"WHERE number = ({end})")), None)
+
+    def batches(
+        self, tasks: Collection[str], after: int, up_to: int, limit: int
+    ) -> list[FeedBatch]:
+        numbers = (
+            f"SELECT number FROM changes INDEXED BY changes_listed WHERE task {_AMONG}"
+            " AND number > ? AND number <= ? ORDER BY number LIMIT ?"
+        )
+        clauses = f"WHERE number IN ({numbers}) ORDER BY number"
+        return self._batches("lines", clauses, _list(tasks), after, up_to, limit)
+
+    def first_batch_from(self, at: datetime) -> int | None:
+        sql = "SELECT number FROM changes WHERE at >= ? ORDER BY at, number LIMIT 1"
+        return next(iter(self._column(sql, millis(at))), None)
+
+    def drop_batch(self, number: int) -> None:
+        self._change("DELETE FROM changes WHERE number = ?", number)
+
+    def note(self, task: str, name: str) -> str | None:
+        sql = "SELECT value FROM notes WHERE task = ? AND name = ?"
+        return next(iter(self._column(sql, task, name)), None)
+
+    def swap_note(self, task: str, name: str, old: str | None, new: str) -> bool:
+        if old is None:
+            return self._change("INSERT OR IGNORE INTO notes VALUES (?, ?, ?)", task, name, new)
+        sql = "UPDATE notes SET value = ? WHERE task = ? AND name = ? AND value = ?"
+        return self._change(sql, new, task, name, old)
 
     def at_url(self, task: str, url: str) -> Entry | None:
         clauses = "INDEXED BY records_url WHERE task = ? AND url = ? ORDER BY status DESC LIMIT 1"
@@ -225,7 +305,7 @@ class Sqlite(Backend):
 
     def _members(self, clauses: str, *values: Any) -> list[Member]:
         rows = self._rows(f"SELECT first_seen, id, block, linked FROM records {clauses}", *values)
-        return [Member(datetime.fromtimestamp(ms / 1000, UTC), *rest) for ms, *rest in rows]
+        return [Member(_time(ms), *rest) for ms, *rest in rows]
 
     def changed(self, task: str, flag: int, after: str, limit: int) -> list[Member]:
         clauses = "WHERE task = ? AND change_flag = ? AND id > ? ORDER BY id LIMIT ?"
@@ -239,13 +319,19 @@ class Sqlite(Backend):
         return set(self._column(sql, task))
 
     def remove_task(self, task: str) -> None:
-        for table in ("pages", "blobs", "records", "dictionaries"):
+        for table in ("pages", "blobs", "records", "dictionaries", "notes"):
             some = f"SELECT rowid FROM {table} WHERE task = ? LIMIT {CHUNK}"
             removed = CHUNK
             while removed == CHUNK:  # in short transactions, so that other tasks can write
                 with self._transaction() as db:
                     sql = f"DELETE FROM {table} WHERE rowid IN ({some})"
                     removed = db.execute(sql, [task]).rowcount
+        some = f"SELECT number FROM changes WHERE task = ? LIMIT {CHUNK}"
+        empty = (
+            f"UPDATE changes SET task = '', receipts = x'', lines = x'' WHERE number IN ({some})"
+        )
+        while self._change(empty, task):
+            pass
 
     def server_version(self) -> str:
         return f"SQLite {self._column('SELECT sqlite_version() FROM meta LIMIT 1')[0]}"
@@ -259,6 +345,10 @@ def _list(values: Iterable[str | int]) -> str:
     return json.dumps(list(values))
 
 
+def _time(ms: int) -> datetime:
+    return datetime.fromtimestamp(ms / 1000, UTC)
+
+
 def _page_row(head: Head) -> tuple[Any, ...]:
     packed = msgspec.msgpack.encode(replace(head, body=None))
     versions = len(head.older) + 1
@@ -267,16 +357,23 @@ def _page_row(head: Head) -> tuple[Any, ...]:
 
 def _record_row(entry: Entry) -> tuple[Any, ...]:
     times = millis(entry.first_seen), millis(entry.last_seen)
+    closed_at = entry.closed_at and millis(entry.closed_at)
+    sources = next(iter(entry.sources), None), _encode(entry.sources or [NO_SOURCE]).decode()
+    states = bool(entry.held), bool(entry.unsent)
     rest, fields = _encode(replace(entry, fields={})), _encode(entry.fields).decode()
-    return *_copied(entry), *times, bool(entry.held), rest, fields
+    return *_copied(entry), *times, closed_at, *sources, *states, rest, fields
 
 
-def _clauses(query: Query) -> tuple[str, list[Any]]:
-    index = "records_listed"
+def _clauses(query: Query, prior: bool) -> tuple[str, list[Any]]:
+    table = "records INDEXED BY records_listed"
     terms: list[tuple[Any, ...]] = [("task = ?", query.task), ("id > ?", query.after)]
     if query.changes_of is not None:
-        index = "records_changed"
-        terms.append(("change_flag = ? AND change IS NOT NULL", query.changes_of))
+        table = f"records INDEXED BY {'records_prior' if prior else 'records_changed'}"
+        term = "prior_flag = ?" if prior else "change_flag = ? AND change IS NOT NULL"
+        terms.append((term, query.changes_of))
+    if query.source is not None:
+        table = _LISTED
+        terms.append(("lister = ?", query.source))
     if query.up_to:
         terms.append(("id <= ?", query.up_to))
     if query.status:
@@ -286,7 +383,7 @@ def _clauses(query: Query) -> tuple[str, list[Any]]:
     if query.text:
         terms.append(("instr(text, ?)", query.text))
     terms += [_term(*condition, query.changes_of is not None) for condition in query.where]
-    sql = f"INDEXED BY {index} WHERE {' AND '.join(term[0] for term in terms)}"
+    sql = f"{table} WHERE {' AND '.join(term[0] for term in terms)}"
     return sql, [value for term in terms for value in term[1:]]
 
 

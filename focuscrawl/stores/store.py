@@ -1,6 +1,7 @@
 """The page store's contract, kept once for both databases."""
 
-from collections import defaultdict
+import json
+from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace as vary
@@ -14,8 +15,9 @@ from focuscrawl.model.link import Kind, Link, decode_link
 from focuscrawl.model.page import Page
 from focuscrawl.model.record import Draft, Record
 from focuscrawl.stores import charts, merge, versions
-from focuscrawl.stores.backend import CHUNK, Backend, Member, chunks
+from focuscrawl.stores.backend import CHUNK, Backend, Brief, Member, chunks
 from focuscrawl.stores.duplicates import Linker
+from focuscrawl.stores.feed import Feed
 from focuscrawl.stores.filters import checked
 from focuscrawl.stores.pages import (
     Batch,
@@ -27,13 +29,11 @@ from focuscrawl.stores.pages import (
     Revision,
     Unmet,
 )
+from focuscrawl.stores.publisher import Publisher
 from focuscrawl.stores.stored import Entry, Head, detailed, digest, flat, instant
 from focuscrawl.stores.writer import Writer
 
 BODIES = 25  # read at once
-REPARSED = (
-    "reparsed"  # an extraction digest that no task has, so the next run fetches the page in full
-)
 
 
 class Store(PageStore):
@@ -41,6 +41,8 @@ class Store(PageStore):
         self.db = db
         self.identity, self.label = db.identity, db.label
         self._versions = versions.Versions(db)
+        self._feed = Feed(db)
+        self._publisher = Publisher(db, self._feed)
 
     def write(self, batch: Batch) -> None:
         with _storable():
@@ -86,18 +88,22 @@ class Store(PageStore):
         left = query.limit
         while size := CHUNK if left is None else min(CHUNK, left):
             entries = self.db.select(vary(query, limit=size))
-            for entry in entries:
-                row = flat(entry)
-                if query.changes_of is not None:
-                    row["change"] = entry.change
-                yield row
+            if query.changes_of is None:
+                yield from map(flat, entries)
+            else:  # a later run may have changed some again; asked second, so none slips between
+                entries += self.db.select(vary(query, limit=size), prior=True)
+                entries = [e for _, e in sorted({e.id: e for e in entries}.items())][:size]
+                for e in entries:
+                    yield flat(e, e.change if e.change_flag == query.changes_of else e.prior_change)
             if len(entries) < size:
                 return
             query.after = entries[-1].id
             left = None if left is None else left - size
 
     def count(self, query: Query) -> int:
-        return self.db.count(checked(vary(query, after=None)))
+        query = checked(vary(query, after=None))
+        prior = self.db.count(query, prior=True) if query.changes_of is not None else 0
+        return self.db.count(query) + prior
 
     def record(self, task: str, record_id: str) -> dict[str, Any] | None:
         entry = self.db.entries([record_id]).get(record_id)
@@ -110,8 +116,24 @@ class Store(PageStore):
     def charts(self, task: str) -> dict[str, Any]:
         return charts.draw(self.records(Query(task, limit=charts.SAMPLE)), self.count(Query(task)))
 
-    def profile(self, task: str, flag: int) -> Profile:
-        shapes = self.db.shapes(task, flag)
+    def _listed(self, task: str, source: str, **only: Any) -> Iterator[Brief]:
+        after = ""
+        while True:
+            found = self.db.listed_by(task, source, after, 10 * CHUNK, **only)
+            yield from found
+            if len(found) < 10 * CHUNK:
+                return
+            after = found[-1].id
+
+    def _shapes(self, task: str, flag: int, source: str | None) -> dict[str, int]:
+        if source is None:
+            return self.db.shapes(task, flag)
+        example: dict[int, str] = {}
+        listed = self._listed(task, source, flags=[flag])
+        return Counter(example.setdefault(brief.shape, brief.id) for brief in listed)
+
+    def profile(self, task: str, flag: int, source: str | None = None) -> Profile:
+        shapes = self._shapes(task, flag, source)
         profile = Profile(records=sum(shapes.values()))
         examples = []
         for ids in chunks(sorted(shapes)):
@@ -126,13 +148,43 @@ class Store(PageStore):
                 profile.blank_at.setdefault(name, url)
         return profile
 
-    def open_flags(self, task: str) -> set[int]:
-        return self.db.open_flags(task)
+    def open_flags(self, task: str, source: str | None = None) -> set[int]:
+        if source is None:
+            return self.db.open_flags(task)
+        return {brief.flag for brief in self._listed(task, source, status="open")}
 
-    def unmet(self, task: str, flags: Collection[int], after: str, limit: int) -> list[Unmet]:
-        entries = self.db.unmet(task, flags, after, limit) if flags and limit > 0 else []
+    def open_sources(self, task: str) -> dict[str, int]:
+        return self.db.open_sources(task)
+
+    def _unmet(
+        self, task: str, flags: Collection[int], after: str, limit: int, source: str | None
+    ) -> list[Entry]:
+        if not flags or limit <= 0:
+            return []
+        if source is None:
+            return self.db.unmet(task, flags, after, limit)
+        found = self.db.listed_by(task, source, after, limit, status="open", flags=flags)
+        entries = self.db.entries([brief.id for brief in found]) if found else {}
+        return [entry for _, entry in sorted(entries.items())]
+
+    def unmet(
+        self, task: str, flags: Collection[int], after: str, limit: int, source: str | None = None
+    ) -> list[Unmet]:
+        entries = self._unmet(task, flags, after, limit, source)
         heads = self.db.heads({entry.page_id for entry in entries}) if entries else {}
-        return [Unmet(e.id, e.url, _own_link(e, heads.get(e.page_id))) for e in entries]
+        return [
+            Unmet(
+                e.id,
+                e.url,
+                _own_link(e, heads.get(e.page_id)),
+                e.page_id,
+                e.flag,
+                next((miss.count for miss in e.shared_misses if miss.source == source), e.misses),
+                bool(e.fields.get("description")),
+                e.search,
+            )
+            for e in entries
+        ]
 
     def close_unmet(
         self,
@@ -141,14 +193,21 @@ class Store(PageStore):
         flags: Collection[int],
         at: datetime,
         spared: Collection[str] = (),
+        source: str | None = None,
     ) -> None:
         after, at = "", instant(at)
-        while flags and (entries := self.db.unmet(task, flags, after, CHUNK)):
-            missed = [entry for entry in entries if entry.page_id not in spared]
-            self._update(missed, lambda e: merge.missed(e, flag, at) if e.flag in flags else e)
+        while entries := self._unmet(task, flags, after, CHUNK, source):
+            self._update(
+                [entry for entry in entries if entry.page_id not in spared],
+                lambda e: merge.missed(e, flag, at, source) if e.flag in flags else e,
+            )
             after = entries[-1].id
 
-    def apply_blanks(self, task: str, flag: int) -> None:
+    def apply_blanks(self, task: str, flag: int, source: str | None = None) -> None:
+        if source is not None:
+            ids = (brief.id for brief in self._listed(task, source, flags=[flag], holds=True))
+            self.db.update_entries(ids, lambda _, old: old and merge.blanked(old, flag))
+            return
         while entries := self.db.holding(task, flag, CHUNK):
             self._update(entries, lambda entry: merge.blanked(entry, flag))
 
@@ -156,8 +215,11 @@ class Store(PageStore):
         read = {entry.id: entry for entry in entries}
         self.db.update_entries(read, lambda _, old: change(old) if old else None, read)
 
-    def count_changes(self, task: str, flag: int) -> dict[str, int]:
-        counts = self.db.count_changes(task, flag)
+    def count_changes(self, task: str, flag: int, source: str | None = None) -> dict[str, int]:
+        if source is None:
+            counts = self.db.count_changes(task, flag)
+        else:
+            counts = Counter(b.change or "" for b in self._listed(task, source, change_flag=flag))
         return {change: counts.get(change, 0) for change in ("new", "changed", "gone")}
 
     def link_duplicates(self, task: str, flag: int) -> None:
@@ -165,6 +227,23 @@ class Store(PageStore):
         while changed := self.db.changed(task, flag, after, CHUNK):
             linker.follow(changed)
             after = changed[-1].id
+
+    def publish(self, task: str, source: str | None = None) -> None:
+        self._publisher.publish(task, source)
+        if source is None:
+            self._feed.expire(datetime.now(UTC))
+
+    def changes(self, tasks: Collection[str], since: str | None = None) -> Iterator[dict[str, Any]]:
+        return self._feed.read(tasks, since)
+
+    def note(self, task: str, name: str) -> dict[str, Any] | None:
+        return json.loads(self.db.note(task, name) or "null")
+
+    def swap_note(
+        self, task: str, name: str, old: dict[str, Any] | None, new: dict[str, Any]
+    ) -> bool:
+        was = None if old is None else json.dumps(old, sort_keys=True)
+        return self.db.swap_note(task, name, was, json.dumps(new, sort_keys=True))
 
     def revise(self, read: Sequence[tuple[Page, list[Record]]], dry_run: bool) -> Revised:
         with _storable():
@@ -206,9 +285,9 @@ class Store(PageStore):
                 return head
             if ids == set(head.record_ids) and altered.isdisjoint(ids):
                 return head
-            return replace(
-                head, extraction_digest=REPARSED, record_ids=sorted(ids.union(head.record_ids))
-            )
+            # With a digest that no task has, the next run fetches the page in full.
+            every = sorted(ids.union(head.record_ids))
+            return replace(head, extraction_digest=merge.REPARSED, record_ids=every)
 
         self._versions.update(read, reread, heads)
         self.db.update_entries(readings, change, before)

@@ -6,7 +6,7 @@ from typing import Any
 import msgspec
 from xxhash import xxh3_64_intdigest
 
-from focuscrawl.model.record import HEAD_FIELDS, TAIL_FIELDS
+from focuscrawl.model.record import HEAD_FIELDS, LATER_FIELDS, TAIL_FIELDS
 
 RESERVED = frozenset(HEAD_FIELDS + TAIL_FIELDS)
 
@@ -66,6 +66,21 @@ class Step(msgspec.Struct):
     edits: list[Edit] = []
 
 
+class Event(msgspec.Struct, omit_defaults=True):
+    """A change that waits in its record, where it was written atomically, for the feed."""
+
+    change: str  # new, changed or gone
+    before: dict[str, Any] = {}
+
+
+class Miss(msgspec.Struct):
+    """How often one of a record's several sources has lacked it since it was last met."""
+
+    source: str
+    count: int
+    flag: int  # the last run that counted
+
+
 class Entry(msgspec.Struct, omit_defaults=True):
     """A record, and what all runs have learnt of it."""
 
@@ -92,13 +107,42 @@ class Entry(msgspec.Struct, omit_defaults=True):
     history: tuple[Step, ...] = ()
     rev: int = 0
 
+    sources: tuple[str, ...] = ()  # those that list it; it is exported with the first
+    shared_misses: tuple[Miss, ...] = ()  # in place of `misses`, if it has several
+    from_source: tuple[str, ...] = ()
+    closed_at: datetime | None = None
+    rules: str = ""  # a digest of the code and the rules that read its fields
+    held_by_rules: tuple[str, ...] = ()  # those of `held` that only new rules made blank
+    prior_change: str | None = None  # the one before `change`, so that a run doesn't hide the last
+    prior_flag: int | None = None
+    unsent: tuple[Event, ...] = ()
+    sent: int = 0  # how many events have left `unsent`
+    reposted_as: str | None = None  # the record that the feed gave as its successor
+
     # Worked out from the fields, for the indexes.
     shape: int = 0  # equal for records with the same fields filled and blank
     text: str = ""  # what a search looks in
     block: int | None = None  # only records of one block can be duplicates
 
+    closed_block: int | None = None  # its block, once it is missed or closed: where a repost looks
+
     linked: int | None = None  # the block in which it was found to have duplicates
     copy: bool = False  # an earlier record of its own task is the same job
+
+
+class FeedBatch(msgspec.Struct):
+    """Some lines of the change feed, all of one task. Batches are numbered without gaps."""
+
+    number: int
+    task: str
+    at: datetime
+    receipts: bytes  # which events of which records it took
+    lines: bytes
+
+
+def is_fresh(entry: Entry) -> bool:
+    """It is open, and the feed's readers don't know that."""
+    return entry.status == "open" and bool(entry.unsent) and entry.unsent[0].change == "new"
 
 
 def blank(value: Any) -> bool:
@@ -129,15 +173,22 @@ def stamp(at: datetime) -> str:
     return f"{at.isoformat()[:19]}Z"
 
 
-def flat(entry: Entry) -> dict[str, Any]:
-    """The record as it is exported."""
+def flat(entry: Entry, change: str | None = None) -> dict[str, Any]:
+    """The record as it is exported. A task's own `source` or `closed_at` is left as it is."""
     row = {"id": entry.id, "task": entry.task, "url": entry.url, **entry.fields}
+    given = {name: row.pop(name, None) for name in entry.from_source if name.startswith("source_")}
+    later = {name: row.pop(name, None) for name in LATER_FIELDS} if entry.job else {}
     row["search"] = entry.search
     row["status"] = entry.status
     row["duplicate_of"] = entry.duplicate_of
     row["first_seen"] = stamp(entry.first_seen)
     row["last_seen"] = stamp(entry.last_seen)
-    return row
+    if change:
+        row["change"] = change
+    row.setdefault("source", entry.sources[0] if entry.sources else None)
+    row |= given
+    row.setdefault("closed_at", entry.closed_at and stamp(entry.closed_at))
+    return row | later
 
 
 def detailed(entry: Entry) -> dict[str, Any]:

@@ -135,6 +135,12 @@ class Versions:
             head.drafts, head.drafted_at = old.drafts, old.drafted_at
         return head
 
+    def as_of(self, page_id: str, at: datetime) -> Page | None:
+        """The version that the fetch at this time brought, or else the next one that is kept."""
+        head = self._db.heads([page_id], bodies=True).get(page_id)
+        later = [v for v in (head.version, *head.older) if v.fetched_at >= at] if head else []
+        return self.load(head, later[-1]) if head and later else None
+
     def load(self, head: Head, version: Version) -> Page | None:
         """None if the version has been pruned since the head, with its body, was read."""
         packed = head.body or b""

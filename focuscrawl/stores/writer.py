@@ -2,9 +2,11 @@
 
 from collections import defaultdict
 from collections.abc import Iterable
+from functools import partial
+from typing import Any
 
 from focuscrawl.model.errors import PageError
-from focuscrawl.model.page import MAX_BODY_BYTES, Page
+from focuscrawl.model.page import MAX_BODY_BYTES, Page, rules_digest
 from focuscrawl.model.record import Record
 from focuscrawl.stores import merge, versions
 from focuscrawl.stores.backend import Backend
@@ -22,6 +24,8 @@ class Writer:
         self._db, self._versions, self._batch = db, pages, batch
         self._by_task: dict[str, CompressionDictionaries] = {}
         self._pages, self._settled = _newest(batch.pages), _newest(batch.settled)
+        self._rereaders = dict(batch.rereaders)
+        self._reread: dict[tuple[str, str], dict[str, dict[str, Any]]] = {}
         self._drafts = defaultdict(list)
         for page, drafts in batch.drafts:
             self._drafts[page.id].append((page, drafts))
@@ -78,16 +82,32 @@ class Writer:
 
         def change(record_id: str, entry: Entry | None) -> Entry | None:
             for record in self._records.get(record_id, ()):
-                entry = merge.seen(entry, record)
+                page = self._settled.get(record.page_id)
+                rules = rules_digest(page.extraction_digest) if page else ""
+                entry = merge.seen(entry, record, rules, partial(self._as_it_was, record.page_id))
             if entry is None:
                 return None
             for touch in touches.get(record_id, ()):
-                entry = merge.met(entry, touch.flag, instant(touch.at))
+                entry = merge.met(entry, touch.flag, instant(touch.at), touch.source)
             for gone in closings.get(record_id, ()):
                 entry = merge.closed(entry, gone.flag, instant(gone.at))
             return entry
 
         self._db.update_entries({*self._records, *touches, *closings}, change)
+
+    def _as_it_was(self, page_id: str, entry: Entry) -> dict[str, Any] | None:
+        """What the reader of this page makes of the body that last supplied the record."""
+        if page_id not in self._rereaders:
+            return None
+        key = page_id, entry.page_id
+        if key not in self._reread:
+            old = self._versions.as_of(entry.page_id, entry.fetched_at)
+            now = self._settled[page_id]
+            # With the same bytes, every difference is the rules'.
+            same = old and old.id == page_id and old.fetched_at == instant(now.fetched_at)
+            records = self._rereaders[page_id](old) if old and not same else []
+            self._reread[key] = {record.id: merge.plain(record).fields for record in records}
+        return self._reread[key].get(entry.id)
 
 
 def _newest(pages: Iterable[Page]) -> dict[str, Page]:

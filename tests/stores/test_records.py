@@ -7,6 +7,7 @@ import pytest
 
 from focuscrawl.model.errors import PageError
 from focuscrawl.model.link import Kind
+from focuscrawl.model.record import LATER_FIELDS
 from focuscrawl.stores.merge import MAX_HISTORY
 from focuscrawl.stores.pages import Batch, Gone, Query
 from tests.support.stored import at, changes, fetch, ids, page, record, together, touch
@@ -31,6 +32,7 @@ def test_a_record_comes_back_flat_and_in_order(store):
         ("id", "t-a"), ("task", "t"), ("url", "https://a.test/a"), *JOB.items(),
         ("search", None), ("status", "open"), ("duplicate_of", None),
         ("first_seen", "2026-03-01T00:00:00Z"), ("last_seen", "2026-03-01T00:00:00Z"),
+        ("source", None), ("closed_at", None), *dict.fromkeys(LATER_FIELDS).items(),
     ]  # fmt: skip
     assert store.find_by_url("t", row["url"]) == {**row, "page_id": "t-page-a", "history": []}
     assert store.record("u", "t-a") is store.find_by_url("u", row["url"]) is None
@@ -133,7 +135,9 @@ def test_a_touch_meets_only_what_the_current_version_gave(store):
     store.write(listing(1, ["a", "b"]))
     store.write(listing(2, ["b", "c"]))
     store.write(touch("list", 3))
-    assert store.unmet("t", {1, 2}, "", 10) == [("t-a", "https://a.test/list", None)]
+    assert [one[:5] for one in store.unmet("t", {1, 2}, "", 10)] == [
+        ("t-a", "https://a.test/list", None, "t-page-list", 1)
+    ]
     assert store.profile("t", 3).records == 2
 
 

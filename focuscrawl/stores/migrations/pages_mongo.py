@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import Any
 
-from pymongo import IndexModel
+from pymongo import IndexModel, UpdateOne
 from pymongo.database import Database
 
 
@@ -35,6 +35,41 @@ def _create(db: Database) -> None:
     )
 
 
+def _add_sources_and_feed(db: Database) -> None:
+    counted = ("status", "_meta.flag", "_meta.change_flag")
+    prior, closed = "_meta.prior_flag", "_meta.closed_block"
+    db.records.create_indexes(
+        [
+            _index("source", "task", "_meta.sources", "_id", *counted),
+            _index("prior", "task", prior, "_id", only={prior: {"$gte": 0}}),
+            _index("closed", "task", closed, only={closed: {"$gte": 0}}),
+            _index("waiting", "task", "_meta.waits", "_id", only={"_meta.waits": True}),
+        ]
+    )
+    db.changes.create_indexes([_index("listed", "task", "_id"), _index("at", "at", "_id")])
+    db.notes.create_indexes([_index("listed", "task", "_id")])
+    fields = ["last_seen", "_meta.history.at", "_meta.history.change"]
+    for task in db.records.distinct("task"):
+        undated = {"status": "gone", "_meta.closed_at": None}
+        after = ""
+        while found := db.records.find(
+            {"task": task, **undated, "_id": {"$gt": after}},
+            fields,
+            sort=[("_id", 1)],
+            limit=1000,
+            hint="listed",
+        ).to_list():
+            dates = {record["_id"]: {"_meta.closed_at": _closed_at(record)} for record in found}
+            updates = [UpdateOne({"_id": i, **undated}, {"$set": at}) for i, at in dates.items()]
+            db.records.bulk_write(updates)
+            after = found[-1]["_id"]
+
+
+def _closed_at(record: dict[str, Any]) -> Any:
+    steps = record["_meta"].get("history", ())
+    return max((s["at"] for s in steps if s["change"] == "gone"), default=record["last_seen"])
+
+
 # Step n makes format n. A step may be cut short, or run by two processes at once, so it must be
 # safe to repeat.
-STEPS: list[Callable[[Database], None]] = [_create]
+STEPS: list[Callable[[Database], None]] = [_create, _add_sources_and_feed]
