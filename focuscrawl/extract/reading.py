@@ -1,10 +1,11 @@
 """One page as a spider reads it: decoded and parsed once, with the rules that apply to it."""
 
-from functools import cached_property
+from functools import cache, cached_property
+from pathlib import Path
 from typing import Any
 
 import msgspec
-from xxhash import xxh3_64_hexdigest
+from xxhash import xxh3_64, xxh3_64_hexdigest
 
 from focuscrawl import __version__
 from focuscrawl.extract import indexes
@@ -34,11 +35,26 @@ def is_leaf(link: Link) -> bool:
 
 
 def extraction_digest(task: Task, link: Link) -> str:
-    """Changes whenever the same bytes might give other records."""
+    """Changes whenever the same bytes might give other records.
+
+    Before the colon stands what the site said elsewhere, and after it what is ours: a value that
+    moves only with the second part is no change.
+    """
     digests = [rules and rules.digest for rules in rules_for(task, link)]
-    return xxh3_64_hexdigest(
-        _sorted_json([__version__, task.spider, digests, link.row, link.hints, is_leaf(link)])
-    )
+    theirs = [link.row, link.hints, is_leaf(link)]
+    ours = [_code_digest(), task.spider, digests]
+    return ":".join(xxh3_64_hexdigest(_sorted_json(part)) for part in (theirs, ours))
+
+
+@cache
+def _code_digest() -> str:
+    """Of the release, and of its readers' files, which change between releases in a checkout."""
+    package, digest = Path(__file__).parents[1], xxh3_64(__version__.encode())
+    for folder in ("clean", "extract", "spiders", "stages"):
+        for path in sorted((package / folder).rglob("*")):
+            if path.is_file() and "__pycache__" not in path.parts:
+                digest.update(path.read_bytes())
+    return digest.hexdigest()
 
 
 class Reading:
