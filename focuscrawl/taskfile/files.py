@@ -1,5 +1,6 @@
 """Reads and writes task files. Run as a module, it writes docs/task.schema.json."""
 
+import io
 import json
 import re
 import unicodedata
@@ -8,8 +9,8 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-import yaml
 from pydantic import ValidationError
+from ruamel.yaml import YAML, SafeRepresenter
 
 from focuscrawl.model.charset import decode_file
 from focuscrawl.model.errors import InputError
@@ -193,24 +194,20 @@ def _with_hints(found: list[tuple[Key, str]]) -> Iterator[tuple[Key, str]]:
             yield key, message
 
 
-class _Dumper(yaml.SafeDumper):
-    def increase_indent(self, flow: bool = False, indentless: bool = False) -> None:
-        super().increase_indent(flow, False)
-
+class _Representer(SafeRepresenter):
     def ignore_aliases(self, data: Any) -> bool:
         return True
 
+    def represent_str(self, text: str) -> Any:
+        style = None
+        if not text.isprintable() or "\ufffd" in text:
+            style = '"'
+        elif re.fullmatch(r"[-+.:\deE]+|true|false|yes|no|on|off", text, re.IGNORECASE):
+            style = "'"  # for readers of YAML 1.1 too
+        return self.represent_scalar("tag:yaml.org,2002:str", text, style)
 
-def _represent_text(dumper: yaml.SafeDumper, text: str) -> yaml.Node:
-    style = None
-    if not text.isprintable() or "\ufffd" in text:
-        style = '"'
-    elif re.fullmatch(r"[-+.\deE]+|true|false", text, re.IGNORECASE):
-        style = "'"
-    return dumper.represent_scalar("tag:yaml.org,2002:str", text, style)
 
-
-_Dumper.add_representer(str, _represent_text)
+_Representer.add_representer(str, _Representer.represent_str)
 
 
 def dump_task(task: Task | dict[str, Any]) -> str:
@@ -227,8 +224,12 @@ def dump_task(task: Task | dict[str, Any]) -> str:
                 else _short(value)
                 for key, value in rules.items()
             }
-    text = yaml.dump(data, Dumper=_Dumper, allow_unicode=True, sort_keys=False, width=10**6)
-    return text.replace("\ufffd", "\\uFFFD")  # bare, it reads as a damaged file
+    yaml, out = YAML(typ="safe", pure=True), io.StringIO()
+    yaml.Representer, yaml.default_flow_style, yaml.width = _Representer, False, 10**6
+    yaml.sort_base_mapping_type_on_output = False  # type: ignore[assignment]
+    yaml.indent(mapping=2, sequence=4, offset=2)
+    yaml.dump(data, out)
+    return out.getvalue().replace("\ufffd", "\\uFFFD")  # bare, it reads as a damaged file
 
 
 def _short(rule: Any) -> Any:

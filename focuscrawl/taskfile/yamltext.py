@@ -1,15 +1,17 @@
 """Reads a task's YAML into plain values and remembers each key's line.
 
 YAML would guess that `no` is false and `007` is 7. Here the schema decides: where it takes text,
-a value stays as it was typed. Only the parser's events are used, so no tag can build an object.
+a value stays as it was typed. Only nodes are composed, so no tag can build an object.
 """
 
 import re
-from collections.abc import Iterator
-from dataclasses import dataclass
+from itertools import chain
 from typing import Any
 
-import yaml
+from ruamel.yaml import YAML, MappingNode, Node, ScalarNode, SequenceNode
+from ruamel.yaml.composer import Composer, MaxDepthExceededError
+from ruamel.yaml.error import MarkedYAMLError
+from ruamel.yaml.scanner import Scanner
 
 from focuscrawl.model.problems import Key, Problem
 from focuscrawl.taskfile.schema import Shape
@@ -17,7 +19,8 @@ from focuscrawl.taskfile.schema import Shape
 MAX_DEPTH = 40
 MAX_ALIASED = 1_000_000  # the weight that aliases may add: characters, and ten for each value
 
-_Loader = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
+_MERGE = "tag:yaml.org,2002:merge"
+_TOO_MUCH = "the aliases (*name) expand to too much"
 _NULLS = ("", "~", "null", "Null", "NULL")
 _INTEGER = re.compile(r"-?(?:0|[1-9][0-9]{0,30})")
 _FLOAT = re.compile(r"-?(?:0|[1-9][0-9]{0,30})(?:\.[0-9]+)?(?:[eE][-+]?[0-9]{1,2})?")
@@ -33,13 +36,63 @@ class YamlError(Exception):
         self.problem = Problem(line, "", message)
 
 
-@dataclass(slots=True)
-class _Node:
-    line: int
-    value: "str | list[_Node] | dict[str, tuple[int, _Node]]"
-    plain: bool = False  # not quoted
-    weight: int = 10
-    height: int = 0
+class _Scanner(Scanner):
+    """Takes a tab within a line as white space, as YAML says and ruamel.yaml doesn't."""
+
+    scanner_processing_version = (1, 2)  # under `%YAML 1.1` too, so that [a/?b] is one URL
+
+    def scan_to_next_token(self) -> None:
+        super().scan_to_next_token()
+        while self.reader.peek() == "\t" and not self.allow_simple_key:
+            self.reader.forward()
+            super().scan_to_next_token()
+
+    def scan_plain_spaces(self, indent: int, start_mark: Any) -> Any:
+        blanks = ""
+        while self.reader.peek() in " \t":
+            blanks += self.reader.peek()
+            self.reader.forward()
+        if self.reader.peek() in "\r\n\u2028\u2029":
+            return super().scan_plain_spaces(indent, start_mark)
+        return [blanks] if blanks else []
+
+
+class _Composer(Composer):
+    """Refuses tags, and aliases that expand without bound."""
+
+    aliased = 0
+
+    def compose_node(self, parent: Any, index: Any) -> Any:
+        event = self.parser.peek_event()
+        self.line, self.warn_double_anchors = _line(event), False
+        if getattr(event, "ctag", None):
+            raise YamlError(
+                self.line, "tags are not allowed; put text that starts with ! in quotes"
+            )
+        return super().compose_node(parent, index)
+
+    def return_alias(self, node: Node) -> Node:
+        if node.end_mark is None:  # the alias is inside what it names
+            raise YamlError(self.line, _TOO_MUCH)
+        parts = [node]
+        while parts:
+            part = parts.pop()
+            self.aliased += 10
+            if self.aliased > MAX_ALIASED:
+                raise YamlError(self.line, _TOO_MUCH)
+            if isinstance(part, ScalarNode):
+                self.aliased += len(part.value)
+            else:
+                parts += part.value if isinstance(part, SequenceNode) else chain(*part.value)
+        return node
+
+
+def _line(part: Any) -> int:
+    return int(part.start_mark.line) + 1
+
+
+def _is_blank(node: Node, texts: tuple[str, ...] = ("",)) -> bool:
+    return isinstance(node, ScalarNode) and not node.style and node.value in texts
 
 
 def key_text(key: Key) -> str:
@@ -67,106 +120,80 @@ class Document:
                 line = text.count("\n", 0, tab.start()) + 1
                 raise YamlError(line, "a tab, where other lines have spaces; use spaces") from None
             root = self._parse(_INDENT.sub(lambda match: match[0].expandtabs(4), text))
-        self.data = self._value(root, Shape(), ()) if root else None
+        self.data = None if root is None else self._value(root, Shape(), ())
 
     def line_of(self, key: Key) -> int:
         """The key's line, or that of the nearest key around it."""
         found = (self.lines.get(key[:size]) for size in range(len(key), 0, -1))
         return next((line for line in found if line), 1)
 
-    def _parse(self, text: str) -> _Node | None:
-        self.problems.clear()
-        self._anchors: dict[str, _Node] = {}
-        self._aliased = 0
-        root = None
-        events = yaml.parse(text, _Loader)
+    def _parse(self, text: str) -> Node | None:
+        yaml = YAML(typ="safe", pure=True)
+        yaml.Scanner, yaml.Composer, yaml.max_depth = _Scanner, _Composer, MAX_DEPTH + 1
         try:
-            for event in events:
-                if isinstance(event, yaml.NodeEvent):
-                    node = self._node(event, events, ())
-                    if node.value == "":
-                        continue
-                    if root:
-                        raise YamlError(node.line, "a second document; a file holds one task")
-                    root = node
-        except yaml.MarkedYAMLError as error:
+            roots = [root for root in yaml.compose_all(text) if root.value != ""]
+        except MarkedYAMLError as error:
             raise _syntax_error(error, text) from None
-        return root
+        except AssertionError:  # how ruamel.yaml refuses a version
+            raise YamlError(1, "not a known version of YAML; remove the %YAML line") from None
+        if roots[1:]:
+            raise YamlError(_line(roots[1]), "a second document; a file holds one task")
+        self._merge = yaml.constructor.flatten_mapping
+        return roots[0] if roots else None
 
-    def _node(self, event: Any, events: Iterator[Any], key: Key) -> _Node:
-        line = event.start_mark.line + 1
-        if isinstance(event, yaml.AliasEvent):
-            if (node := self._anchors.get(event.anchor or "")) is None:
-                raise YamlError(line, "* names no anchor; put text that starts with * in quotes")
-            self._aliased += node.weight
-            if self._aliased > MAX_ALIASED or len(key) + node.height > MAX_DEPTH:
-                raise YamlError(line, "the aliases (*name) expand to too much")
-            return node
-        if event.tag:
-            raise YamlError(line, "tags are not allowed; put text that starts with ! in quotes")
-        if len(key) > MAX_DEPTH:
-            raise YamlError(line, f"nested more than {MAX_DEPTH} deep")
-        children: list[_Node] = []
-        if isinstance(event, yaml.ScalarEvent):
-            node = _Node(line, event.value, not event.style, 10 + len(event.value))
-        elif isinstance(event, yaml.SequenceStartEvent):
-            while not isinstance(child := next(events), yaml.SequenceEndEvent):
-                children.append(self._node(child, events, (*key, len(children))))
-            node = _Node(line, children)
-        else:
-            pairs = self._pairs(events, key)
-            node = _Node(line, pairs, bool(event.flow_style), 10 + sum(map(len, pairs)))
-            children = [child for _, child in pairs.values()]
-        if children:
-            node.weight += sum(child.weight for child in children)
-            node.height = 1 + max(child.height for child in children)
-        if event.anchor:
-            self._anchors[event.anchor] = node
-        return node
-
-    def _pairs(self, events: Iterator[Any], key: Key) -> dict[str, tuple[int, _Node]]:
-        pairs: dict[str, tuple[int, _Node]] = {}
-        merged: dict[str, tuple[int, _Node]] = {}
-        while not isinstance(event := next(events), yaml.MappingEndEvent):
-            name = self._node(event, events, (*key, ""))
-            if not isinstance(name.value, str):
-                raise YamlError(name.line, "a key must be text; put a value with { or [ in quotes")
-            node = self._node(next(events), events, (*key, name.value))
-            if name.value == "<<" and name.plain:
-                for source in node.value if isinstance(node.value, list) else [node]:
-                    if not isinstance(source.value, dict):
-                        raise YamlError(name.line, "<< merges only mappings")
-                    merged = source.value | merged
-            elif name.value in pairs:
-                message = f"given twice; the first is on line {pairs[name.value][0]}"
-                self.problems.append(Problem(name.line, key_text((*key, name.value)), message))
+    def _pairs(self, node: MappingNode, key: Key) -> dict[str, tuple[int, Node]]:
+        """Each key's line and value, with those that `<<` brings in."""
+        own: dict[str, tuple[int, Node]] = {}
+        merged: dict[str, tuple[int, Node]] = {}
+        for name, child in node.value[len(node.merge or ()) :]:
+            if not isinstance(name, ScalarNode):
+                raise YamlError(
+                    _line(name), "a key must be text; put a value with { or [ in quotes"
+                )
+            if name.tag == _MERGE:
+                source = MappingNode(node.tag, [(name, child)])
+                try:
+                    self._merge(source)
+                except MarkedYAMLError:
+                    raise YamlError(_line(name), "<< merges only mappings") from None
+                merged = _by_name(source.value) | merged
+            elif name.value in own:
+                message = f"given twice; the first is on line {own[name.value][0]}"
+                self.problems.append(Problem(_line(name), key_text((*key, name.value)), message))
             else:
-                pairs[name.value] = name.line, node
-        return merged | pairs
+                own[name.value] = _line(name), child
+        return _by_name(node.merge or []) | merged | own
 
-    def _value(self, node: _Node, shape: Shape, key: Key) -> Any:
-        if isinstance(node.value, str):
-            return _scalar(node.value, shape) if node.plain else node.value
-        if isinstance(node.value, list):
+    def _value(self, node: Node, shape: Shape, key: Key) -> Any:
+        if len(key) > MAX_DEPTH:
+            raise YamlError(_line(node), _TOO_MUCH)
+        if isinstance(node, ScalarNode):
+            return node.value if node.style else _scalar(node.value, shape)
+        if not isinstance(node, MappingNode):
             inner = shape.item()
             items: list[Any] = []
             for child in node.value:
-                if child.plain and child.value == "" and not inner.free:
+                if _is_blank(child) and not inner.free:
                     continue  # a dash with nothing after it
                 place = (*key, len(items))
-                self.lines[place] = child.line
+                self.lines[place] = _line(child)
                 items.append(self._value(child, inner, place))
             return items
-        if node.plain and len(node.value) == 1 and key[:1] == ("searches",):
-            ((name, (_, child)),) = node.value.items()
-            if child.plain and child.value == "" and (shape.free or "object" not in shape.types):
+        pairs = self._pairs(node, key)
+        if node.flow_style and len(pairs) == 1 and key[:1] == ("searches",):
+            ((name, (_, child)),) = pairs.items()
+            if _is_blank(child) and (shape.free or "object" not in shape.types):
                 return f"{{{name}}}"  # a placeholder without quotes reads as a mapping
         values, names = {}, shape.names()
-        for name, (line, child) in node.value.items():
+        for name, (line, child) in pairs.items():
             self.lines[*key, name] = line
-            if not (child.plain and child.value in _NULLS and name in names):  # as if left out
+            if not (_is_blank(child, _NULLS) and name in names):  # as if left out
                 values[name] = self._value(child, shape.key(name), (*key, name))
         return values
+
+
+def _by_name(pairs: list[tuple[Node, Node]]) -> dict[str, tuple[int, Node]]:
+    return {str(name.value): (_line(name), child) for name, child in pairs}
 
 
 def _as_spaces(match: re.Match[str]) -> str:
@@ -192,7 +219,7 @@ def _scalar(text: str, shape: Shape) -> Any:
 _BOOLEANS = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False}
 
 
-def _syntax_error(error: yaml.MarkedYAMLError, text: str) -> YamlError:
+def _syntax_error(error: MarkedYAMLError, text: str) -> YamlError:
     """The parser's own text quotes the line, which may hold a password."""
     problem, context = error.problem or "", error.context or ""
     opened = "quoted scalar" in context or "simple key" in context or "flow" in context
@@ -201,7 +228,9 @@ def _syntax_error(error: yaml.MarkedYAMLError, text: str) -> YamlError:
     number = min(mark.line if mark else 0, len(lines) - 1)
     if lines[number].startswith("```"):
         hint = "remove the ``` lines"
-    elif "nesting" in problem:
+    elif "undefined alias" in problem:
+        return YamlError(number + 1, "* names no anchor; put text that starts with * in quotes")
+    elif isinstance(error, MaxDepthExceededError):
         return YamlError(number + 1, f"nested more than {MAX_DEPTH} deep")
     elif "：" in lines[number] and ": " not in lines[number]:
         hint = "write ': ' in place of the full-width colon"

@@ -4,9 +4,9 @@ from pathlib import Path
 
 import jsonschema
 import pytest
-import yaml
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from ruamel.yaml import YAML
 
 from focuscrawl.model.request import Seed
 from focuscrawl.model.seeds import IdRange, Search, SeedFile
@@ -76,6 +76,17 @@ def test_values_stay_as_typed():
     assert " ".join(task.searches[0].values["q"]) == "no 007 1.10 1e3 12:30 2026-01-01 null True"
 
 
+@pytest.mark.parametrize("head", ["", "%YAML 1.1\n---\n", "%YAML 1.2\n---\n"])
+def test_the_version_of_yaml_changes_no_value(head):
+    task = parse(
+        f"{head}name:\t08\t# a tab\r\nrender: yes\r\nverify_tls: off\nseeds: [a.example/?q=1]\n"
+        "block_text: [a\tb, 1:30, 2026-01-01, no]\nlimits: {max_pages: 10}"
+    )
+    assert (task.name, task.render, task.verify_tls) == ("08", True, False)
+    assert task.seeds == ["https://a.example/?q=1"]
+    assert task.block_text == ["a\tb", "1:30", "2026-01-01", "no"]
+
+
 def test_pasted_spaces_and_a_mistyped_spider():
     task, warnings = parse_task("name:\xa0a\nspider: Ｊｏｂｓｉｔｅ\nseeds: a.example", "t", None)
     assert task.name == "a"
@@ -85,6 +96,12 @@ def test_pasted_spaces_and_a_mistyped_spider():
 def test_aliases_and_merges():
     task = parse("name: a\nseeds:\n- &a {url: a.example, priority: 2}\n- {<<: *a, url: b.example}")
     assert (task.seeds[1].url, task.seeds[1].priority) == ("https://b.example", 2)
+    twice = parse(
+        "name: a\nseeds:\n- &a {url: a.example, priority: 2}\n- &b {<<: *a, kind: list}\n"
+        "- {<<: [{priority: 3}, *b], <<: {method: HEAD, kind: detail}}\n- *b"
+    ).seeds
+    assert (twice[2].priority, twice[2].kind, twice[2].method) == (3, "list", "HEAD")
+    assert twice[3] == twice[1]
 
 
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "gbk"])
@@ -151,7 +168,10 @@ BOMB = "a0: &a0 [x]\n" + "".join(f"a{n}: &a{n} [{f'*a{n - 1},' * 9}]\n" for n in
         ),
         (HEAD + "limits: {delay: -1}", "3: limits.delay: should be greater than or equal to 0"),
         (HEAD + "a: !!python/name:os.getcwd ''", "3: tags are not allowed"),
-        (HEAD + "a: &a [*a]", "3: * names no anchor"),
+        (HEAD + "a: &a [*a]", "3: the aliases (*name) expand to too much"),
+        ("%YAML 1.7\n---\n" + HEAD, "remove the %YAML line"),
+        (HEAD + "a: *b", "3: * names no anchor"),
+        (HEAD + "limits: {<<: 1}", "3: << merges only mappings"),
         (HEAD + BOMB, "expand to too much"),
         (HEAD + "a: " + "[" * 5000, "nested more than"),
         (HEAD + "---\nname: b", "4: a second document"),
@@ -191,7 +211,7 @@ def test_a_missing_file(tmp_path):
 def test_the_schema_takes_short_forms_and_refuses_mistakes():
     validator = jsonschema.Draft202012Validator(task_schema())
     validator.check_schema(task_schema())
-    good = yaml.safe_load(FULL)
+    good = YAML(typ="safe").load(FULL)
     validator.validate(good | {"seed_file": "a.csv", "feeds": "a.example"})
     for bad in ({"seed": 1}, {"limits": {"concurrency": 0}}, {"limits": {"delay": -1}}):
         assert not validator.is_valid(good | bad)

@@ -64,9 +64,9 @@ def _fill(template: str, match: re.Match[str]) -> str:
 
 @cache
 def _board(name: str) -> _Board:
-    import yaml
+    from ruamel.yaml import YAML
 
-    data = yaml.safe_load(files(__name__).joinpath(f"{name}.yaml").read_text("utf-8"))
+    data = YAML(typ="safe").load(files(__name__).joinpath(f"{name}.yaml").read_text("utf-8"))
     detail = DetailRules.model_validate(data["detail"]) if "detail" in data else None
     return _Board(
         name,
