@@ -26,6 +26,8 @@ LATER_FIELDS = JOB_FIELDS[JOB_FIELDS.index("company_industry") + 1 :]
 HEAD_FIELDS = ("id", "task", "url")
 TAIL_FIELDS = ("search", "status", "duplicate_of", "first_seen", "last_seen")
 
+ADVERT_KEY = "advert "  # starts the key of one of a page's adverts, which goes by its title
+
 
 class Draft(msgspec.Struct, omit_defaults=True):
     """One record's raw fields: plain JSON values, so that split stages can store them."""
@@ -53,3 +55,4 @@ class Record(msgspec.Struct):
     job: bool = True  # only jobs are compared for duplicates, and expire
     source: str | None = None  # the name of the source that led to its page
     from_source: tuple[str, ...] = ()  # fields that the source's row gave, which are never changes
+    url_id: str | None = None  # of an advert: the id that it has as its page's only record

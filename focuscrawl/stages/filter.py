@@ -15,6 +15,7 @@ from focuscrawl.model.errors import PageError
 from focuscrawl.model.link import Kind
 from focuscrawl.model.page import Page
 from focuscrawl.model.record import (
+    ADVERT_KEY,
     HEAD_FIELDS,
     JOB_FIELDS,
     RAW_JOB_FIELDS,
@@ -74,6 +75,10 @@ def make_records(task: Task, page: Page, drafts: list[Draft]) -> list[Record]:
             loose=tuple(loose),
             job=is_job,
         )
+        if is_job and draft.key is None:
+            record.url_id = record.id
+        elif is_job and str(draft.key).startswith(ADVERT_KEY):
+            record.url_id = record_id(task, url)
         records.setdefault(record.id, record)
     if lacking and not records and page.link.kind == Kind.DETAIL:
         raise PageError(f"the required field {lacking!r} has no value")

@@ -19,6 +19,7 @@ from focuscrawl.stores.backend import CHUNK, Backend, Brief, Member, chunks
 from focuscrawl.stores.duplicates import Linker
 from focuscrawl.stores.feed import Feed
 from focuscrawl.stores.filters import checked
+from focuscrawl.stores.identity import with_stored_ids
 from focuscrawl.stores.pages import (
     Batch,
     Known,
@@ -251,6 +252,8 @@ class Store(PageStore):
 
     def _revise(self, read: dict[str, tuple[Page, list[Record]]], dry_run: bool) -> Revised:
         now = instant(datetime.now(UTC))
+        heads = self.db.heads(read)
+        read = {i: (page, with_stored_ids(self.db, heads, rs)) for i, (page, rs) in read.items()}
         readings = defaultdict(list)
         for _, records in read.values():
             for record in records:
@@ -260,7 +263,6 @@ class Store(PageStore):
             newest = max(reversed(readings[record_id]), key=lambda r: (r.fetched_at, r.page_id))
             return merge.reparsed(old, newest, now)
 
-        heads = self.db.heads(read)
         before: dict[str, Entry] = {}
         for ids in chunks(readings):
             before |= self.db.entries(ids)

@@ -11,6 +11,7 @@ from focuscrawl.model.record import Record
 from focuscrawl.stores import merge, versions
 from focuscrawl.stores.backend import Backend
 from focuscrawl.stores.compression import CompressionDictionaries
+from focuscrawl.stores.identity import with_stored_ids
 from focuscrawl.stores.pages import Batch
 from focuscrawl.stores.stored import Entry, Head, digest, instant
 
@@ -34,8 +35,12 @@ class Writer:
             self._touches[touch.page_id].append(touch)
 
         self._records: defaultdict[str, list[Record]] = defaultdict(list)
+        self._ids: dict[str, list[str]] = {}
+        self._gave: dict[str, int | None] = {}
+
+    def _sort_records(self, heads: dict[str, Head]) -> None:
         given: dict[str, list[Record]] = {page_id: [] for page_id in self._settled}
-        for record in map(merge.plain, batch.records):
+        for record in with_stored_ids(self._db, heads, list(map(merge.plain, self._batch.records))):
             self._records[record.id].append(record)
             source = self._settled.get(record.page_id)
             if source and record.fetched_at >= instant(source.fetched_at):
@@ -46,6 +51,7 @@ class Writer:
     def write(self) -> None:
         ids = {*self._pages, *self._settled, *self._drafts, *self._touches}
         heads = self._db.heads(ids) if ids else {}
+        self._sort_records(heads)
         # A first fetch has no validators to withdraw, so it is written once, after its records.
         stale = [i for i, page in self._pages.items() if i in heads and _differs(heads[i], page)]
         heads |= self._versions.update(stale, self._fetched, heads)
