@@ -5,12 +5,18 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from focuscrawl.addon import Addon
+    from focuscrawl.library import read_jobs, records
     from focuscrawl.spiders.focus import FocusSpider
 
 __version__ = "0.1.0"
-__all__ = ["Addon", "FocusSpider"]
+__all__ = ["Addon", "FocusSpider", "read_jobs", "records"]
 
-_HOMES = {"Addon": "focuscrawl.addon", "FocusSpider": "focuscrawl.spiders.focus"}
+_HOMES = {
+    "Addon": "focuscrawl.addon",
+    "FocusSpider": "focuscrawl.spiders.focus",
+    "read_jobs": "focuscrawl.library",
+    "records": "focuscrawl.library",
+}
 
 
 def __getattr__(name: str) -> Any:

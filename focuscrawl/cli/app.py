@@ -31,7 +31,7 @@ app = typer.Typer(
 
 _PANELS: dict[str, list[Any]] = {
     "Crawl": [crawl.crawl, extract.extract, demo.demo],
-    "Data": [data.export, data.page, reparse.reparse],
+    "Data": [data.export, data.changes, data.page, reparse.reparse],
     "Runs": [
         control.start,
         control.push,

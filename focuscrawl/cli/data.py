@@ -1,18 +1,38 @@
 """Commands that read what a task has stored."""
 
 import sys
-from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import Path
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from focuscrawl.cli.common import TaskName, open_cluster, safe, say
 from focuscrawl.model.errors import FocusError, InputError
 
+if TYPE_CHECKING:
+    from focuscrawl.export.database import Destination
+    from focuscrawl.manager.cluster import Cluster
+    from focuscrawl.stores.pages import PageStore, Query
+
+TaskNames = Annotated[
+    list[str], typer.Argument(metavar="TASK...", help="One task's name, or more.")
+]
+Fields = Annotated[
+    list[str] | None, typer.Option(metavar="A,B", help="Only these fields, in this order.")
+]
+Where = Annotated[
+    list[str] | None,
+    typer.Option(metavar="FILTER", help="Such as 'salary_min>=20000' or 'title~any(java, go)'."),
+]
+Format = Annotated[
+    str | None,
+    typer.Option("--format", metavar="FORMAT", help="Default: by the extension, else jsonl."),
+]
+
 
 def export(
-    task: TaskName,
+    tasks: TaskNames,
     out: Annotated[
         Path | None,
         typer.Option(
@@ -22,75 +42,140 @@ def export(
         ),
     ] = None,
     changes: Annotated[
-        bool, typer.Option("--changes", help="The last run's new, changed and gone records.")
+        bool,
+        typer.Option("--changes", help="The new, changed and gone records of the last ended run."),
     ] = False,
     unique: Annotated[bool, typer.Option("--unique", help="One of each duplicated job.")] = False,
     all_: Annotated[bool, typer.Option("--all", help="Closed records too.")] = False,
-    fields: Annotated[
-        list[str] | None, typer.Option(metavar="A,B", help="Only these fields, in this order.")
-    ] = None,
-    where: Annotated[
-        list[str] | None,
-        typer.Option(metavar="FILTER", help="Such as 'salary_min>=20000' or 'title~python'."),
-    ] = None,
-    format: Annotated[
+    fields: Fields = None,
+    where: Where = None,
+    search: Annotated[
         str | None,
-        typer.Option("--format", metavar="FORMAT", help="Default: by the extension, else jsonl."),
+        typer.Option("--search", "-q", metavar="WORDS", help="All in title, company or location."),
+    ] = None,
+    sort: Annotated[
+        str | None, typer.Option(metavar="FIELD", help="By this field; --sort=-FIELD descends.")
+    ] = None,
+    currency: Annotated[
+        str | None, typer.Option(metavar="EUR", help="Add yearly pay in this currency.")
+    ] = None,
+    format: Format = None,
+    to: Annotated[
+        str | None,
+        typer.Option(metavar="DATABASE_URL", help="Upsert into PostgreSQL, MySQL or SQLite."),
+    ] = None,
+    table: Annotated[
+        str | None, typer.Option(metavar="NAME", help="The table of --to. Default: jobs.")
     ] = None,
 ) -> None:
-    """Write the task's open records: to a file, or as JSON Lines on stdout."""
+    """Write open records: to a file, to a database, or as JSON Lines on stdout."""
     from focuscrawl import export as files
-    from focuscrawl.stores.pages import Query
+    from focuscrawl.export.currency import Converter
+    from focuscrawl.manager.queries import fields_of, make_query
+
+    destination = None
+    if to is not None:
+        if out or format or changes or sort:
+            raise InputError(
+                "--to keeps a table current: it takes no -o, --format, --changes or --sort"
+            )
+        from focuscrawl.export.database import Destination
+
+        destination = Destination(to, "jobs" if table is None else table)
+    elif table is not None:
+        raise InputError("--table goes with --to DATABASE_URL")
+    out = None if str(out) == "-" else out
+    format = files.check_target(out, format)
+    is_warc = format.startswith("warc")
+    if is_warc and (changes or unique or fields or where or search or sort or currency):
+        raise InputError("WARC holds all of a task's pages, so it takes no fields or filters")
+    converter = None if currency is None else Converter(currency)
+    with open_cluster() as cluster:
+        pages = cluster.pages
+        query = make_query(
+            cluster,
+            tasks,
+            where=where or (),
+            text=search,
+            sort=sort,
+            status=None if all_ else "open",
+            unique=unique,
+            changes=changes,
+            converter=converter,
+        )
+        names = fields_of(pages, query).all_spelled(fields or ())
+        for task in query.tasks:
+            _remark_on_run(cluster, task, changes)
+        if destination:
+            _send(pages, query, names, destination)
+        elif is_warc:
+            if out is None:
+                raise InputError("WARC is not text; name a file for it with -o")
+            stored = (one for task in query.tasks for one in pages.pages(task))
+            say(f"Wrote {files.write_warc(stored, out, format):,} pages to {out}")
+        else:
+            count = files.write_records(
+                lambda: pages.records(query), out, fields=names, format=format
+            )
+            _say_written(count, "record", out)
+    for warning in converter.warnings() if converter else ():
+        say(f"warning: {warning}")
+
+
+def _remark_on_run(cluster: "Cluster", task: str, changes: bool) -> None:
+    run = cluster.ledger.runs.latest(task)
+    if run is None:
+        say(f"{task} has had no run yet: focuscrawl crawl {task}")
+    elif not run.ended:
+        meaning = "its changes are not among these" if changes else "there may be more to come"
+        say(f"warning: the run of {task} hasn't ended, so {meaning}")
+
+
+def _say_written(count: int, noun: str, out: Path | None) -> None:
+    if out:
+        say(f"Wrote {count:,} {noun}{'' if count == 1 else 's'} to {out}")
+
+
+def _send(pages: "PageStore", query: "Query", names: list[str], destination: "Destination") -> None:
+    """The query chooses which records are added. One that is there stays current, match or not."""
+    narrowed = query.where or query.text or query.unique
+    ids = {row["id"] for row in pages.records(query)} if narrowed else None
+    every = replace(query, status=None, where=(), text=None, unique=False)
+    sent = destination.sync(
+        pages.records(every),
+        lambda row: query.status in (None, row["status"]) if ids is None else row["id"] in ids,
+        names,
+    )
+    counts = f"{sent.added:,} added, {sent.updated:,} updated, {sent.unchanged:,} unchanged"
+    say(f"Sent {sent.added + sent.updated:,} rows to {destination.label}: {counts}")
+
+
+def changes(
+    tasks: TaskNames,
+    since: Annotated[
+        str | None,
+        typer.Option(metavar="CURSOR|DATE", help="After this cursor, or from this day or time."),
+    ] = None,
+    where: Where = None,
+    out: Annotated[
+        Path | None, typer.Option("--out", "-o", help="A .csv .xlsx .jsonl .json or .parquet file.")
+    ] = None,
+    fields: Fields = None,
+    format: Format = None,
+) -> None:
+    """Write every change, oldest first. Keep the last `cursor`, and go on with --since."""
+    from focuscrawl import export as files
+    from focuscrawl.manager import queries
+    from focuscrawl.model.filters import STANDARD_FIELDS
 
     out = None if str(out) == "-" else out
     format = files.check_target(out, format)
-    filters = [files.parse_filter(text) for text in where or ()]
-    names = [name for text in fields or () for name in text.replace("，", ",").split(",")]
-    is_warc = format.startswith("warc")
-    if is_warc and (changes or unique or names or filters):
-        raise InputError("WARC holds all of a task's pages, so it takes no fields or filters")
     with open_cluster() as cluster:
-        cluster.entry(task)
-        pages, run = cluster.pages, cluster.ledger.runs.latest(task)
-        if run is None:
-            say(f"{task} has had no run yet: focuscrawl crawl {task}")
-        elif not run.ended:
-            say(f"warning: the run of {task} hasn't ended, so there may be more to come")
-        if is_warc:
-            if out is None:
-                raise InputError("WARC is not text; name a file for it with -o")
-            say(f"Wrote {files.write_warc(pages.pages(task), out, format):,} pages to {out}")
-            return
-        kinds = _kinds_of_change(filters, changes)
-        filters = [one for one in filters if one[0] != "change"]
-        asked = [name for name, _, _ in filters]
-        files.check_fields(asked, lambda: pages.records(Query(task, status=None)))
-        query = Query(
-            task,
-            status=None if all_ or "status" in asked else "open",
-            changes_of=(run.data_flag if run else 0) if changes else None,
-            unique=unique,
-            where=filters,
-        )
-
-        def records() -> Iterator[dict[str, Any]]:
-            return (row for row in pages.records(query) if not changes or row["change"] in kinds)
-
-        count = files.write_records(records, out, fields=names, format=format)
-    if out:
-        say(f"Wrote {count:,} {'record' if count == 1 else 'records'} to {out}")
-
-
-def _kinds_of_change(filters: list[tuple[str, str, Any]], changes: bool) -> set[str]:
-    """Those that the filters leave. `change` is no field of a record, so the store can't do it."""
-    every = ("new", "changed", "gone")
-    kinds = set(every)
-    for name, op, value in filters:
-        if name == "change":
-            if not changes or op not in ("=", "!=") or value not in every:
-                raise InputError("`change` goes with --changes, = or !=, and new, changed or gone")
-            kinds = kinds & {value} if op == "=" else kinds - {value}
-    return kinds
+        lines = queries.read_changes(cluster, tasks, since or None, where or ())
+        names = queries.Fields(cluster.pages, tasks, queries.FEED_FIELDS).all_spelled(fields or ())
+        empty = [*STANDARD_FIELDS, *queries.FEED_FIELDS]
+        count = files.write_records(lambda: lines, out, fields=names, format=format, usual=empty)
+    _say_written(count, "change", out)
 
 
 def page(

@@ -5,8 +5,8 @@ from typing import IO, Any
 import pyarrow as pa
 from pyarrow.parquet import ParquetWriter
 
-from focuscrawl.export.filters import NUMBER_FIELDS
 from focuscrawl.export.table import EXACT_WHOLE, Column, Table, to_text
+from focuscrawl.model.filters import is_number
 
 GROUP_ROWS = 20_000
 GROUP_CHARACTERS = 16_000_000
@@ -31,14 +31,14 @@ def write_parquet(table: Table, file: IO[bytes]) -> None:
 def _type(column: Column) -> Any:
     kinds = column.kinds
     # A job's numbers keep their type whatever one export holds, so that files can be joined.
-    number = column.name in NUMBER_FIELDS
+    number = is_number(column.name)
     if kinds == {bool} or (not kinds and column.name == "remote"):
         return pa.bool_()
     if kinds == {int} and column.largest < 2**63 and not number:
         return pa.int64()
     if (kinds or number) and kinds <= {int, float} and column.largest < EXACT_WHOLE:
         return pa.float64()
-    if kinds == {list} and column.only_texts:
+    if (kinds == {list} and column.only_texts) or (not kinds and column.name == "skills"):
         return pa.list_(pa.string())
     return pa.string()
 

@@ -1,16 +1,16 @@
 """Writes a stream of records in any of the formats."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from itertools import chain
 from pathlib import Path
 from typing import IO, Any
 
-from focuscrawl.export.filters import STANDARD_FIELDS
 from focuscrawl.export.sheets import write_csv, write_xlsx
 from focuscrawl.export.table import Table, to_json
 from focuscrawl.export.target import check_target, open_target
 from focuscrawl.model.errors import InputError
-from focuscrawl.model.problems import nearest
+from focuscrawl.model.filters import STANDARD_FIELDS
 
 Records = Callable[[], Iterator[dict[str, Any]]]
 
@@ -22,10 +22,14 @@ def write_records(
     fields: list[str] | None = None,
     format: str | None = None,
     stream: Any = None,
+    sheets: Mapping[str, Sequence[dict[str, Any]]] | None = None,
+    usual: Sequence[str] = STANDARD_FIELDS,
 ) -> int:
     """Write to the file, or else to the stream or stdout. Returns the number of records.
 
-    `records` gives a fresh stream at each call. XLSX and Parquet need a binary stream.
+    `records` gives a fresh stream at each call. XLSX and Parquet need a binary stream. A workbook
+    gets the `sheets`, by name, after its records; other formats leave them out. A table with no
+    records has the `usual` columns.
     """
     format = check_target(out, format)
     if format.startswith("warc"):
@@ -35,8 +39,6 @@ def write_records(
     if out is None and stream is None and format in ("xlsx", "parquet"):
         raise InputError(f"{format} is not text; name a file for it with -o")
     names = list(dict.fromkeys(name.strip() for name in fields or () if name.strip())) or None
-    if names:
-        check_fields(names, records)
     count = 0
 
     def chosen(source: Iterable[dict[str, Any]]) -> Iterator[dict[str, Any]]:
@@ -52,30 +54,18 @@ def write_records(
         elif format == "json":
             _write_array(chosen(source), file)
         elif format == "csv":
-            write_csv(Table(chosen(source), names, scratch), file, mark=bool(out or stream))
+            write_csv(Table(chosen(source), names, scratch, usual), file, mark=bool(out or stream))
         elif format == "xlsx":
-            write_xlsx(Table(chosen(source), names, scratch), file)
+            tables = {"records": Table(chosen(source), names, scratch, usual)}
+            for title, rows in (sheets or {}).items():
+                if rows:
+                    tables[title] = Table(rows, list(dict.fromkeys(chain(*rows))), scratch)
+            write_xlsx(tables, file, scratch)
         else:
             from focuscrawl.export.parquet import write_parquet
 
-            write_parquet(Table(chosen(source), names, scratch), file)
+            write_parquet(Table(chosen(source), names, scratch, usual), file)
     return count
-
-
-def check_fields(names: Iterable[str], records: Records) -> None:
-    """Raise InputError for a name that is neither a standard field nor in any of the records."""
-    unknown = [name for name in names if name not in STANDARD_FIELDS]
-    seen: dict[str, Any] = {}
-    if unknown:
-        with _opened(records) as source:
-            for record in source:
-                seen |= record
-                if not (unknown := [name for name in unknown if name not in seen]):
-                    break
-    if unknown and seen:
-        close = nearest(unknown[0], seen)
-        hint = f"did you mean {close!r}?" if close else f"the fields are {', '.join(seen)}"
-        raise InputError(f"no record has a field {unknown[0]!r}; {hint}")
 
 
 @contextmanager

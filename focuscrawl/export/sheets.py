@@ -3,6 +3,7 @@
 import csv
 import io
 import re
+from pathlib import Path
 from typing import IO, Any
 
 from focuscrawl.export.table import EXACT_WHOLE, Table, to_text
@@ -37,11 +38,22 @@ def _csv_cell(value: Any) -> Any:
     return value if value is None else to_text(value)
 
 
-def write_xlsx(table: Table, file: IO[bytes]) -> None:
-    """Text that is too long for a cell goes on in the next column, and rows on the next sheet."""
+def write_xlsx(tables: dict[str, Table], file: IO[bytes], scratch: Path) -> None:
+    """A sheet for each table, by its name."""
     from xlsxwriter import Workbook
     from xlsxwriter.exceptions import FileCreateError
 
+    book = Workbook(file, {"constant_memory": True, "tmpdir": str(scratch), "use_zip64": True})
+    for title, table in tables.items():
+        _add_table(book, title, table)
+    try:
+        book.close()
+    except FileCreateError as error:
+        raise error.args[0] from None
+
+
+def _add_table(book: Any, title: str, table: Table) -> None:
+    """Text that is too long for a cell goes on in the next column, and rows on the next sheet."""
     headings: list[str] = []
     widths: list[int] = []
     starts = []
@@ -54,13 +66,11 @@ def write_xlsx(table: Table, file: IO[bytes]) -> None:
     if len(headings) > SHEET_COLUMNS:
         raise FocusError(f"a sheet holds {SHEET_COLUMNS} columns; choose fields, or another format")
 
-    options = {"constant_memory": True, "tmpdir": str(table.scratch), "use_zip64": True}
-    book = Workbook(file, options)
     bold = book.add_format({"bold": True})
     quoted = book.add_format({"quote_prefix": True})  # stays text even when the cell is edited
 
     def add_sheet(number: int) -> Any:
-        sheet = book.add_worksheet("records" if number == 0 else f"records {number + 1}")
+        sheet = book.add_worksheet(title if number == 0 else f"{title} {number + 1}")
         rows = min(SHEET_ROWS - 1, table.count - number * (SHEET_ROWS - 1))
         sheet.freeze_panes(1, 0)
         sheet.autofilter(0, 0, rows, len(headings) - 1)
@@ -83,10 +93,6 @@ def write_xlsx(table: Table, file: IO[bytes]) -> None:
             elif value is not None:
                 for place, part in enumerate(_parts(to_text(value)), start):
                     _write_text(sheet, line + 1, place, part, quoted if _FORMULA(part) else None)
-    try:
-        book.close()
-    except FileCreateError as error:
-        raise error.args[0] from None
 
 
 def _write_text(sheet: Any, line: int, place: int, text: str, style: Any) -> None:

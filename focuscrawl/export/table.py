@@ -1,17 +1,20 @@
 """Records as rows under fixed columns."""
 
-from collections.abc import Iterable, Iterator
+import re
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
+from uuid import uuid4
 
 import msgspec
 
-from focuscrawl.export.filters import STANDARD_FIELDS
-from focuscrawl.model.record import HEAD_FIELDS, TAIL_FIELDS
+from focuscrawl.model.filters import STANDARD_FIELDS
+from focuscrawl.model.record import HEAD_FIELDS, LATER_FIELDS, TAIL_FIELDS
 
 EXACT_WHOLE = 10**15  # a spreadsheet keeps 15 digits, and a float a few more
 
+_DATE = re.compile(r"\d{4}-\d\d-\d\d(?:T\d\d:\d\d:\d\dZ)?").fullmatch
 _encode = msgspec.json.Encoder().encode
 _decode = msgspec.json.Decoder().decode
 
@@ -43,6 +46,7 @@ class Column:
     largest: int = 0  # whole number, without its sign
     longest: int = 0  # text, in UTF-16 units if that may matter to a spreadsheet
     only_texts: bool = True  # in its lists
+    only_dates: bool = True  # its texts are ISO dates or times
 
 
 class Table:
@@ -51,31 +55,52 @@ class Table:
     Reading the store twice would not do: a running crawl can add a field or a type in between.
     """
 
-    def __init__(self, records: Iterable[dict[str, Any]], names: list[str] | None, scratch: Path):
-        self._path = scratch / "rows"
-        self.scratch = scratch
+    def __init__(
+        self,
+        records: Iterable[dict[str, Any]],
+        names: list[str] | None,
+        scratch: Path,
+        usual: Sequence[str] = STANDARD_FIELDS,
+    ):
+        self._path = scratch / f"rows-{uuid4().hex}"
         self.count = 0
         found = {name: Column(name) for name in names or ()}
+        later = set()  # names that came after the released columns
         with self._path.open("wb") as file:
             for record in records:
                 file.write(to_json(record) + b"\n")
                 self.count += 1
                 for name, value in record.items():
-                    column = found.get(name) or found.setdefault(name, Column(name))
+                    if (column := found.get(name)) is None:
+                        column = found[name] = Column(name)
+                        order = list(record)
+                        if "first_seen" in order[: order.index(name)]:
+                            later.add(name)
                     if value is not None:
                         _note(column, value)
         if names is None:
-            last = (*TAIL_FIELDS, "change")
-            names = [name for name in HEAD_FIELDS if name in found]
-            names += [name for name in found if name not in HEAD_FIELDS and name not in last]
-            names += [name for name in last if name in found]
-        self.columns = [found[name] for name in names] or [Column(n) for n in STANDARD_FIELDS]
+            names = _in_order(list(found), later)
+        self.columns = [found[name] for name in names] or [Column(n) for n in usual]
 
     def rows(self) -> Iterator[list[Any]]:
         names = [column.name for column in self.columns]
         with self._path.open("rb") as file:
             for line in file:
                 yield list(map(_decode(line).get, names))
+
+
+def _in_order(names: list[str], later: set[str]) -> list[str]:
+    """Whatever record first had a column, the released ones come first, and as released."""
+    known = [*HEAD_FIELDS, "", *TAIL_FIELDS, "change"]
+    added = ["source", "source_", "closed_at", *LATER_FIELDS, ""]
+
+    def place(name: str) -> int:
+        if name in known or name not in later:
+            return known.index(name if name in known else "")
+        kind = "source_" if name.startswith("source_") else name if name in added else ""
+        return len(known) + added.index(kind)
+
+    return sorted(names, key=place)
 
 
 def _note(column: Column, value: Any) -> None:
@@ -90,6 +115,8 @@ def _note(column: Column, value: Any) -> None:
         value = to_text(value)
     elif kind is not str:
         return
+    if column.only_dates and not _DATE(value):
+        column.only_dates = False
     size = len(value)
     if size > 16_000:
         size = len(value.encode("utf-16-le", "surrogatepass")) // 2

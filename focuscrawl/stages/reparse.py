@@ -17,7 +17,7 @@ from focuscrawl.model.task import Task
 from focuscrawl.stages.filter import make_records
 from focuscrawl.stages.parser import Parser, reason_for
 from focuscrawl.stores.merge import short
-from focuscrawl.stores.pages import PageStore
+from focuscrawl.stores.pages import PageStore, Rereader
 
 EXAMPLES = 3  # of each kind
 BATCH_PAGES = 100
@@ -102,6 +102,20 @@ def reader(task: Task, parser: Parser, rows: Rows) -> Callable[[Page], list[Reco
             raise PageError(reason_for(error, link.url)) from None
 
     return read
+
+
+def rereader(task: Task, parser: Parser, page: Page) -> Rereader:
+    """Lets the store read an earlier body of the page just as this one was read."""
+    which, now = page.id, page.link  # so as not to keep the body alive
+
+    def read(old: Page) -> list[Record]:
+        link = replace(now, url=old.link.url) if old.id == which else old.link
+        try:
+            return reader(task, parser, {})(replace(old, link=link))
+        except PageError:
+            return []
+
+    return Rereader(which, read)
 
 
 def reparse(

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple, TypeVar
 from msgspec.structs import replace
 
 from focuscrawl.model.errors import FocusError, UnavailableError
-from focuscrawl.stores.pages import Query
+from focuscrawl.stores.filters import Selection
 from focuscrawl.stores.stored import Entry, FeedBatch, Head
 
 CHUNK = 500  # rows in one read or write
@@ -82,14 +82,15 @@ class Backend(ABC):
         """As `swap_heads`."""
 
     @abstractmethod
-    def select(self, query: Query, prior: bool = False) -> list[Entry]:
-        """The query has a limit, and has been through `filters.checked`.
-
-        With `prior`, its `changes_of` means each record's change before the last.
-        """
+    def select(self, selection: Selection, limit: int) -> list[Entry]:
+        """In id order."""
 
     @abstractmethod
-    def count(self, query: Query, prior: bool = False) -> int: ...
+    def values(self, selection: Selection, limit: int, name: str) -> list[tuple[str, Any]]:
+        """As `select`, but only the id and one of the record's own fields."""
+
+    @abstractmethod
+    def count(self, selection: Selection) -> int: ...
 
     @abstractmethod
     def listed_by(self, task: str, source: str, after: str, limit: int, **only: Any) -> list[Brief]:
@@ -144,8 +145,8 @@ class Backend(ABC):
         """Some records that the run met last, and that hold blanks back."""
 
     @abstractmethod
-    def shapes(self, task: str, flag: int) -> dict[str, int]:
-        """The records that the run met, in groups of one shape: one of each, and its size."""
+    def shapes(self, task: str, flag: int | None) -> dict[str, int]:
+        """The records that the run met, or all, grouped by shape: one of each, and its size."""
 
     @abstractmethod
     def open_flags(self, task: str) -> set[int]: ...

@@ -8,14 +8,17 @@ from urllib.parse import unquote
 
 import msgspec
 
-from focuscrawl.stores.pages import Query
+from focuscrawl.model.filters import TIME_FIELDS
+from focuscrawl.stores.filters import Selection, Term, Test, literal
 from focuscrawl.stores.stored import RESERVED, Entry, Head
 
 Document = dict[str, Any]
 
-_OPERATORS = {"=": "$eq", "!=": "$ne", "<": "$lt", "<=": "$lte", ">": "$gt", ">=": "$gte"}
+_OPERATORS = {"=": "$eq", "~": "$regex", "<": "$lt", "<=": "$lte", ">": "$gt", ">=": "$gte"}
 _SPECIAL = re.compile(r"[%.$\0]|^_")
 _TOP = sorted(RESERVED - {"id"})
+# Where the store keeps what it exports under these names, unless the record has its own.
+_UNLESS_OWN = {"source": "_meta.sources.0", "closed_at": "_meta.closed_at"}
 _NATIVE = (datetime, bytes)
 
 
@@ -30,13 +33,13 @@ def unescape(key: str) -> str:
     return "" if key == "%" else unquote(key)
 
 
-def _renamed(value: Any, rename: Any) -> Any:
+def renamed(value: Any, rename: Any) -> Any:
     if isinstance(value, list):
-        return [_renamed(item, rename) for item in value]
+        return [renamed(item, rename) for item in value]
     if not isinstance(value, dict):
         return value
     return {
-        rename(name): _renamed(item, rename) if isinstance(item, list | dict) else item
+        rename(name): renamed(item, rename) if isinstance(item, list | dict) else item
         for name, item in value.items()
     }
 
@@ -50,7 +53,7 @@ def from_entry(entry: Entry) -> Document:
         meta["waits"] = True
     _rename_history(meta, escape)
     document = {"_id": meta.pop("id")} | {name: meta.pop(name) for name in _TOP}
-    return {**document, **_renamed(entry.fields, escape), "_meta": meta}
+    return {**document, **renamed(entry.fields, escape), "_meta": meta}
 
 
 def to_entry(document: Document) -> Entry:
@@ -59,16 +62,16 @@ def to_entry(document: Document) -> Entry:
     for name in _TOP:
         meta[name] = document.pop(name)
     _rename_history(meta, unescape)
-    meta["fields"] = _renamed(document, unescape)
+    meta["fields"] = renamed(document, unescape)
     return msgspec.convert(meta, Entry)
 
 
 def _rename_history(meta: Document, rename: Any) -> None:
     for step in meta.get("history", ()):
-        step["edits"] = _renamed(step["edits"], rename)
+        step["edits"] = renamed(step["edits"], rename)
     for event in meta.get("unsent", ()):
         if "before" in event:
-            event["before"] = _renamed(event["before"], rename)
+            event["before"] = renamed(event["before"], rename)
 
 
 def from_head(head: Head) -> Document:
@@ -85,36 +88,50 @@ def to_head(document: Document) -> Head:
     return msgspec.convert(document, Head)
 
 
-def from_query(query: Query, prior: bool = False) -> tuple[Document, str]:
+def from_selection(selection: Selection) -> tuple[Document, str]:
     """The filter, and the index that gives its results in id order."""
-    terms: list[Document] = [{"task": query.task}]
+    terms: list[Document] = [{"task": selection.task}]
     # With both named, the server merges two runs of the index instead of sorting.
-    terms.append({"status": query.status or {"$in": ["open", "gone"]}})
-    if query.after:
-        terms.append({"_id": {"$gt": query.after}})
-    if query.up_to:
-        terms.append({"_id": {"$lte": query.up_to}})
-    changes = query.changes_of is not None
-    flag, change = ("prior_flag", "prior_change") if prior else ("change_flag", "change")
-    index = "prior" if prior else "changed" if changes else "listed"
-    if changes:
-        terms.append({f"_meta.{flag}": query.changes_of})
-        terms.append({f"_meta.{change}": {"$in": ["new", "changed", "gone"]}})
-    if query.source is not None:
+    terms.append({"status": selection.status or {"$in": ["open", "gone"]}})
+    index, paths = "listed", {"id": "_id"}
+    if selection.after:
+        terms.append({"_id": {"$gt": selection.after}})
+    if selection.up_to:
+        terms.append({"_id": {"$lte": selection.up_to}})
+    if selection.changes_of is not None:
+        index = "prior" if selection.prior else "changed"
+        paths["change"] = "_meta.prior_change" if selection.prior else "_meta.change"
+        flag = "_meta.prior_flag" if selection.prior else "_meta.change_flag"
+        terms.append({flag: selection.changes_of})
+        terms.append({paths["change"]: {"$in": ["new", "changed", "gone"]}})
+    if selection.source is not None:
         index = "source"
-        terms.append({"_meta.sources": query.source or None})
-    if query.unique:
+        terms.append({"_meta.sources": selection.source or None})
+    if selection.unique:
         terms.append({"_meta.copy": False})
-    if query.text:
-        terms.append({"_meta.text": {"$regex": _literal(query.text)}})
-    own = {"id": "_id", "change": f"_meta.{change}"} if changes else {"id": "_id"}
-    for name, op, value in query.where:
-        test = (
-            {"$regex": _literal(value), "$options": "i"} if op == "~" else {_OPERATORS[op]: value}
-        )
-        terms.append({own.get(name) or escape(name): test})
+    terms += [{"_meta.text": {"$regex": literal(word)}} for word in selection.words]
+    terms += [_term(term, paths.get(term.name) or escape(term.name)) for term in selection.terms]
     return {"$and": terms}, index
 
 
-def _literal(text: str) -> str:
-    return re.escape(text).replace("\0", r"\x00")
+def _term(term: Term, path: str) -> Document:
+    is_time = term.name in TIME_FIELDS
+    if kept := _UNLESS_OWN.get(term.name):
+        own = [{"$and": [{path: {"$exists": True}}, _test(path, t, False)]} for t in term.tests]
+        ours = [{"$and": [{path: {"$exists": False}}, _test(kept, t, is_time)]} for t in term.tests]
+        either = own + ours
+    else:
+        either = [_test(path, test, is_time) for test in term.tests]
+    return {"$nor" if term.negated else "$or": either}
+
+
+def _test(path: str, test: Test, is_time: bool) -> Document:
+    if test == {"=": None}:
+        # Null doesn't match by a list's index as it does by a field's name.
+        return {path: {"$exists": False} if path.endswith(".0") else {"$in": [None, []]}}
+    return {
+        path: {
+            _OPERATORS[op]: datetime.fromisoformat(value) if is_time else value
+            for op, value in test.items()
+        }
+    }

@@ -20,6 +20,7 @@ from focuscrawl.stores.stored import (
     blank,
     digest,
     digest_of,
+    flat,
     instant,
 )
 
@@ -32,7 +33,7 @@ MAX_BEFORE_BYTES = 256 * 1024  # of one change's old values; past it they are cu
 MAX_SOURCES = 20  # remembered for one record
 MISSES_TO_CLOSE = 2
 REPARSED = "reparsed"  # a digest that no rules have
-SEARCHED = ("title", "company", "location")
+SEARCHED = ("title", "company", "location", "city")
 
 Diff = dict[str, tuple[Any, Any]]
 # The fields that today's rules read from the page that last supplied the record, if that is known.
@@ -189,6 +190,11 @@ def reparsed(old: Entry | None, record: Record, at: datetime) -> Entry:
         return entry
     entry = replace(entry, rules=REPARSED, held_by_rules=())
     return _noted(entry, Step(None, at, "reparsed", _edits(diff)))
+
+
+def unstored(record: Record) -> dict[str, Any]:
+    """The record as it would be exported after its first run."""
+    return flat(_first(record, None))
 
 
 def difference(old: dict[str, Any], new: dict[str, Any]) -> Diff:

@@ -18,8 +18,8 @@ from focuscrawl.model.errors import InputError, PageError, UnavailableError, red
 from focuscrawl.stores import documents
 from focuscrawl.stores.backend import CHUNK, Backend, Brief, Member, check_format
 from focuscrawl.stores.documents import Document
+from focuscrawl.stores.filters import Selection
 from focuscrawl.stores.migrations.pages_mongo import STEPS
-from focuscrawl.stores.pages import Query
 from focuscrawl.stores.stored import Entry, FeedBatch, Head
 
 # The URL's own options win over these.
@@ -199,12 +199,18 @@ class Mongo(Backend):
         ]
         return self._swap("records", new, updates)
 
-    def select(self, query: Query, prior: bool = False) -> list[Entry]:
-        where, index = documents.from_query(query, prior)
-        return self._entries(where, **_first(query.limit or CHUNK, index))
+    def select(self, selection: Selection, limit: int) -> list[Entry]:
+        where, index = documents.from_selection(selection)
+        return self._entries(where, **_first(limit, index))
 
-    def count(self, query: Query, prior: bool = False) -> int:
-        where, index = documents.from_query(query, prior)
+    def values(self, selection: Selection, limit: int, name: str) -> list[tuple[str, Any]]:
+        where, index = documents.from_selection(selection)
+        key = documents.escape(name)
+        found = self._find("records", where, [key], **_first(limit, index))
+        return [(d["_id"], documents.renamed(d.get(key), documents.unescape)) for d in found]
+
+    def count(self, selection: Selection) -> int:
+        where, index = documents.from_selection(selection)
         with self._errors():
             return self._db.records.count_documents(where, hint=index)
 
@@ -286,11 +292,13 @@ class Mongo(Backend):
         where = {"task": task, "_meta.flag": flag, "_meta.holds": True}
         return self._entries(where, limit=limit, hint="held")
 
-    def shapes(self, task: str, flag: int) -> dict[str, int]:
+    def shapes(self, task: str, flag: int | None) -> dict[str, int]:
         shapes: dict[str, int] = {}
         for status in ("open", "gone"):
-            where = {"task": task, "status": status, "_meta.flag": flag}
-            shapes.update(self._tally(where, "_meta.shape", "met").values())
+            where = {"task": task, "status": status}
+            for one in self._distinct(where, "_meta.flag", "met") if flag is None else [flag]:
+                met = {**where, "_meta.flag": one}
+                shapes.update(self._tally(met, "_meta.shape", "met").values())
         return shapes
 
     def open_flags(self, task: str) -> set[int]:

@@ -1,11 +1,12 @@
 """The contract of a page store, which holds pages and records. MongoDB and SQLite keep it."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Protocol
 
+from focuscrawl.model.filters import Filter
 from focuscrawl.model.link import Link
 from focuscrawl.model.page import Page
 from focuscrawl.model.record import Draft, Record
@@ -84,18 +85,34 @@ class Profile:
     blank_at: dict[str, str] = field(default_factory=dict)  # field -> the URL of one without it
 
 
+class Derived(Protocol):
+    """Fields that are worked out from a record as it is read."""
+
+    @property
+    def names(self) -> Sequence[str]: ...
+
+    def add(self, row: dict[str, Any]) -> dict[str, Any]: ...
+
+
 @dataclass(slots=True)
 class Query:
-    task: str
+    task: str | Sequence[str]
     status: str | None = "open"  # open, gone, or None for both
-    changes_of: int | None = None  # only that run's changes, each with "change"; ignores status
+    # Only the changes of that run, or of one for each task, each with "change". Ignores status.
+    changes_of: int | Mapping[str, int] | None = None
     unique: bool = False
-    text: str | None = None  # in the title, company or location
-    where: Sequence[tuple[str, str, Any]] = ()  # field, one of = != < <= > >= ~, value
-    after: str | None = None  # a record's id: results are in id order
+    text: str | None = None  # words that must all be in the title, company or location
+    where: Sequence[Filter] = ()
+    after: str | None = None  # the id of the last record that was read
     limit: int | None = None
     up_to: str | None = None  # no later id is looked at, which bounds the work; `count` obeys it
     source: str | None = None  # only the records that this source lists
+    sort: str | None = None  # a field, with a minus for descending; else the order is by id
+    derived: Derived | None = None  # `where` and `sort` may name these too
+
+    @property
+    def tasks(self) -> Sequence[str]:
+        return [self.task] if isinstance(self.task, str) else self.task
 
 
 class Revision(NamedTuple):
@@ -155,6 +172,10 @@ class PageStore(ABC):
     @abstractmethod
     def count(self, query: Query) -> int:
         """How many records match, whatever `after` and `limit` say."""
+
+    @abstractmethod
+    def field_names(self, task: str) -> list[str]:
+        """Every name that one of the task's records has."""
 
     @abstractmethod
     def record(self, task: str, record_id: str) -> dict[str, Any] | None:

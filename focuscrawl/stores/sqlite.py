@@ -7,6 +7,7 @@ import time
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from datetime import UTC, datetime
+from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -14,9 +15,11 @@ import msgspec
 from msgspec.structs import replace
 
 from focuscrawl.model.errors import FocusError, PageError, UnavailableError
+from focuscrawl.model.filters import TIME_FIELDS
 from focuscrawl.stores.backend import CHUNK, Backend, Brief, Member, check_format
+from focuscrawl.stores.filters import Selection, Term
 from focuscrawl.stores.migrations.pages_sqlite import STEPS
-from focuscrawl.stores.pages import NO_SOURCE, Query
+from focuscrawl.stores.pages import NO_SOURCE
 from focuscrawl.stores.stored import RESERVED, Entry, FeedBatch, Head, millis
 
 BUSY_SECONDS = 20  # waited for another writer
@@ -25,7 +28,7 @@ _encode = msgspec.json.Encoder().encode
 _decode_entry = msgspec.json.Decoder(Entry).decode
 _split_fields = msgspec.json.Decoder(dict[str, msgspec.Raw]).decode
 _decode_head = msgspec.msgpack.Decoder(Head).decode
-_ORDERS = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge}
+_decode_term = lru_cache(maxsize=256)(msgspec.json.Decoder(Term).decode)
 _AMONG = "IN (SELECT value FROM json_each(?))"  # one parameter, however many values
 _COPIED = (
     "id", "task", "url", "search", "status", "duplicate_of", "flag", "change", "change_flag",
@@ -94,7 +97,7 @@ class Sqlite(Backend):
         )
         db.execute("PRAGMA synchronous = FULL")
         db.execute("PRAGMA journal_size_limit = 67108864")
-        db.create_function("matches", 4, _matches, deterministic=True)
+        db.create_function("matches", 3, _matches, deterministic=True)
         return db
 
     @contextmanager
@@ -196,12 +199,18 @@ class Sqlite(Backend):
     def swap_entries(self, entries: Sequence[Entry]) -> bool:
         return self._swap("records", _RECORD_COLUMNS, list(map(_record_row, entries)))
 
-    def select(self, query: Query, prior: bool = False) -> list[Entry]:
-        clauses, values = _clauses(query, prior)
-        return self._read(f"{clauses} ORDER BY id LIMIT ?", *values, query.limit)
+    def select(self, selection: Selection, limit: int) -> list[Entry]:
+        clauses, values = _clauses(selection)
+        return self._read(f"{clauses} ORDER BY id LIMIT ?", *values, limit)
 
-    def count(self, query: Query, prior: bool = False) -> int:
-        clauses, values = _clauses(query, prior)
+    def values(self, selection: Selection, limit: int, name: str) -> list[tuple[str, Any]]:
+        clauses, values = _clauses(selection)
+        sql = f"SELECT id, CAST(fields AS BLOB) FROM {clauses} ORDER BY id LIMIT ?"
+        with self._connection() as db:
+            return [(i, _field(fields, name)) for i, fields in db.execute(sql, [*values, limit])]
+
+    def count(self, selection: Selection) -> int:
+        clauses, values = _clauses(selection)
         return self._column(f"SELECT count(*) FROM {clauses}", *values)[0]
 
     def listed_by(self, task: str, source: str, after: str, limit: int, **only: Any) -> list[Brief]:
@@ -285,12 +294,12 @@ class Sqlite(Backend):
         clauses = "INDEXED BY records_held WHERE task = ? AND flag = ? AND held LIMIT ?"
         return self._entries(clauses, task, flag, limit)
 
-    def shapes(self, task: str, flag: int) -> dict[str, int]:
+    def shapes(self, task: str, flag: int | None) -> dict[str, int]:
         sql = (
             "SELECT min(id), count(*) FROM records INDEXED BY records_met"
-            " WHERE task = ? AND status IN ('open', 'gone') AND flag = ? GROUP BY shape"
+            " WHERE task = ? AND status IN ('open', 'gone') AND flag BETWEEN ? AND ? GROUP BY shape"
         )
-        return dict(self._rows(sql, task, flag))
+        return dict(self._rows(sql, task, flag or 0, 2**62 if flag is None else flag))
 
     def open_flags(self, task: str) -> set[int]:
         sql = "SELECT min(flag) FROM records WHERE task = ? AND status = 'open' AND flag > ?"
@@ -364,52 +373,39 @@ def _record_row(entry: Entry) -> tuple[Any, ...]:
     return *_copied(entry), *times, closed_at, *sources, *states, rest, fields
 
 
-def _clauses(query: Query, prior: bool) -> tuple[str, list[Any]]:
+def _clauses(selection: Selection) -> tuple[str, list[Any]]:
     table = "records INDEXED BY records_listed"
-    terms: list[tuple[Any, ...]] = [("task = ?", query.task), ("id > ?", query.after)]
-    if query.changes_of is not None:
-        table = f"records INDEXED BY {'records_prior' if prior else 'records_changed'}"
-        term = "prior_flag = ?" if prior else "change_flag = ? AND change IS NOT NULL"
-        terms.append((term, query.changes_of))
-    if query.source is not None:
+    terms: list[tuple[Any, ...]] = [("task = ?", selection.task), ("id > ?", selection.after)]
+    columns = {name: name for name in (*RESERVED, "source")}
+    for name in TIME_FIELDS:
+        columns[name] = f"strftime('%Y-%m-%dT%H:%M:%SZ', {name} / 1000, 'unixepoch')"
+    if selection.changes_of is not None:
+        table = f"records INDEXED BY {'records_prior' if selection.prior else 'records_changed'}"
+        term = "prior_flag = ?" if selection.prior else "change_flag = ? AND change IS NOT NULL"
+        terms.append((term, selection.changes_of))
+        columns["change"] = "prior_change" if selection.prior else "change"
+    if selection.source is not None:
         table = _LISTED
-        terms.append(("lister = ?", query.source))
-    if query.up_to:
-        terms.append(("id <= ?", query.up_to))
-    if query.status:
-        terms.append(("status = ?", query.status))
-    if query.unique:
+        terms.append(("lister = ?", selection.source))
+    if selection.up_to:
+        terms.append(("id <= ?", selection.up_to))
+    if selection.status:
+        terms.append(("status = ?", selection.status))
+    if selection.unique:
         terms.append(("NOT copy",))
-    if query.text:
-        terms.append(("instr(text, ?)", query.text))
-    terms += [_term(*condition, query.changes_of is not None) for condition in query.where]
+    terms += [("instr(text, ?)", word) for word in selection.words]
+    for one in selection.terms:
+        fields = "NULL" if one.name in RESERVED else "CAST(fields AS BLOB)"
+        terms.append((f"matches(?, {fields}, {columns.get(one.name, 'NULL')})", _encode(one)))
     sql = f"{table} WHERE {' AND '.join(term[0] for term in terms)}"
     return sql, [value for term in terms for value in term[1:]]
 
 
-def _term(name: str, op: str, value: Any, changes: bool) -> tuple[Any, ...]:
-    if isinstance(value, datetime):
-        return f"{name} {op} ?", millis(value)
-    # As in MongoDB, a missing field is null, and != is all that = is not.
-    negated, op = ("NOT ", "=") if op == "!=" else ("", op)
-    wanted = json.dumps(value)
-    if name in RESERVED or (changes and name == "change"):
-        return f"{negated}matches(json_object('', {name}), '', ?, ?)", op, wanted
-    return f"{negated}matches(CAST(fields AS BLOB), ?, ?, ?)", name, op, wanted
+def _matches(packed_term: bytes, fields: bytes | None, column: Any) -> bool:
+    term = _decode_term(packed_term)
+    return term.holds(_field(fields, term.name, column) if fields else column)
 
 
-def _matches(fields: bytes | str, name: str, op: str, wanted_json: str) -> bool:
-    """Only values of one type compare, and a list matches if one of its items does."""
-    wanted = msgspec.json.decode(wanted_json)
-    value = msgspec.json.decode(_split_fields(fields).get(name, b"null"))
-    if isinstance(value, list):
-        return any(_compares(item, op, wanted) for item in value)
-    return _compares(value, op, wanted)
-
-
-def _compares(value: Any, op: str, wanted: Any) -> bool:
-    if type(value) is not type(wanted) and {type(value), type(wanted)} != {int, float}:
-        return False
-    if op == "~":
-        return wanted.lower() in value.lower()
-    return value == wanted if op == "=" else _ORDERS[op](value, wanted)
+def _field(fields: bytes, name: str, default: Any = None) -> Any:
+    raw = _split_fields(fields).get(name)
+    return default if raw is None else msgspec.json.decode(raw)

@@ -4,7 +4,6 @@ import json
 from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import replace as vary
 from datetime import UTC, datetime
 from typing import Any
 
@@ -18,7 +17,7 @@ from focuscrawl.stores import charts, merge, versions
 from focuscrawl.stores.backend import CHUNK, Backend, Brief, Member, chunks
 from focuscrawl.stores.duplicates import Linker
 from focuscrawl.stores.feed import Feed
-from focuscrawl.stores.filters import checked
+from focuscrawl.stores.finder import Finder
 from focuscrawl.stores.identity import with_stored_ids
 from focuscrawl.stores.pages import (
     Batch,
@@ -31,7 +30,7 @@ from focuscrawl.stores.pages import (
     Unmet,
 )
 from focuscrawl.stores.publisher import Publisher
-from focuscrawl.stores.stored import Entry, Head, detailed, digest, flat, instant
+from focuscrawl.stores.stored import Entry, Head, detailed, digest, instant
 from focuscrawl.stores.writer import Writer
 
 BODIES = 25  # read at once
@@ -82,29 +81,14 @@ class Store(PageStore):
                         yield page
 
     def records(self, query: Query) -> Iterator[dict[str, Any]]:
-        return self._stream(checked(query))
-
-    def _stream(self, query: Query) -> Iterator[dict[str, Any]]:
-        """Each chunk is a query of its own, so a slow reader holds no cursor."""
-        left = query.limit
-        while size := CHUNK if left is None else min(CHUNK, left):
-            entries = self.db.select(vary(query, limit=size))
-            if query.changes_of is None:
-                yield from map(flat, entries)
-            else:  # a later run may have changed some again; asked second, so none slips between
-                entries += self.db.select(vary(query, limit=size), prior=True)
-                entries = [e for _, e in sorted({e.id: e for e in entries}.items())][:size]
-                for e in entries:
-                    yield flat(e, e.change if e.change_flag == query.changes_of else e.prior_change)
-            if len(entries) < size:
-                return
-            query.after = entries[-1].id
-            left = None if left is None else left - size
+        return Finder(self.db, query).rows()
 
     def count(self, query: Query) -> int:
-        query = checked(vary(query, after=None))
-        prior = self.db.count(query, prior=True) if query.changes_of is not None else 0
-        return self.db.count(query) + prior
+        return Finder(self.db, query).count()
+
+    def field_names(self, task: str) -> list[str]:
+        examples = (self.db.entries(ids).values() for ids in chunks(self.db.shapes(task, None)))
+        return list(dict.fromkeys(name for some in examples for e in some for name in e.fields))
 
     def record(self, task: str, record_id: str) -> dict[str, Any] | None:
         entry = self.db.entries([record_id]).get(record_id)

@@ -2,15 +2,15 @@
 
 import tempfile
 from collections.abc import Iterator
-from dataclasses import replace
 from itertools import chain, islice
 from typing import IO, Any, Literal
 from urllib.parse import quote
 
 from starlette.responses import Response, StreamingResponse
 
-from focuscrawl.export import check_fields, write_records
+from focuscrawl.export import write_records
 from focuscrawl.export.table import to_json
+from focuscrawl.manager.queries import fields_of
 from focuscrawl.model.page import Page
 from focuscrawl.stores.pages import PageStore, Query
 
@@ -27,12 +27,13 @@ MEDIA_TYPES = {
 
 def export(store: PageStore, query: Query, format: Format, fields: list[str]) -> Response:
     def records() -> Iterator[dict[str, Any]]:
-        return store.records(replace(query))
+        return store.records(query)
 
-    name = f"{query.task}{'' if query.changes_of is None else '-changes'}.{format}"
+    fields = fields_of(store, query).all_spelled(fields)
+    stem = query.tasks[0] if len(query.tasks) == 1 else "records"
+    name = f"{stem}{'' if query.changes_of is None else '-changes'}.{format}"
     headers = _attachment(name)
     if format == "jsonl":
-        check_fields(fields, records)
         lines = _lines(records(), fields)
         # The first part is read now, while a store's trouble can still be the status.
         return StreamingResponse(

@@ -32,18 +32,27 @@ def _run(cluster: TheCluster, name: str, flag: Annotated[int, Path(ge=0, lt=2**5
     return runs.find(cluster, name, flag)
 
 
-async def _filter(
-    q: Annotated[str, Query(description="Text in the title, company or location.")] = "",
+async def _where(
     where: Annotated[
         list[str] | None, Query(max_length=20, description="Such as `salary_min>=20000`.")
     ] = None,
+) -> list[str]:
+    return [text for text in where or () if text.strip()]
+
+
+Where = Annotated[list[str], Depends(_where)]
+
+
+async def _filter(
+    where: Where,
+    q: Annotated[str, Query(description="Words in the title, company or location.")] = "",
     status: Literal["open", "gone", "all"] = "open",
     unique: Annotated[bool, Query(description="Leave out the task's own duplicates.")] = False,
-    changes: Annotated[bool, Query(description="The latest run's changes instead.")] = False,
+    changes: Annotated[bool, Query(description="The last ended run's changes instead.")] = False,
+    sort: Annotated[str, Query(max_length=200, description="A field; `-FIELD` descends.")] = "",
+    currency: Annotated[str, Query(max_length=20, description="Add yearly pay in it.")] = "",
 ) -> Filter:
-    return Filter(
-        q.strip(), [text for text in where or () if text.strip()], status, unique, changes
-    )
+    return Filter(q.strip(), where, status, unique, changes, sort, currency)
 
 
 TheRun = Annotated[Run, Depends(_run)]

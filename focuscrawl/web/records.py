@@ -9,9 +9,10 @@ import time
 from dataclasses import dataclass, replace
 from typing import Any
 
-from focuscrawl.export import parse_filter
+from focuscrawl.export.currency import Converter
 from focuscrawl.extract.document import Document
 from focuscrawl.manager.cluster import Cluster
+from focuscrawl.manager.queries import make_query
 from focuscrawl.manager.status import iso
 from focuscrawl.model.errors import PageError, redact
 from focuscrawl.model.page import Page
@@ -36,20 +37,22 @@ class Filter:
     status: str  # open, gone or all
     unique: bool
     changes: bool
+    sort: str = ""
+    currency: str = ""
 
-    def query(self, cluster: Cluster, task: str) -> Query:
-        cluster.entry(task)
-        query = Query(
-            task,
+    def query(self, cluster: Cluster, task: str | None) -> Query:
+        """Of one task, or with None of all."""
+        return make_query(
+            cluster,
+            [entry.name for entry in cluster.ledger.tasks.entries()] if task is None else [task],
+            where=self.where,
+            text=self.q,
+            sort=self.sort,
             status=None if self.status == "all" else self.status,
             unique=self.unique,
-            text=self.q,
-            where=[parse_filter(text) for text in self.where],
+            changes=self.changes,
+            converter=Converter(self.currency) if self.currency else None,
         )
-        if self.changes:
-            run = cluster.ledger.runs.latest(task)
-            query.changes_of = run.data_flag if run else 0
-        return query
 
 
 class Search:
@@ -60,7 +63,10 @@ class Search:
         self._width = _IDS * (FIELD_ROWS if query.where else INDEX_ROWS) // max(size, 1)
 
     def page(self, after: str | None, limit: int) -> tuple[list[dict[str, Any]], str | None]:
-        """Records in id order, and where to go on. There may be more after a short page."""
+        """Records, and where to go on. Unless they are sorted, more may follow a short page."""
+        if self.query.sort:  # any record may come first, so all are read
+            rows = list(self.store.records(replace(self.query, after=after, limit=limit + 1)))
+            return rows[:limit], rows[limit - 1]["id"] if len(rows) > limit else None
         deadline = time.monotonic() + SEARCH_SECONDS
         found: list[dict[str, Any]] = []
         while True:
@@ -80,7 +86,7 @@ class Search:
         return Total(count=int(float(f"{count * _IDS / self._width:.2g}")), exact=False)
 
     def charts(self) -> Charts:
-        sample, more = self.page(None, charts.SAMPLE)
+        sample, more = Search(self.store, replace(self.query, sort=None)).page(None, charts.SAMPLE)
         total = max(self.total().count, len(sample)) if more else len(sample)
         return Charts(**charts.draw(sample, total))
 

@@ -188,6 +188,14 @@ class Record(BaseModel):
     last_seen: Time
 
 
+class Change(Record):
+    change: Literal["new", "changed", "gone", "reposted"]
+    repost_of: str | None = Field(description="The id of the record that it takes the place of.")
+    cursor: str
+    changed_at: Time
+    before: dict[str, Any] = Field(description="The old value of each field that changed.")
+
+
 class Step(BaseModel):
     flag: int | None
     at: Time

@@ -1,7 +1,7 @@
 import pytest
 
-from focuscrawl.export import parse_filter
 from focuscrawl.model.errors import InputError
+from focuscrawl.model.filters import parse_filter
 
 
 @pytest.mark.parametrize(

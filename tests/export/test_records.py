@@ -128,13 +128,6 @@ def test_fields_are_chosen_and_ordered(tmp_path):
     ]
 
 
-def test_an_unknown_field_is_refused_before_any_output():
-    stream = io.StringIO()
-    with pytest.raises(InputError, match="'titel'; did you mean 'title'"):
-        write_records(lambda: iter(JOBS), None, fields=["titel"], stream=stream)
-    assert stream.getvalue() == ""
-
-
 @pytest.mark.parametrize("format", FORMATS)
 @pytest.mark.parametrize("error", [UnavailableError, KeyboardInterrupt])
 def test_a_failed_export_leaves_the_old_file(tmp_path, format, error):

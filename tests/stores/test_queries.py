@@ -43,7 +43,7 @@ def test_a_wrong_query_says_why(store):
         ({"where": [("pay", "<>", 1)]}, "isn't a comparison"),
         ({"where": [("pay", "=", {"$gt": 0})]}, "can be compared with"),
         ({"where": [("pay", ">", None)]}, "needs a value"),
-        ({"where": [("first_seen", ">", "soon")]}, "needs a date"),
+        ({"where": [("first_seen", ">", "soon")]}, "is a date"),
         ({"status": "closed"}, "open or gone"),
         ({"limit": -1}, "negative"),
     ]:

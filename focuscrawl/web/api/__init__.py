@@ -15,4 +15,5 @@ _ERRORS: dict[int | str, dict[str, Any]] = {
 router = APIRouter(responses=_ERRORS)
 for _part in (cluster, tasks, runs, records):
     router.include_router(_part.router, prefix="/api/v1")
+router.include_router(records.everywhere, prefix="/api/v1")
 router.include_router(cluster.probes)

@@ -1,15 +1,20 @@
-"""A task's records and stored pages."""
+"""Records, their changes, and stored pages."""
 
+from itertools import islice
 from typing import Annotated, Any
 
 from fastapi import APIRouter, Query, Response
 
+from focuscrawl.manager.queries import read_changes
 from focuscrawl.web import downloads, records
-from focuscrawl.web.parameters import After, Limit, TheCluster, TheFilter
+from focuscrawl.web.parameters import After, Limit, TheCluster, TheFilter, Where
 from focuscrawl.web.records import Search
-from focuscrawl.web.schemas import Charts, Paged, Record, RecordDetail, StoredPage, Total
+from focuscrawl.web.schemas import Change, Charts, Paged, Record, RecordDetail, StoredPage, Total
 
 router = APIRouter(prefix="/tasks/{name}", tags=["Records"])
+everywhere = APIRouter(tags=["Records"])
+
+FieldNames = Annotated[str, Query(description="Names with commas between. Default: all.")]
 
 
 def _file(*media_types: str) -> dict[str, Any]:
@@ -21,7 +26,7 @@ def _file(*media_types: str) -> dict[str, Any]:
 def list_records(
     cluster: TheCluster, name: str, chosen: TheFilter, after: After = None, limit: Limit = 100
 ) -> Any:
-    """In id order. A slow search gives a short or empty page: go on until `next` is null."""
+    """In id order, or by `sort`. A slow search gives a short page: go on until `next` is null."""
     query = chosen.query(cluster, name)
     items, more = Search(cluster.pages, query).page(after, limit)
     return {"items": items, "next": more}
@@ -53,12 +58,48 @@ def export(
     name: str,
     chosen: TheFilter,
     format: downloads.Format = "jsonl",
-    fields: Annotated[str, Query(description="Names with commas between. Default: all.")] = "",
+    fields: FieldNames = "",
 ) -> Response:
     """All records that match. JSON Lines starts at once; another format when it is whole."""
     query = chosen.query(cluster, name)
-    names = [field.strip() for field in fields.split(",") if field.strip()]
-    return downloads.export(cluster.pages, query, format, names)
+    return downloads.export(cluster.pages, query, format, [fields])
+
+
+@router.get("/changes", response_model=Paged[Change])
+def list_changes(
+    cluster: TheCluster,
+    name: str,
+    where: Where,
+    since: Annotated[
+        str | None, Query(max_length=100, description="A change's `cursor`, or a date.")
+    ] = None,
+    after: After = None,
+    limit: Limit = 100,
+) -> Any:
+    """The change feed, oldest first. Keep the last `cursor`, and ask with it as `since`."""
+    lines = list(islice(read_changes(cluster, [name], after or since or None, where), limit + 1))
+    more = lines[limit - 1]["cursor"] if len(lines) > limit else None
+    return {"items": lines[:limit], "next": more}
+
+
+@everywhere.get("/records", response_model=Paged[Record])
+def list_all_records(
+    cluster: TheCluster, chosen: TheFilter, after: After = None, limit: Limit = 100
+) -> Any:
+    """Every task's records, as one list."""
+    items, more = Search(cluster.pages, chosen.query(cluster, None)).page(after, limit)
+    return {"items": items, "next": more}
+
+
+@everywhere.get("/export", **_file(*downloads.MEDIA_TYPES.values()))
+def export_all(
+    cluster: TheCluster,
+    chosen: TheFilter,
+    format: downloads.Format = "jsonl",
+    fields: FieldNames = "",
+) -> Response:
+    """Every task's records that match, as one file."""
+    return downloads.export(cluster.pages, chosen.query(cluster, None), format, [fields])
 
 
 @router.get("/pages/{page_id}")
