@@ -26,11 +26,13 @@ def crawl(
     source: Annotated[
         str,
         typer.Argument(
-            metavar="URL|FILE", help="A URL, a task file, a spider's .py file, or a task's name."
+            metavar="URL|FILE",
+            help="A URL, a spreadsheet, a task file, a spider's .py file or a task's name.",
         ),
     ],
     name: Annotated[
-        str | None, typer.Option(metavar="TASK", help="The task's name. Default: from the URL.")
+        str | None,
+        typer.Option(metavar="TASK", help="The task's name. Default: from the URL or file."),
     ] = None,
     nodes: Annotated[int, typer.Option(min=1, max=256, help="How many nodes.")] = 1,
     delay: Annotated[
@@ -73,16 +75,19 @@ def _task_for(
     cluster: "Cluster", source: str, name: str | None, delay: float | None
 ) -> tuple["Task", str]:
     """The task, and the name or file of its spider."""
-    from focuscrawl.taskfile.files import load_task, task_from
+    from focuscrawl.taskfile.files import is_seed_file, load_task, task_from
 
     spider = None
     is_url = "://" in source
+    # A spreadsheet that isn't there must not be taken for a host; example.com/a.csv may be a URL.
+    lost = is_seed_file(source) and "." not in Path(source).parent.as_posix().lstrip("./")
+    lost = lost and not cluster.ledger.tasks.entries(source)
     if not is_url and source.endswith(".py"):
         from focuscrawl.spiders.loader import load_reader
 
         spider, task = source, load_reader(source).own_task()
-    elif not is_url and (source.lower().endswith(_TASK_FILE) or Path(source).is_file()):
-        task, warnings = load_task(source)
+    elif not is_url and (source.lower().endswith(_TASK_FILE) or Path(source).is_file() or lost):
+        task, warnings = load_task(source, name=name, stored=cluster.ledger.tasks.get)
         for warning in warnings:
             say(f"warning: {warning}")
     elif not is_url and cluster.ledger.tasks.entries(source):

@@ -15,7 +15,11 @@ RUNS_SHOWN = 5
 
 
 @app.command()
-def add(file: Annotated[Path, typer.Argument(help="A task file.")]) -> None:
+def add(
+    file: Annotated[
+        Path, typer.Argument(help="A task file, or a seed file such as a spreadsheet.")
+    ],
+) -> None:
     """Check a task file and add its task, or update the task of that name."""
     from focuscrawl.manager.control import add_task
     from focuscrawl.manager.status import iso

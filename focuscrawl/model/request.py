@@ -8,6 +8,7 @@ from urllib.parse import unquote_to_bytes, urlencode
 from pydantic import BeforeValidator, Field, JsonValue, model_validator
 
 from focuscrawl.model.base import Section
+from focuscrawl.model.columns import MAX_COLUMNS
 from focuscrawl.model.errors import InputError
 from focuscrawl.model.link import SEED_PRIORITY, Kind, Link
 from focuscrawl.model.urls import MAX_URL_LENGTH, mend, query_codec, resolve
@@ -112,6 +113,11 @@ class Seed(Request):
 
     url: Url = Field(description="The page's URL.")
     body: str | None = Field(default=None, description="A body to send as it is.")
+    fields: dict[str, Text | None] = Field(
+        default={},
+        max_length=MAX_COLUMNS,
+        description="Values that its records get as `source_<name>`. `company` is the employer.",
+    )
 
     @model_validator(mode="after")
     def _can_be_sent(self) -> Self:

@@ -33,7 +33,8 @@ def masked(value: Any, path: tuple[str, ...] = ()) -> Any:
     if path == ("webhook",):  # its path is its password
         parts = urlsplit(value)
         return f"{parts.scheme}://{parts.netloc.rpartition('@')[2]}/{MASK}"
-    sent = path[0] not in ("list", "detail") and "values" not in path
+    sent = path[0] not in ("list", "detail", "sites") and "values" not in path
+    sent = sent and path[:2] != ("seeds", "fields")
     named = any(part in _HOLDS_SECRETS for part in path[:-1]) and _SECRET_NAME.search(path[-1])
     is_template = path[0] == "searches" and "{" in value
     if sent and not is_template and (named or "cookies" in path or path[:2] == ("login", "fields")):

@@ -7,13 +7,14 @@ from bisect import bisect_right
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from itertools import accumulate
-from typing import TYPE_CHECKING, Annotated, Any, Self, overload
+from typing import TYPE_CHECKING, Annotated, Any, NamedTuple, Self, overload
 from urllib.parse import quote, urlsplit
 
 from pydantic import AfterValidator, Field, field_validator, model_validator
 from pydantic.json_schema import SkipJsonSchema
 
 from focuscrawl.model.base import Section
+from focuscrawl.model.columns import company_column, field_names
 from focuscrawl.model.link import Kind, Link
 from focuscrawl.model.problems import nearest
 from focuscrawl.model.request import Request, Seed, seed_link, unwritable
@@ -29,6 +30,27 @@ _PLACEHOLDER = re.compile(r"\{\{([^\W\d][\w-]*)\}\}|\{([^\W\d][\w-]*)\}")
 _ID = re.compile(r"\{id(?::(0[1-9]\d?[dxX]?|[dxX]))?\}")
 
 
+class SeedRow(NamedTuple):
+    """What a seed gives to its records."""
+
+    fields: dict[str, str | None]  # by their names there, such as `source_sector`
+    company: str | None = None
+
+
+class SkippedRow(NamedTuple):
+    """A row of a seed file that has no usable URL."""
+
+    number: int
+    cell: str  # what stands in place of the URL
+    reason: str
+    fields: dict[str, str | None]
+    company: str | None
+
+
+# The keys of a SeedFile that hold what was read from its file. Users don't write them.
+FILE_CONTENT = frozenset(("urls", "names", "cells", "companies", "skipped"))
+
+
 class SeedFile(Section):
     """A spreadsheet, CSV or text file of URLs."""
 
@@ -39,14 +61,28 @@ class SeedFile(Section):
     sheet: Text | None = Field(
         default=None, description="Its name or number. Default: the one that holds URLs."
     )
-    urls: SkipJsonSchema[list[str]] = Field(
-        default=[], repr=False, description="What the file held."
+    keep: Annotated[list[Text], OneOrMore] | None = Field(
+        default=None,
+        description="The columns that records get as `source_<heading>`. Default: all.",
     )
+    company: Text | None = Field(
+        default=None, description="The employer's column. Default: one headed company or employer."
+    )
+    urls: SkipJsonSchema[list[str]] = Field(default=[], repr=False)
+    names: SkipJsonSchema[list[str]] = Field(default=[], repr=False)  # of the kept columns' fields
+    # These two have an entry for each URL, or none at all.
+    cells: SkipJsonSchema[list[list[str | None]]] = Field(default=[], repr=False)
+    companies: SkipJsonSchema[list[str | None]] = Field(default=[], repr=False)
+    skipped: SkipJsonSchema[list[SkippedRow]] = Field(default=[], repr=False)
 
     @model_validator(mode="before")
     @classmethod
     def _from_text(cls, value: Any) -> Any:
         return {"path": value} if isinstance(value, str) else value
+
+    def row(self, index: int) -> SeedRow:
+        fields = dict(zip(self.names, self.cells[index], strict=True)) if self.cells else {}
+        return SeedRow(fields, self.companies[index] if self.companies else None)
 
 
 Values = Annotated[
@@ -192,6 +228,7 @@ class SeedList(Sequence[Link]):
     """
 
     def __init__(self, task: "Task") -> None:
+        self._task = task
         from_file = task.seed_file.urls if task.seed_file else []
         ids = task.id_range
         parts: list[tuple[int, Callable[[int], Link]]] = [
@@ -233,6 +270,20 @@ class SeedList(Sequence[Link]):
     def links(self, start: int, count: int) -> list[Link]:
         """Up to `count` links from `start`; fewer at the end."""
         return self[start : start + count]
+
+    def row(self, index: int) -> SeedRow:
+        """The columns or `fields` of the seed at this index."""
+        seeds, file = self._task.seeds, self._task.seed_file
+        if index < len(seeds) and isinstance(seed := seeds[index], Seed):
+            values = [
+                (value or "").replace("\0", "").strip() or None for value in seed.fields.values()
+            ]
+            column = company_column(seed.fields)
+            company = None if column is None else values[column]
+            return SeedRow(dict(zip(field_names(seed.fields), values, strict=True)), company)
+        if file and 0 <= index - len(seeds) < len(file.urls):
+            return file.row(index - len(seeds))
+        return SeedRow({})
 
 
 def _plain(seed: str | Seed) -> Link:

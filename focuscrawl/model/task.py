@@ -1,17 +1,28 @@
 """A task: the named configuration that a task file holds."""
 
+import re
 from functools import cached_property
 from typing import Annotated, Any, Literal
 
-from pydantic import ConfigDict, Discriminator, Field, Tag, ValidationInfo, field_validator
+from pydantic import (
+    AfterValidator,
+    ConfigDict,
+    Discriminator,
+    Field,
+    Tag,
+    ValidationInfo,
+    field_serializer,
+    field_validator,
+)
 
 from focuscrawl.model.access import Login, Phrases, Proxies, Render, TaskHeaders
 from focuscrawl.model.base import Section
+from focuscrawl.model.errors import redact
 from focuscrawl.model.request import Seed
 from focuscrawl.model.rules import DetailRules, Follow, ListRules
 from focuscrawl.model.schedule import Schedule
-from focuscrawl.model.seeds import IdRange, Search, SeedFile
-from focuscrawl.model.urls import resolve
+from focuscrawl.model.seeds import FILE_CONTENT, IdRange, Search, SeedFile
+from focuscrawl.model.urls import host_of, mend, resolve
 from focuscrawl.model.values import Duration, Name, OneOrMore, Url, Whole
 
 __all__ = ["Bloom", "Limits", "Schedule", "Task"]
@@ -34,20 +45,14 @@ Seeds = Annotated[
 ]
 
 
-class Limits(Section):
-    """How hard and how far a run goes. All hold across the cluster."""
+class SiteLimits(Section):
+    """The limits that a site may have of its own."""
 
     delay: Annotated[float, Field(ge=0, le=DAY, allow_inf_nan=False), Duration] | None = Field(
         default=None, description="Seconds between requests to one host. Default: DOWNLOAD_DELAY."
     )
-    concurrency: Whole = Field(
-        default=16, ge=1, le=100_000, description="Requests in flight in the run."
-    )
     per_host: Whole = Field(
         default=4, ge=1, le=100_000, description="Requests in flight to one host."
-    )
-    max_pages: Whole | None = Field(
-        default=None, ge=1, le=10**15, description="End the run after this many pages."
     )
     max_depth: Whole | None = Field(
         default=None,
@@ -66,6 +71,57 @@ class Limits(Section):
             default=1800, description="Seconds that a host may keep failing before its links fail."
         )
     )
+
+
+class Limits(SiteLimits):
+    """How hard and how far a run goes. All hold across the cluster."""
+
+    concurrency: Whole = Field(
+        default=16, ge=1, le=100_000, description="Requests in flight in the run."
+    )
+    max_pages: Whole | None = Field(
+        default=None, ge=1, le=10**15, description="End the run after this many pages."
+    )
+
+
+class Site(Section):
+    """What the sources on one host have in place of the task's own."""
+
+    list: ListRules | None = Field(default=None, description="How its list pages are read.")
+    detail: DetailRules | None = Field(default=None, description="How its detail pages are read.")
+    follow: Follow | None = Field(default=None, description="Which of its links are followed.")
+    render: bool | Render | None = Field(default=None, description="Load its pages in a browser.")
+    limits: SiteLimits | None = Field(
+        default=None, description="Those that aren't given are the task's."
+    )
+
+    @field_serializer("limits")
+    def _as_given(self, limits: SiteLimits | None) -> Any:
+        """A limit that equals the default still replaces the task's."""
+        return limits and limits.model_dump(exclude_unset=True)
+
+
+def site_key(host: str) -> str:
+    return host.removeprefix("www.")
+
+
+def _by_host(sites: dict[str, Site]) -> dict[str, Site]:
+    found: dict[str, Site] = {}
+    for name, site in sites.items():
+        try:
+            url = mend(name)
+        except ValueError:
+            url = ""
+        if not url or "*" in name or "/" in url.partition("://")[2].rstrip("/"):
+            raise ValueError(f"{redact(name)[:80]!r} is not a host, such as jobs.example.com")
+        host = host_of(url)
+        if site_key(host) in found or f"www.{site_key(host)}" in found:
+            raise ValueError(f"{host} is given twice")
+        found[host] = site
+    return found
+
+
+Sites = Annotated[dict[str, Site], AfterValidator(_by_host)]
 
 
 class Bloom(Section):
@@ -154,6 +210,10 @@ class Task(Section):
         default=[], description="Proxies that all requests go through, or a file of them."
     )
     block_text: Phrases = Field(default=[], description="Text that marks the site's block page.")
+    sites: Sites = Field(
+        default={}, description="Rules, rendering and limits for the sources on single hosts."
+    )
+    skills: Words = Field(default=[], description="Skills to look for beside the built-in ones.")
     fetch_by: Literal["nodes", "agents"] = Field(
         default="nodes", description="Who downloads the pages."
     )
@@ -162,6 +222,8 @@ class Task(Section):
     @classmethod
     def _agents_only_download(cls, who: str, info: ValidationInfo) -> str:
         used = [f"`{key}`" for key in ("render", "login", "proxies") if info.data.get(key)]
+        if any(site.render for site in info.data.get("sites", {}).values()):
+            used.append("a site's `render`")
         if who == "agents" and used:
             raise ValueError(f"agents make plain downloads only, without {' or '.join(used)}")
         return who
@@ -169,6 +231,28 @@ class Task(Section):
     @cached_property
     def ignored(self) -> frozenset[str]:
         return frozenset(self.ignore_params)
+
+    def site_of(self, url: str) -> str | None:
+        """The key of `sites` for the URL's host, whatever its `www.` or unnamed port."""
+        host = site_key(host_of(url))
+        names = (host, re.sub(r":\d+$", "", host))
+        return next((key for n in names for key in (n, f"www.{n}") if key in self.sites), None)
+
+    def for_site(self, url: str) -> "Task":
+        """The task as it holds for the source with this URL: itself, if `sites` lacks the host."""
+        if not self.sites or (host := self.site_of(url)) is None:
+            return self
+        if (task := self._site_tasks.get(host)) is None:
+            own = {name: value for name, value in self.sites[host] if value is not None}
+            if limits := own.get("limits"):
+                own["limits"] = self.limits.model_copy(update=limits.model_dump(exclude_unset=True))
+            fields = {name: getattr(self, name) for name in Task.model_fields}
+            task = self._site_tasks[host] = Task.model_construct(**fields | own | {"sites": {}})
+        return task
+
+    @cached_property
+    def _site_tasks(self) -> dict[str, "Task"]:
+        return {}
 
     @property
     def seed_urls(self) -> Texts:
@@ -184,7 +268,7 @@ class Task(Section):
     def dump(self, slim: bool = False) -> dict[str, Any]:
         """Plain JSON values from which `Task.model_validate` makes an equal task, with no file.
 
-        `slim` leaves out the URLs of the seed file, which may be many.
+        `slim` leaves out the rows of the seed file, which may be many.
         """
-        exclude = {"seed_file": {"urls"}} if slim else None
+        exclude = {"seed_file": set(FILE_CONTENT)} if slim else None
         return self.model_dump(mode="json", by_alias=True, exclude_defaults=True, exclude=exclude)

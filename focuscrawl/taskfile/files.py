@@ -4,7 +4,7 @@ import io
 import json
 import re
 import unicodedata
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
@@ -13,6 +13,7 @@ from pydantic import ValidationError
 from ruamel.yaml import YAML, SafeRepresenter
 
 from focuscrawl.model.charset import decode_file
+from focuscrawl.model.columns import slug
 from focuscrawl.model.errors import InputError
 from focuscrawl.model.problems import (
     REQUIRED,
@@ -24,17 +25,22 @@ from focuscrawl.model.problems import (
     nearest,
 )
 from focuscrawl.model.rules import Rule
-from focuscrawl.model.seeds import SeedFile
+from focuscrawl.model.seeds import FILE_CONTENT, SeedFile
 from focuscrawl.model.task import Task
+from focuscrawl.model.values import check_name
 from focuscrawl.taskfile.schema import SEED_KEYS, Shape, task_schema
 from focuscrawl.taskfile.seedfile import read_seed_file
 from focuscrawl.taskfile.yamltext import Document, YamlError, key_text
 
 __all__ = ["Problem", "TaskFileError", "dump_task", "load_task", "parse_task", "task_schema"]
 
+Stored = Callable[[str], Task | None]
+
 MAX_FILE_BYTES = 8 * 1024 * 1024
 _TOO_LARGE = "larger than 8 MiB; put a long list of URLs in a seed_file"
 _NO_SEEDS = f"a task needs one of {', '.join(SEED_KEYS)}"
+_SEED_FILES = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods", ".csv", ".tsv", ".txt")
+_NAME_KEY = re.compile(rb'^(?:\xef\xbb\xbf)?[{ ]*"?name"?:\s', re.MULTILINE)  # a task saved as .txt
 _SPIDERS = ("jobsite", "website")
 _NO_SPACE = "a key needs a colon and a space after it"
 # What people who know Scrapy, or guess, write for our keys.
@@ -52,8 +58,14 @@ _SYNONYMS = {
 }
 
 
-def load_task(path: Path | str) -> tuple[Task, list[str]]:
-    """The task in a file, and warnings. Raises TaskFileError with all that is wrong."""
+def load_task(
+    path: Path | str, *, name: str | None = None, stored: Stored = lambda name: None
+) -> tuple[Task, list[str]]:
+    """The task in a file, and warnings. Raises TaskFileError with all that is wrong.
+
+    A seed file alone is a task too, called `name` or after the file. If a `stored` task of that
+    name reads a file of this name, it keeps its settings.
+    """
     path = Path(path)
     try:
         with path.open("rb") as file:
@@ -61,6 +73,8 @@ def load_task(path: Path | str) -> tuple[Task, list[str]]:
     except OSError as error:
         problem = Problem(None, "", f"can't be read: {error.strerror}")
         raise TaskFileError(str(path), [problem]) from None
+    if is_seed_file(path) and not _NAME_KEY.search(data):
+        return _task_of_seed_file(path, name, stored)
     if len(data) > MAX_FILE_BYTES:
         raise TaskFileError(str(path), [Problem(None, "", _TOO_LARGE)])
     text, guess = decode_file(data)
@@ -70,12 +84,33 @@ def load_task(path: Path | str) -> tuple[Task, list[str]]:
     return task, warnings
 
 
+def is_seed_file(path: Path | str) -> bool:
+    return Path(path).suffix.lower() in _SEED_FILES
+
+
+def _task_of_seed_file(path: Path, name: str | None, stored: Stored) -> tuple[Task, list[str]]:
+    source = SeedFile(path=path.name)
+    if name is None:
+        name = slug(path.stem) or "seeds"
+        with suppress(ValueError):
+            name = check_name(path.stem)
+        old = stored(name)
+        if old and not (old.seed_file and Path(old.seed_file.path).stem == path.stem):
+            raise InputError(f"the task {name!r} has other seeds; give this file another name")
+    old = stored(name)
+    if old and old.seed_file and Path(old.seed_file.path).name == path.name:
+        source = old.seed_file.model_copy(update={"path": path.name})
+    source, warnings = read_seed_file(source, path.parent)
+    data = old.dump(slim=True) if old else {"name": name}
+    return task_from(data | {"seed_file": source}, str(path)), warnings
+
+
 def parse_task(
     text: str, label: str, folder: Path | None, *, previous: Task | None = None
 ) -> tuple[Task, list[str]]:
     """Like `load_task`, for text. Paths are relative to `folder`; with None, no file is read.
 
-    Then a `seed_file` is accepted only if the `previous` task has the same, and keeps its URLs.
+    Then a `seed_file` is accepted only if the `previous` task has the same, and keeps its rows.
     """
     if len(text) > MAX_FILE_BYTES:
         raise TaskFileError(label, [Problem(None, "", _TOO_LARGE)])
@@ -114,6 +149,9 @@ def parse_task(
     if (close := nearest(spider, _SPIDERS)) and task.spider not in _SPIDERS:
         line = document.line_of(("spider",))
         warnings.append(f"{label}:{line}: spider: not a built-in one; did you mean {close!r}?")
+    for host in _idle_sites(task) if task.sites else ():
+        line = document.line_of(("sites", host))
+        warnings.append(f"{label}:{line}: sites.{host}: has no effect, as no seed is on this host")
     return task, warnings
 
 
@@ -127,24 +165,34 @@ def task_from(data: dict[str, Any], label: str) -> Task:
 
 
 def _read_seed_file(data: dict[str, Any], folder: Path | None, previous: Task | None) -> list[str]:
-    """Put the file's URLs into the data, and return the warnings."""
+    """Put the file's rows into the data, and return the warnings."""
     source = None
     with suppress(ValidationError):  # the task's own validation reports it
         source = SeedFile.model_validate(data.get("seed_file"))
     if source is None:
         return []
-    if "urls" in source.model_fields_set:
-        raise InputError("`urls` can't be given here; list URLs under `seeds`")
+    if given := sorted(FILE_CONTENT & source.model_fields_set):
+        raise InputError(f"`{given[0]}` can't be given here; list URLs under `seeds`")
     warnings: list[str] = []
     old = previous.seed_file if previous else None
     if folder is not None:
-        urls, warnings = read_seed_file(source, folder)
-    elif old and old.model_copy(update={"urls": []}).model_dump() == source.model_dump():
-        urls = old.urls
+        data["seed_file"], warnings = read_seed_file(source, folder)
+    elif old and all(
+        getattr(old, key) == value for key, value in source if key not in FILE_CONTENT
+    ):
+        data["seed_file"] = old
     else:
         raise InputError("no file can be read from here; list the URLs under `seeds`")
-    data["seed_file"] = source.model_copy(update={"urls": urls})
     return warnings
+
+
+def _idle_sites(task: Task) -> list[str]:
+    """The keys of `sites` that no source is on."""
+    urls = [*task.seed_urls, *(task.seed_file.urls if task.seed_file else ()), *task.sitemaps]
+    urls += [*task.feeds, *(search.url for search in task.searches)]
+    urls += [task.id_range.url] if task.id_range else []
+    used = {task.site_of(url if "://" in url else f"https://{url}") for url in urls}
+    return [host for host in task.sites if host not in used]
 
 
 def _placed(key: Key, message: str, document: Document) -> Problem:
@@ -214,8 +262,21 @@ def dump_task(task: Task | dict[str, Any]) -> str:
     """The task as YAML that parses back, without defaults and with any secret that it holds."""
     data = task.dump(slim=True) if isinstance(task, Task) else dict(task)
     if isinstance(source := data.get("seed_file"), dict):
-        source = {key: value for key, value in source.items() if key != "urls"}
+        source = {key: value for key, value in source.items() if key not in FILE_CONTENT}
         data["seed_file"] = source["path"] if list(source) == ["path"] else source
+    data = _with_short_rules(data)
+    if isinstance(sites := data.get("sites"), dict):
+        data["sites"] = {host: _with_short_rules(site) for host, site in sites.items()}
+    yaml, out = YAML(typ="safe", pure=True), io.StringIO()
+    yaml.Representer, yaml.default_flow_style, yaml.width = _Representer, False, 10**6
+    yaml.sort_base_mapping_type_on_output = False  # type: ignore[assignment]
+    yaml.indent(mapping=2, sequence=4, offset=2)
+    yaml.dump(data, out)
+    return out.getvalue().replace("\ufffd", "\\uFFFD")  # bare, it reads as a damaged file
+
+
+def _with_short_rules(data: dict[str, Any]) -> dict[str, Any]:
+    data = dict(data)
     for section in ("list", "detail"):
         if isinstance(rules := data.get(section), dict):
             data[section] = {
@@ -224,12 +285,7 @@ def dump_task(task: Task | dict[str, Any]) -> str:
                 else _short(value)
                 for key, value in rules.items()
             }
-    yaml, out = YAML(typ="safe", pure=True), io.StringIO()
-    yaml.Representer, yaml.default_flow_style, yaml.width = _Representer, False, 10**6
-    yaml.sort_base_mapping_type_on_output = False  # type: ignore[assignment]
-    yaml.indent(mapping=2, sequence=4, offset=2)
-    yaml.dump(data, out)
-    return out.getvalue().replace("\ufffd", "\\uFFFD")  # bare, it reads as a damaged file
+    return data
 
 
 def _short(rule: Any) -> Any:

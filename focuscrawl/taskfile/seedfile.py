@@ -2,13 +2,18 @@
 
 import re
 from collections import defaultdict
+from itertools import takewhile
 from pathlib import Path
+from typing import Any
 
+from focuscrawl.clean.terms import is_placeholder
+from focuscrawl.model.columns import company_column
 from focuscrawl.model.errors import InputError, redact
 from focuscrawl.model.problems import nearest
 from focuscrawl.model.seeds import SeedFile
 from focuscrawl.model.urls import mend
-from focuscrawl.taskfile.sheets import Sheet, column_index, column_letters, read_sheets
+from focuscrawl.taskfile.seedrows import SeedRows
+from focuscrawl.taskfile.sheets import Row, Sheet, column_letters, named_column, read_sheets
 
 MAX_FILE_BYTES = 256 * 1024 * 1024
 MAX_WARNINGS = 100
@@ -16,26 +21,30 @@ MAX_WARNINGS = 100
 _HEADING = re.compile(
     r"(?:(?:start|seed|job|careers?)[ _-]?)?(?:urls?|links?)|seeds?|网址|链接|种子", re.IGNORECASE
 )
-_LIKE_HEADING = re.compile(r"url|link|site|domain|page|网址|链接|官网|网站|地址", re.IGNORECASE)
+_CAREERS_HEADING = re.compile(r"career|job|vacanc|karriere|招聘", re.IGNORECASE)
+_LIKE_HEADING = re.compile(
+    r"url|link|site|domain|page|^web$|^careers?$|网址|链接|官网|网站|地址|主页", re.IGNORECASE
+)
 _EXPLICIT = re.compile(r"https?[:：/]|www\.|//", re.IGNORECASE)
+_LIKE_URL = re.compile(r"://|\w\.\w+/|^www")
 _FILE_NAME = re.compile(r"[^/]*\.(?:xlsx?|csv|txt|pdf|docx?|png|jpe?g|js|html?)", re.IGNORECASE)
 
 
-def read_seed_file(source: SeedFile, folder: Path) -> tuple[list[str], list[str]]:
-    """The URLs, each once and in order, and a warning for each row that was left out."""
+def read_seed_file(source: SeedFile, folder: Path) -> tuple[SeedFile, list[str]]:
+    """The source with its file's rows, and a warning for each row that is no seed of its own."""
     try:
         path = _find(source.path, folder)
         tabular = path.suffix.lower() not in (".txt", "") or source.column is not None
         sheets = read_sheets(_read(path), tabular, lambda cell: _weight(cell) > 0)
         sheet = _pick_sheet(sheets, source)
-        urls, notes = _urls(sheet, source.column)
+        content, notes = _content(sheet, source)
     except InputError as error:
         raise InputError(f"{source.path}: {error}") from None
-    if sheet.guess and not all(url.isascii() for url in urls):
+    if sheet.guess and not repr(content).isascii():
         notes.insert(0, f"not UTF-8, so it was read as {sheet.guess}")
     if len(notes) > MAX_WARNINGS:
         notes[MAX_WARNINGS:] = [f"and {len(notes) - MAX_WARNINGS} more rows"]
-    return urls, [redact(f"{source.path}: {note}") for note in notes]
+    return source.model_copy(update=content), [redact(f"{source.path}: {note}") for note in notes]
 
 
 def _find(name: str, folder: Path) -> Path:
@@ -111,7 +120,9 @@ def _pick_sheet(sheets: list[Sheet], source: SeedFile) -> Sheet:
     if source.column is not None:
         filled = [sheet for sheet in filled if _heading(sheet, source.column)] or filled
     if len(filled) > 1:
-        raise InputError(f"the sheets {_listed(filled)} all hold URLs; choose one with `sheet`")
+        raise InputError(
+            f"the sheets {_listed(filled)} all hold URLs; choose one with `sheet` in a task file"
+        )
     return (filled or sheets)[0]
 
 
@@ -163,9 +174,7 @@ def _pick_column(sheet: Sheet, wanted: str | None) -> tuple[int, int | None]:
     if wanted is not None:
         if found := _heading(sheet, wanted):
             return found[1], found[0]
-        column = -1
-        if re.fullmatch(r"[A-Za-z]{1,2}|[1-9][0-9]{0,3}", wanted):
-            column = int(wanted) - 1 if wanted.isdigit() else column_index(wanted)
+        column = named_column(wanted)
         if column not in scores:
             where = f"; URLs are in {', '.join(map(label, titles))}" if titles else ""
             raise InputError(f"no column {wanted!r} with URLs{where}")
@@ -175,50 +184,87 @@ def _pick_column(sheet: Sheet, wanted: str | None) -> tuple[int, int | None]:
         best = max(scores.values())
         likely = [column for column in titles if scores[column] > best / 2]
         named = [c for c in titles if titles[c] and _HEADING.fullmatch(titles[c][-1][1])]
+        careers = [c for c in likely if titles[c] and _CAREERS_HEADING.search(titles[c][-1][1])]
+        if len(named) != 1:
+            named = careers
         if len(named) != 1 and len(likely) > 1:
             columns = " and ".join(map(label, likely))
-            raise InputError(f"the columns {columns} hold URLs; choose one with `column`")
+            raise InputError(
+                f"the columns {columns} hold URLs; choose one with `column` in a task file"
+            )
         column = named[0] if len(named) == 1 else likely[0]
-    headings = [
-        number for number, cell in titles[column] if _LIKE_HEADING.search(cell) and "." not in cell
-    ]
-    return column, headings[-1] if headings else None
+    return column, _header_row(sheet, column)
 
 
-def _urls(sheet: Sheet, wanted: str | None) -> tuple[list[str], list[str]]:
+def _rows_above(sheet: Sheet, column: int) -> list[Row]:
+    """The rows over the column's first URL."""
+    return list(takewhile(lambda row: not _weight(_at(row[1], column)), sheet.rows))
+
+
+def _header_row(sheet: Sheet, column: int) -> int | None:
+    """The number of the row of headings. Titles may stand over it, and rows with no URL below."""
+    ranked = []
+    for number, cells in _rows_above(sheet, column):
+        cell, filled = _at(cells, column), sum(map(bool, cells))
+        known = bool(_LIKE_HEADING.search(cell) and "." not in cell)
+        known += bool(_HEADING.fullmatch(cell)) + (company_column(cells) is not None)
+        plain = filled > 1 and not is_placeholder(cell) and not _LIKE_URL.search(cell)
+        if (known or plain) and not any(_weight(other) == 1 for other in cells):
+            ranked.append((filled > 1, known, filled, -number if filled > 1 else number, number))
+    return max(ranked)[-1] if ranked else None
+
+
+def _content(sheet: Sheet, source: SeedFile) -> tuple[dict[str, Any], list[str]]:
+    wanted = source.column
     if wanted is None and len(sheet.rows) == 1:
         number, cells = sheet.rows[0]
         if all(_weight(cell) == 1 for cell in cells if cell):  # a list on one line
             sheet.rows = [(number, [cell]) for cell in cells if cell]
     column, heading = _pick_column(sheet, wanted)
     header = next((cells for number, cells in sheet.rows if number == heading), None)
-    urls: dict[str, None] = {}
-    notes = []
-    for number, cells in sheet.rows:
-        if (heading and number <= heading) or cells == header:
-            continue
+    rows = [row for row in sheet.rows if row[0] > (heading or 0) and row[1] != header]
+    if not header:  # over the first URL, a lone cell that doesn't look like one is a title
+        titles = {
+            number
+            for number, cells in _rows_above(sheet, column)
+            if sum(map(bool, cells)) == 1 and not _LIKE_URL.search("".join(cells))
+        }
+        rows = [row for row in rows if row[0] not in titles]
+    if not (wanted or header):
+        rows = [(number, _aligned(cells, column)) for number, cells in rows]
+    # A column of names that are hyperlinks holds more than the URLs.
+    named = any(at == column for _, at in sheet.labels)
+    named = named and not _LIKE_HEADING.search(_at(header or [], column))
+    top = (heading, header) if heading and header else None
+    seeds = SeedRows(sheet, source, top, rows, None if named else column)
+    for number, cells in rows:
         cell = _at(cells, column)
-        if not cell and not (wanted or header) and sum(map(_weight, cells)) == 1:
-            cell = next(cell for cell in cells if _weight(cell))  # indented, or one cell over
         try:
             url = _url(cell)
         except ValueError as error:
-            # Over the first URL, what doesn't look like one is a title.
-            if urls or heading or re.search(r"://|\w\.\w+/|^www", cell):
-                shown = redact(cell)[:80]
-                why = (
-                    f"{shown!r}: {error}" if cell else f"no URL in column {column_letters(column)}"
-                )
-                notes.append(f"row {number}: {why}")
+            shown = redact(cell)[:80]
+            why = f"{shown!r}: {error}" if cell else f"no URL in column {column_letters(column)}"
+            seeds.skip(number, shown, why, cells)
             continue
-        urls[url] = None
+        seeds.add(number, url, cells)
         if " " in url:
-            notes.append(f"row {number}: the URL holds a space, and is fetched with it")
+            seeds.notes.append(f"row {number}: the URL holds a space, and is fetched with it")
         elif sheet.delimiter and header and any(cells[len(header) :]):
-            notes.append(
-                f"row {number}: more cells than headings; if the URL holds "
+            seeds.notes.append(
+                f"row {number}: more cells than headings; if a cell holds "
                 f"{sheet.delimiter!r}, put it in double quotes"
             )
-    if not urls:
+    content = seeds.content()
+    if not content["urls"]:
         raise InputError(f"no URL in column {column_letters(column)}")
-    return list(urls), notes
+    return content, seeds.notes
+
+
+def _aligned(cells: list[str], column: int) -> list[str]:
+    """The row with its one URL in the column, if it was indented or one cell over."""
+    if _at(cells, column) or sum(map(_weight, cells)) != 1:
+        return cells
+    url = next(cell for cell in cells if _weight(cell))
+    cells = [*("" if cell is url else cell for cell in cells), *[""] * (column + 1 - len(cells))]
+    cells[column] = url
+    return cells

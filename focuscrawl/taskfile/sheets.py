@@ -6,7 +6,8 @@ import re
 import zipfile
 from collections import Counter
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from datetime import datetime, time
 from posixpath import basename, dirname, join, normpath
 from xml.etree import ElementTree
 
@@ -31,6 +32,13 @@ class Sheet:
     hidden: bool = False
     guess: str | None = None  # the encoding, if it had to be guessed
     delimiter: str | None = None
+    labels: Links = field(default_factory=dict)  # the text of each cell that gives a link's target
+
+    def shown(self, number: int, cells: list[str]) -> list[str]:
+        """A row's cells as a reader of the sheet sees them."""
+        if not self.labels:
+            return cells
+        return [self.labels.get((number, at), cell) for at, cell in enumerate(cells)]
 
 
 def column_index(letters: str) -> int:
@@ -42,6 +50,13 @@ def column_index(letters: str) -> int:
 
 def column_letters(index: int) -> str:
     return (column_letters(index // 26 - 1) if index > 25 else "") + chr(65 + index % 26)
+
+
+def named_column(name: str) -> int:
+    """The index of the column with this letter or number, or -1."""
+    if not re.fullmatch(r"[A-Za-z]{1,2}|[1-9][0-9]{0,3}", name):
+        return -1
+    return int(name) - 1 if name.isdigit() else column_index(name)
 
 
 def read_sheets(data: bytes, tabular: bool, is_url: Callable[[str], bool]) -> list[Sheet]:
@@ -68,7 +83,9 @@ def _rows(text: str, delimiter: str | None) -> Iterator[Row]:
         elif delimiter is None:
             cells = re.split(r"\s{2,}", _COMMENT.sub("", line).strip())
         elif delimiter == " ":  # a name of any length, and a URL
-            cells = sorted(_COMMENT.sub("", line).split(), key=lambda word: "://" not in word)
+            cells = _COMMENT.sub("", line).split()
+            if urls := [word for word in cells if "://" in word]:
+                cells = [*urls, " ".join(word for word in cells if "://" not in word)]
         elif '"' not in line:
             cells = line.split(delimiter)
         else:
@@ -143,14 +160,16 @@ def _workbook(data: bytes) -> list[Sheet]:
             cells = {
                 n: [_cell(value) for value in row] for n, row in enumerate(grid, 1) if any(row)
             }
+            labels = {}
             for (number, column), target in links.get(about.name, {}).items():
                 row = cells.setdefault(number, [])
                 row += [""] * (column + 1 - len(row))
                 # A link stays behind when its text is typed over, so a whole URL in sight wins.
                 if not re.match(r"https?://(?!.*(?:…|\.\.\.))", row[column]):
+                    labels[number, column] = row[column] or target
                     row[column] = target
             hidden = about.visible != SheetVisibleEnum.Visible
-            sheets.append(Sheet(about.name, sorted(cells.items()), hidden))
+            sheets.append(Sheet(about.name, sorted(cells.items()), hidden, labels=labels))
     except InputError:
         raise
     except PasswordError:
@@ -164,8 +183,13 @@ def _workbook(data: bytes) -> list[Sheet]:
 
 
 def _cell(value: object) -> str:
-    if isinstance(value, float) and value.is_integer():
-        value = int(value)
+    """A number has the 15 digits that Excel shows, and a date is in ISO form."""
+    if isinstance(value, bool):
+        return str(value).upper()
+    if isinstance(value, float):
+        return str(int(value)) if value.is_integer() else f"{value:.15g}"
+    if isinstance(value, datetime) and value.time() == time():
+        value = value.date()
     return _unwrapped(str(value))
 
 

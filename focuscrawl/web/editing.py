@@ -57,7 +57,7 @@ def _masks(value: Any, key: Key = ()) -> Iterator[tuple[Key, str]]:
         yield key, value
     elif isinstance(value, dict | list):
         for name, item in value.items() if isinstance(value, dict) else enumerate(value):
-            if key or name not in ("list", "detail", "follow", "block_text"):
+            if key or name not in ("list", "detail", "follow", "block_text", "sites"):
                 yield from _masks(item, (*key, name))
 
 

@@ -9,8 +9,8 @@ from hypothesis import strategies as st
 from ruamel.yaml import YAML
 
 from focuscrawl.model.request import Seed
-from focuscrawl.model.seeds import IdRange, Search, SeedFile
-from focuscrawl.model.task import Bloom, Limits, Schedule, Task
+from focuscrawl.model.seeds import FILE_CONTENT, IdRange, Search, SeedFile
+from focuscrawl.model.task import Bloom, Limits, Schedule, Site, Task
 from focuscrawl.taskfile.files import TaskFileError, dump_task, load_task, parse_task, task_schema
 
 DOCS = Path(__file__).parents[2] / "docs"
@@ -223,16 +223,21 @@ def test_the_published_schema_is_current():
     assert published == task_schema(), "run: python -m focuscrawl.taskfile.files"
 
 
-@pytest.mark.parametrize("model", [Task, Limits, Bloom, Schedule, Seed, Search, IdRange, SeedFile])
+@pytest.mark.parametrize(
+    "model", [Task, Limits, Bloom, Schedule, Seed, Search, IdRange, SeedFile, Site]
+)
 def test_every_key_is_documented(model):
     page = (DOCS / "task-file.md").read_text("utf-8")
     for name, field in model.model_fields.items():
-        assert field.description
-        assert name == "urls" or f"`{field.alias or name}`" in page
+        if name not in FILE_CONTENT:
+            assert field.description
+            assert f"`{field.alias or name}`" in page
 
 
 def test_the_manuals_examples_are_valid(tmp_path):
-    (tmp_path / "companies.csv").write_text("Name,Careers page\nAcme,example.com/jobs\n")
+    (tmp_path / "companies.csv").write_text(
+        "Name,Careers page,Sector\nAcme,example.com/jobs,Food\n"
+    )
     examples = re.findall(r"```yaml\n(.*?)```", (DOCS / "task-file.md").read_text("utf-8"), re.S)
     assert examples
     for text in examples:
