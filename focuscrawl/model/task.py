@@ -244,10 +244,11 @@ class Task(Section):
             return self
         if (task := self._site_tasks.get(host)) is None:
             own = {name: value for name, value in self.sites[host] if value is not None}
+            own["sites"] = {}
             if limits := own.get("limits"):
                 own["limits"] = self.limits.model_copy(update=limits.model_dump(exclude_unset=True))
             fields = {name: getattr(self, name) for name in Task.model_fields}
-            task = self._site_tasks[host] = Task.model_construct(**fields | own | {"sites": {}})
+            task = self._site_tasks[host] = Task.model_construct(None, **fields | own)
         return task
 
     @cached_property

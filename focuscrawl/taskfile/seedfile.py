@@ -206,7 +206,7 @@ def _header_row(sheet: Sheet, column: int) -> int | None:
     ranked = []
     for number, cells in _rows_above(sheet, column):
         cell, filled = _at(cells, column), sum(map(bool, cells))
-        known = bool(_LIKE_HEADING.search(cell) and "." not in cell)
+        known = int(bool(_LIKE_HEADING.search(cell) and "." not in cell))
         known += bool(_HEADING.fullmatch(cell)) + (company_column(cells) is not None)
         plain = filled > 1 and not is_placeholder(cell) and not _LIKE_URL.search(cell)
         if (known or plain) and not any(_weight(other) == 1 for other in cells):
