@@ -53,6 +53,12 @@ _FOR_OTHERS = {
         "focuscrawl.middlewares.AddonGateMiddleware": 100_000,
     }
 }
+_OFFSITE = "scrapy.downloadermiddlewares.offsite.OffsiteMiddleware"
+# A project may have copied these from focuscrawl.settings. Other components do their work.
+_RETIRED = {
+    "ITEM_PIPELINES": ("focuscrawl.pipelines.PagePipeline", "focuscrawl.pipelines.ParsePipeline"),
+    "DOWNLOADER_MIDDLEWARES": ("focuscrawl.middlewares.MetaRefreshMiddleware",),
+}
 _PROJECT_ONLY = ("BOT_NAME", "SPIDER_MODULES", "ADDONS", "ASYNCIO_EVENT_LOOP")
 _ADDON_PARSE_SECONDS = 180  # the project's own pipelines may block for long
 
@@ -70,6 +76,9 @@ class Addon:
 
     def update_settings(self, settings: BaseSettings) -> None:
         spider, own = self._spider, isinstance(self._spider, TaskSpider)
+        for setting, retired in _RETIRED.items():
+            for name in set(retired) & set(settings[setting]):
+                del settings[setting][name]
         # `scrapy shell` has no spider yet; `fetch`, `parse` and `check` give it their `start`.
         if spider is None or getattr(spider.start, "__module__", "").startswith("scrapy.commands."):
             self._stand_aside(settings)
@@ -83,7 +92,9 @@ class Addon:
                     "to use focuscrawl."
                 )
         if own:
-            _keep_items_in(settings)
+            _leave_project_out(settings)
+            if not getattr(spider, "allowed_domains", None):
+                _offer(settings, {"DOWNLOADER_MIDDLEWARES": {_OFFSITE: None}})
             names = [n for n in dir(own_settings) if n.isupper() and n[0] != "_"]
             _offer(settings, {n: getattr(own_settings, n) for n in names if n not in _PROJECT_ONLY})
             _offer(settings, _FOR_OWN)
@@ -141,17 +152,17 @@ def _parts(components: BaseSettings) -> list[Any]:
     return [*components, *components.values()]
 
 
-def _keep_items_in(settings: BaseSettings) -> None:
-    """A FocusSpider's one item is internal: its records go to the store, and out by `export`."""
+def _leave_project_out(settings: BaseSettings) -> None:
+    """Another project's general pipelines and feeds are written for its own spiders' items."""
     pipelines = settings["ITEM_PIPELINES"]
-    if not any(str(name).startswith("focuscrawl.") for name in pipelines):
-        for name in list(pipelines):
-            if pipelines.getpriority(name) < SETTINGS_PRIORITIES["spider"]:
-                logger.info("A FocusSpider stores its own records, so %s is left out", name)
-                del pipelines[name]
-    if settings.getdict("FEEDS"):
-        logger.warning("A FocusSpider writes no feeds: use `focuscrawl export`")
-        _force(settings, "FEEDS", {})
+    is_ours = any(str(name).startswith("focuscrawl.") for name in pipelines)
+    if is_ours or settings.getbool("FOCUSCRAWL_PROJECT_PIPELINES"):
+        return
+    for setting in ("ITEM_PIPELINES", "FEEDS"):
+        if (settings.getpriority(setting) or 0) < SETTINGS_PRIORITIES["spider"]:
+            for name in settings.getdict(setting):
+                logger.info("%s is left out; FOCUSCRAWL_PROJECT_PIPELINES lets it in", name)
+            _force(settings, setting, {})
 
 
 def _force(settings: BaseSettings, name: str, value: Any) -> None:

@@ -24,8 +24,9 @@ class DupeFilter(RFPDupeFilter):
     def request_seen(self, request: Request) -> bool:
         visit = current.get()
         # A handler that runs after a callback may inherit its visit, whose run may be over.
-        live = visit and visit.job and not visit.job.done()
-        return bool(visit and live and self.request_fingerprint(request) in visit.plan.seen)
+        return bool(
+            visit and not visit.over and self.request_fingerprint(request) in visit.plan.seen
+        )
 
     def clear(self) -> None:
         """The seen set is its run's, and goes with it."""

@@ -1,8 +1,7 @@
-"""Makes the crawler a node, and runs the manager beside it."""
+"""Makes the crawler a node."""
 
 import asyncio
 import gc
-import logging
 import os
 import resource
 import warnings
@@ -15,18 +14,16 @@ from scrapy.settings import BaseSettings
 from scrapy.utils.misc import load_object
 
 from focuscrawl import logs
-from focuscrawl.compat.node import AddonNode
-from focuscrawl.engine_hooks import EngineHooks, use_bundled_suffix_list
+from focuscrawl.compat.runs import AddonRuns
+from focuscrawl.engine_hooks import EngineHooks, refusal_to_start, use_bundled_suffix_list
 from focuscrawl.manager.cluster import Cluster
-from focuscrawl.manager.manager import Manager
 from focuscrawl.model.config import Config
 from focuscrawl.model.errors import FocusError
 from focuscrawl.node.node import Node
-from focuscrawl.node.task_node import TaskNode
+from focuscrawl.node.task_runs import TaskRuns
 from focuscrawl.spiders.base import TaskSpider
 
-logger = logging.getLogger(__name__)
-
+_CALM = (20_000, 20, 20)  # the garbage collector's thresholds
 _SETTINGS = {
     "FOCUSCRAWL_HOME": "FOCUSCRAWL_HOME",
     "FOCUSCRAWL_REDIS_URL": "REDIS_URL",
@@ -56,23 +53,21 @@ def cluster_from(settings: BaseSettings, *, stores: bool = True) -> Cluster:
 
 
 class NodeExtension:
-    """For a FocusSpider its manager starts and ends runs, recovers dead nodes' work, and copies
-    the info hashes to SQL."""
-
     def __init__(self, crawler: Crawler) -> None:
         use_bundled_suffix_list()
         _allow_many_connections()
         warnings.filterwarnings("ignore", module=r"pymongo\.ocsp")  # about its own dependencies
-        self.manager: Manager | None = None
         own = isinstance(crawler.spider, TaskSpider)
         if crawler.settings.get("FOCUSCRAWL_ONLY_TASK"):
             self.cluster = Cluster(Config.from_env())  # the servers of its `focuscrawl crawl`
         else:
             self.cluster = cluster_from(crawler.settings, stores=own)
-        kind = TaskNode if own else AddonNode
-        self.node: Node = kind(crawler, self.cluster, EngineHooks(crawler, lean=own))
+        self.node = Node(
+            crawler, self.cluster, EngineHooks(crawler), TaskRuns if own else AddonRuns
+        )
+        self._thresholds = gc.get_threshold()
         if own:
-            self.node.when_joined += [self._start_manager, _calm_the_collector]
+            crawler.signals.connect(_calm_the_collector, signals.engine_started)
         self._log_format = crawler.settings.get("FOCUSCRAWL_LOG_FORMAT")
         crawler.signals.connect(self._adopt_logs, signals.spider_opened)
         crawler.signals.connect(self._close, signals.spider_closed)
@@ -83,21 +78,18 @@ class NodeExtension:
         try:
             return cls(crawler)
         except FocusError as error:
-            logger.error("This node can't start: %s", error)
-            raise SystemExit(error.exit_code) from None  # Scrapy would print a traceback
+            raise refusal_to_start(error) from None
 
     def _adopt_logs(self) -> None:
         # Twice, as Scrapy replaces its log handler between making extensions and opening.
         logs.adopt(self.node.leases.node, self._log_format)
 
-    def _start_manager(self) -> None:
-        self.manager = Manager(self.cluster, self.node.lease_client.poke)
-        self.manager.start()
-
-    async def _close(self) -> None:
-        if self.manager:
-            await asyncio.to_thread(self.manager.stop)
+    async def _close(self, reason: str) -> None:
+        await asyncio.to_thread(self.node.runs.closed, reason)
         await asyncio.to_thread(self.cluster.close)
+        if gc.get_threshold() == _CALM:
+            gc.unfreeze()
+            gc.set_threshold(*self._thresholds)
 
 
 def _allow_many_connections() -> None:
@@ -111,4 +103,4 @@ def _allow_many_connections() -> None:
 def _calm_the_collector() -> None:
     """What is loaded by now lives for ever, and a page's objects are freed by their counts."""
     gc.freeze()
-    gc.set_threshold(20_000, 20, 20)
+    gc.set_threshold(*_CALM)

@@ -1,37 +1,35 @@
 """Downloader middlewares: thin adapters over `fetch` and `node`."""
 
 import asyncio
-import re
 import time
-from typing import Self
+from typing import Any, Self
 
 from scrapy import Request, Spider
 from scrapy.crawler import Crawler
-from scrapy.downloadermiddlewares import cookies, redirect
+from scrapy.downloadermiddlewares import cookies
 from scrapy.exceptions import CannotResolveHostError
 from scrapy.http import Response
 from scrapy.resolver import CachingThreadedResolver, dnscache
 from scrapy.utils.httpobj import urlparse_cached
 from scrapy.utils.misc import load_object
 
-from focuscrawl.fetch import bodies
+from focuscrawl.fetch import bodies, redirects
 from focuscrawl.fetch.addresses import is_private, refusal
+from focuscrawl.fetch.cookies import Jar, joined, pairs_in
 from focuscrawl.fetch.errors import LeftOut, NotNow
+from focuscrawl.fetch.redirects import harmless, may_share
 from focuscrawl.fetch.robots import Rules
 from focuscrawl.model.errors import PageError
 from focuscrawl.model.run import Outcome
-from focuscrawl.model.urls import canonical, host_of
+from focuscrawl.model.urls import host_of
 from focuscrawl.node.blockers import with_variables
 from focuscrawl.node.node import Node, node_of
-from focuscrawl.node.task_node import TaskNode
-from focuscrawl.node.visit import Visit, current, harmless, may_share
+from focuscrawl.node.visit import Visit, current
 
 # A request that misses its send time by more than half the delay is given a new one, or a node
 # that had stalled would send a burst.
 MIN_TOLERANCE = 0.05
 TOLERANCE_WITHOUT_DELAY = 1.0
-
-_REFRESH = re.compile(rb"http-equiv\W{1,5}refresh")
 
 
 class NodeMiddleware:
@@ -86,7 +84,7 @@ class RobotsMiddleware(NodeMiddleware):
 
 
 class TaskHeadersMiddleware(NodeMiddleware):
-    """The task's headers, and those that ask for a page only if it has changed."""
+    """The task's headers, the Referer, and those that ask for a page only if it has changed."""
 
     async def process_request(self, request: Request) -> None:
         if not (visit := current.get()):
@@ -96,9 +94,12 @@ class TaskHeadersMiddleware(NodeMiddleware):
             headers = harmless(headers)
         if headers:
             headers = await with_variables(self.node, visit, headers)
-        if request is visit.request and visit.earlier and isinstance(self.node, TaskNode):
-            headers = (headers or {}) | await self.node.validators(visit)
-        for name, value in (headers or {}).items():
+        if request is visit.request:
+            if visit.earlier:
+                headers = (headers or {}) | await self.node.runs.headers_for(visit)
+            if referer := visit.link.referer_url:
+                headers = {"Referer": referer} | (headers or {})
+        for name, value in reversed((headers or {}).items()):  # the task's Referer wins
             request.headers.setdefault(name, value)
 
 
@@ -205,61 +206,50 @@ class DecodeMiddleware:
         return bodies.unpacked(request, response, self.limit)
 
 
-class RedirectMiddleware(redirect.RedirectMiddleware):
-    def handle_referer(self, request: Request, response: Response) -> None:
-        request.headers.pop("Referer", None)
+class RedirectMiddleware(NodeMiddleware):
+    """For HTTP redirects and `<meta refresh>`, with the settings and meta keys of Scrapy's two."""
 
-    def process_response(
-        self, request: Request, response: Response, spider: Spider | None = None
-    ) -> Request | Response:
-        if not 300 < response.status < 400:
+    def __init__(self, node: Node) -> None:
+        super().__init__(node)
+        self._by_status = node.crawler.settings.getbool("REDIRECT_ENABLED")
+        self._by_page = node.crawler.settings.getbool("METAREFRESH_ENABLED")
+
+    def process_response(self, request: Request, response: Response) -> Request | Response:
+        meta, status = request.meta, response.status
+        if meta.get("dont_redirect") or (status != 200 and not self._follows(meta, status)):
             return response
-        try:
-            return super().process_response(request, response)
-        except ValueError:
-            raise PageError("it redirects to a malformed URL") from None
+        url = redirects.target_of(response, meta.get("redirect_urls"), refresh=self._by_page)
+        if url and meta.get("redirect_times", 0) > redirects.MAX_REDIRECTS:
+            raise PageError("too many redirects")
+        return redirects.next_request(request, url, status) if url else response
 
-
-class MetaRefreshMiddleware(redirect.MetaRefreshMiddleware):
-    def handle_referer(self, request: Request, response: Response) -> None:
-        request.headers.pop("Referer", None)
-
-    def process_response(
-        self, request: Request, response: Response, spider: Spider | None = None
-    ) -> Request | Response:
-        # Scrapy's own test decodes the whole page.
-        start = response.body[:4096].lower()
-        if response.status != 200 or b"http-equiv" not in start or not _REFRESH.search(start):
-            return response
-        try:
-            result = super().process_response(request, response)
-        except ValueError:
-            return response
-        if not isinstance(result, Request) or canonical(result.url) != canonical(request.url):
-            return result
-        # It reloads itself. That is worth one more fetch, if it has just set a cookie.
-        visit = _visit_of(request)
-        reloaded = visit and request.url in (visit.link.redirects or ())
-        return result if b"Set-Cookie" in response.headers and not reloaded else response
+    def _follows(self, meta: dict[str, Any], status: int) -> bool:
+        taken = getattr(self.node.spider, "handle_httpstatus_list", ())
+        taken = (*taken, *meta.get("handle_httpstatus_list", ()))
+        return self._by_status and status not in taken and not meta.get("handle_httpstatus_all")
 
 
 class CookiesMiddleware(cookies.CookiesMiddleware):
     """Does nothing for the many sites that set no cookies, and keeps a task's `Cookie` header."""
 
     def process_request(self, request: Request, spider: Spider | None = None) -> None:
-        if not request.cookies and request.meta.get("cookiejar") not in self.jars:
-            return
-        # A link's own stay out of the jar, which would give them to other ports and subdomains.
         visit = _visit_of(request)
-        carried = (visit and visit.link.cookies) or {}
-        if carried and isinstance(request.cookies, dict):
-            request.cookies = {k: v for k, v in request.cookies.items() if k not in carried}
-        given = request.headers.get(b"Cookie")
+        link = visit.link if visit else None
+        # A link's own stay out of the jar, which would give them to other ports and subdomains.
+        carried = link and (link.cookies or link.jar)
+        if not (carried or request.cookies or request.meta.get("cookiejar") in self.jars):
+            return
+        given = request.headers.pop(b"Cookie", [b""])[-1]
         super().process_request(request)
-        if given or carried:
-            own = [f"{name}={value}".encode() for name, value in carried.items()]
-            kept = b"; ".join(request.headers.getlist(b"Cookie")).split(b"; ")
-            request.headers[b"Cookie"] = _joined(own, kept, (given or b"").split(b";"))
+        kept = pairs_in(b"; ".join(request.headers.pop(b"Cookie", [])))
+        if visit:
+            visit.from_jar = kept
+        own = Jar(link.jar).pairs(request.url) if link and link.jar else []
+        pushed = [
+            (n, v.encode().decode("latin-1")) for n, v in ((link and link.cookies) or {}).items()
+        ]
+        if header := joined(pushed, own, kept.items(), pairs_in(given).items()):
+            request.headers[b"Cookie"] = header
 
     def process_response(
         self, request: Request, response: Response, spider: Spider | None = None
@@ -267,12 +257,3 @@ class CookiesMiddleware(cookies.CookiesMiddleware):
         if b"Set-Cookie" not in response.headers:
             return response
         return super().process_response(request, response)
-
-
-def _joined(*sources: list[bytes]) -> bytes:
-    """A Cookie header. Of the sources that have a name, the first counts."""
-    pairs: list[bytes] = []
-    for source in sources:
-        taken = {pair.partition(b"=")[0] for pair in pairs}
-        pairs += [p for p in map(bytes.strip, source) if p and p.partition(b"=")[0] not in taken]
-    return b"; ".join(pairs)

@@ -1,61 +1,63 @@
-"""Item pipelines: thin adapters over `stages`.
+"""The item pipelines that clean and store. A user's own go between the two."""
 
-None of them waits for a store. They fill the visit's batch, which the node's writer stores with
-others before their leases are acked. With `stages: split`, the last three are done by workers.
-"""
+import logging
+from contextvars import ContextVar
+from typing import Any
 
-from typing import Self
+import msgspec
+from itemadapter import ItemAdapter
+from scrapy.exceptions import DropItem
 
-from scrapy.crawler import Crawler
-
-from focuscrawl.frontier.scripts import binary
-from focuscrawl.model.link import encode_link
-from focuscrawl.spiders.base import PageItem, TaskSpider
+from focuscrawl.items import current_page, fields_of, is_blank
+from focuscrawl.model.errors import PageError
+from focuscrawl.model.record import HEAD_FIELDS, Record
 from focuscrawl.stages.filter import make_records
-from focuscrawl.stages.parser import count_drafts, count_records
 
+logger = logging.getLogger(__name__)
 
-class PagePipeline:
-    """First, so that a page that can't be parsed is stored all the same."""
-
-    def process_item(self, item: PageItem) -> PageItem:
-        visit, page = item.visit, item.reading.page
-        visit.batch.pages.append(page)
-        if not item.inline:
-            visit.ack.onward = binary(encode_link(page.link))
-        return item
-
-
-class ParsePipeline:
-    def __init__(self, crawler: Crawler) -> None:
-        self.crawler = crawler
-
-    @classmethod
-    def from_crawler(cls, crawler: Crawler) -> Self:
-        return cls(crawler)
-
-    def process_item(self, item: PageItem) -> PageItem:
-        if item.inline:
-            assert isinstance(self.crawler.spider, TaskSpider)
-            item.visit.ack.passed = 2
-            item.drafts = self.crawler.spider.drafts(item.reading)
-            count_drafts(item.visit.ack, item.reading, item.drafts)
-        return item
+# Beside the item and not in it, as a pipeline may return any object in its place.
+_record: ContextVar[Record] = ContextVar("record")
 
 
 class CleanPipeline:
-    def process_item(self, item: PageItem) -> PageItem:
-        if item.drafts:
-            item.visit.ack.passed = 3
-            item.records = make_records(item.reading.task, item.reading.page, item.drafts)
-        return item
+    """Turns any item into a dict of `id`, `task`, `url` and the record's clean fields."""
+
+    def process_item(self, item: Any) -> Any:
+        if (page := current_page.get()) is None:
+            return item
+        if not ItemAdapter.is_item(item):
+            raise PageError(f"the spider yields a {type(item).__name__}, not a request or an item")
+        if is_blank(item):
+            raise DropItem("all its values are blank", "DEBUG")
+        page.drafts.append(draft := page.draft_of(item))
+        try:
+            records = make_records(page.reading.task, page.reading.page, [draft])
+        except PageError as error:
+            records, page.lacking = [], str(error)
+        if not records:
+            raise DropItem(page.lacking or "a required field has no value", "DEBUG")
+        if (record := records[0]).id in page.cleaned:
+            raise DropItem("an earlier item of its page has the same id", "DEBUG")
+        page.cleaned.add(record.id)
+        _record.set(record)
+        return {"id": record.id, "task": record.task, "url": record.url, **record.fields}
 
 
 class RecordPipeline:
-    def process_item(self, item: PageItem) -> PageItem:
-        if item.inline:
-            visit = item.visit
-            visit.batch.records += item.records
-            visit.batch.settled.append(item.reading.page)
-            count_records(visit.ack, visit.link, len(item.records))
+    """Adds the item to its page's batch. It doesn't wait for the store: the lease's ack does."""
+
+    def process_item(self, item: Any) -> Any:
+        if (page := current_page.get()) is None:
+            logger.warning("An item that comes from no page, as from start(), isn't stored")
+            return item
+        if not ItemAdapter.is_item(item):
+            raise PageError(f"a pipeline returned {type(item).__name__} instead of its item")
+        record = _record.get()
+        fields = dict(item) if type(item) is dict else fields_of(item)
+        head = {name: fields.pop(name, None) for name in HEAD_FIELDS}
+        if fields != record.fields:
+            removed = dict.fromkeys(record.fields) if record.job else {}  # a job has all columns
+            fields = removed | fields_of(fields)
+        url = str(head["url"] or record.url)
+        page.records.append(msgspec.structs.replace(record, url=url, fields=fields))
         return item

@@ -1,9 +1,7 @@
 """Scrapy's scheduler interface over the node."""
 
 import asyncio
-import atexit
 import logging
-import os
 import threading
 from typing import Any, Self
 
@@ -16,9 +14,8 @@ from twisted.internet.defer import Deferred
 
 from focuscrawl import logs
 from focuscrawl.dupefilter import DupeFilter
-from focuscrawl.engine_hooks import EngineHooks
 from focuscrawl.loops import report
-from focuscrawl.model.errors import FocusError, UnavailableError
+from focuscrawl.model.errors import UnavailableError
 from focuscrawl.node.node import Node, node_of
 from focuscrawl.node.visit import Visit
 
@@ -48,7 +45,6 @@ class Scheduler(RedisScheduler):
 
     def open(self, spider: Spider) -> None:
         self.spider = spider
-        assert isinstance(self.node.engine, EngineHooks)
         self.node.engine.take_over(self._launch, self.node.begin_closing)
         threading.Thread(target=self._join, name="join", daemon=True).start()
 
@@ -57,12 +53,12 @@ class Scheduler(RedisScheduler):
         node = self.node
         while not self._closed.is_set():
             try:
-                node.join()
+                node.runs.join()
             except UnavailableError as error:
                 report("start", error)
                 self._closed.wait(1)
             except Exception as error:
-                node.loop.call_soon_threadsafe(self._refuse, error)
+                node.loop.call_soon_threadsafe(node.engine.refuse, error)
                 return
             else:
                 node.loop.call_soon_threadsafe(self._start)
@@ -72,15 +68,6 @@ class Scheduler(RedisScheduler):
         if not self.node.closing:
             self.node.start()
             logger.info("Node %s serves the spider %s", self.node.leases.node, self.spider.name)
-
-    def _refuse(self, error: Exception) -> None:
-        known = isinstance(error, FocusError)
-        logger.error("This node can't start: %s", error, exc_info=None if known else error)
-        # `scrapy crawl` has no other way for a component to set its exit status.
-        atexit.register(os._exit, getattr(error, "exit_code", 1))
-        self._closing = asyncio.ensure_future(
-            self.node.crawler.engine.close_spider_async(reason="refused")
-        )
 
     def close(self, reason: str) -> Deferred[Any]:
         self._closed.set()

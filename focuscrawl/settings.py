@@ -10,15 +10,14 @@ LOG_LEVEL = "INFO"
 
 USER_AGENT = page.USER_AGENT
 ROBOTSTXT_USER_AGENT = page.ROBOTS_AGENT
-DEFAULT_REQUEST_HEADERS = {
-    "Accept": "text/html,application/xhtml+xml,application/json,application/xml;q=0.9,*/*;q=0.8"
-}
+DEFAULT_REQUEST_HEADERS = {"Accept": page.ACCEPT}
+REFERRER_POLICY = "strict-origin-when-cross-origin"  # as in browsers
+URLLENGTH_LIMIT = 0  # the node has its own, and reports what it leaves out
 DOWNLOAD_DELAY = 1.0  # for a task that sets none; it holds across the cluster
 CONCURRENT_REQUESTS = 64  # of one node, over all its tasks
 DOWNLOAD_MAXSIZE = page.MAX_BODY_BYTES
 DOWNLOAD_WARNSIZE = 0
 DOWNLOAD_TIMEOUT = 60
-METAREFRESH_MAXDELAY = 10  # a longer one is a page that reloads, not a redirect
 
 DOWNLOAD_HANDLERS = {
     "http": "focuscrawl.handlers.DownloadHandler",
@@ -32,26 +31,21 @@ DOWNLOAD_HANDLERS = {
 _SCRAPY = "scrapy.downloadermiddlewares"
 DOWNLOADER_MIDDLEWARES = {
     # The frontier and the task do these jobs, for the whole cluster.
-    f"{_SCRAPY}.offsite.OffsiteMiddleware": None,
     f"{_SCRAPY}.httpauth.HttpAuthMiddleware": None,
     f"{_SCRAPY}.downloadtimeout.DownloadTimeoutMiddleware": None,
     f"{_SCRAPY}.retry.RetryMiddleware": None,
-    f"{_SCRAPY}.stats.DownloaderStats": None,
     # These have stand-ins here.
     f"{_SCRAPY}.redirect.MetaRefreshMiddleware": None,
     f"{_SCRAPY}.redirect.RedirectMiddleware": None,
     f"{_SCRAPY}.cookies.CookiesMiddleware": None,
     f"{_SCRAPY}.httpcompression.HttpCompressionMiddleware": None,
     "focuscrawl.middlewares.TaskHeadersMiddleware": 390,
-    "focuscrawl.middlewares.MetaRefreshMiddleware": 580,
     "focuscrawl.middlewares.DecodeMiddleware": 590,
-    "focuscrawl.middlewares.RedirectMiddleware": 600,
+    "focuscrawl.middlewares.RedirectMiddleware": 580,
     "focuscrawl.middlewares.CookiesMiddleware": 700,
 }
 
 ITEM_PIPELINES = {
-    "focuscrawl.pipelines.PagePipeline": 100,
-    "focuscrawl.pipelines.ParsePipeline": 200,
     "focuscrawl.pipelines.CleanPipeline": 300,
     "focuscrawl.pipelines.RecordPipeline": 900,
 }

@@ -4,6 +4,7 @@ import sys
 import warnings
 
 from focuscrawl.cli.supervisor import follow_parent
+from focuscrawl.model.errors import FocusError
 
 
 def main(spider: str, *assignments: str) -> None:
@@ -19,6 +20,8 @@ def main(spider: str, *assignments: str) -> None:
     crawl = process.crawl(load_spider(spider))
     process.start()
     if crawl.done() and not crawl.cancelled() and (error := crawl.exception()):
+        if isinstance(error, FocusError):  # it has been logged
+            sys.exit(error.exit_code)
         raise error
 
 

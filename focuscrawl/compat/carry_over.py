@@ -13,7 +13,7 @@ from scrapy_redis.spiders import RedisMixin
 
 from focuscrawl.compat import pickles
 from focuscrawl.compat.inherited import Inherited, old_keys
-from focuscrawl.compat.runs import begin
+from focuscrawl.compat.lifecycle import begin
 from focuscrawl.compat.task import task_of
 from focuscrawl.frontier.keys import key
 from focuscrawl.frontier.runs import Entry

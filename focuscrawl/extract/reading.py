@@ -58,6 +58,9 @@ def _code_digest() -> str:
 
 
 class Reading:
+    listing: Listing | None = None  # once the rules have found its links
+    links_only = False  # its records are read elsewhere, or are stored already
+
     def __init__(self, task: Task, page: Page) -> None:
         self.task, self.page, self.link = task, page, page.link
         self.lists, self.detail = rules_for(task, page.link)

@@ -9,19 +9,18 @@ from protego import Protego
 from scrapy import Request
 from scrapy.http import Response
 
-from focuscrawl.fetch import retries
+from focuscrawl.fetch import redirects, retries
 from focuscrawl.fetch.bodies import KEEP_FIRST
 from focuscrawl.fetch.errors import BodyError, LeftOut, NotNow, TryAgain
 from focuscrawl.frontier.members import Members
 from focuscrawl.model.errors import UnavailableError
 from focuscrawl.model.page import MAX_BODY_BYTES
-from focuscrawl.model.urls import resolve
+from focuscrawl.model.urls import origin_of
 
 SHARED_SECONDS = 3600
 LOCAL_SECONDS = 300
 MAX_ORIGINS = 20_000
 MAX_BYTES = 512 * 1024  # what the RFC asks a crawler to read
-MAX_REDIRECTS = 5
 MAX_CRAWL_DELAY = 86400.0
 MAX_RESENDS = 10  # by a project's middleware, as through another proxy
 
@@ -44,12 +43,6 @@ class Rules(NamedTuple):
 
     def allow(self, url: str) -> bool:
         return self.parsed is None or self.parsed.can_fetch(url, self.agent)
-
-
-def origin_of(url: str) -> str:
-    scheme, _, rest = url.partition("://")
-    host = rest.partition("/")[0].partition("?")[0].partition("#")[0].rpartition("@")[2]
-    return f"{scheme}://{host}".lower()
 
 
 def _body_of(answer: Response, tries: int) -> bytes:
@@ -90,7 +83,7 @@ class Robots:
                 self._loading.pop(origin, None)
             if len(self._known) > MAX_ORIGINS:
                 self._known.clear()
-            rules = self._known[origin] = self._parse(body)
+            rules = self._known[origin] = parse(body, self.agent)
             return rules
 
     async def _shared(self, origin: str, tries: int) -> bytes:
@@ -101,7 +94,7 @@ class Robots:
                 if await asyncio.to_thread(claim.__enter__):
                     # Its last holder may have stored it since we looked.
                     if (body := await asyncio.to_thread(members.robots, origin)) is None:
-                        body = await self._fetch(origin, tries)
+                        body = await fetch(self._download, origin, tries)
                         await asyncio.to_thread(members.keep_robots, origin, body, SHARED_SECONDS)
                     return body
             finally:
@@ -109,46 +102,48 @@ class Robots:
             await asyncio.sleep(0.05)
         return body
 
-    async def _fetch(self, origin: str, tries: int) -> bytes:
-        """Empty if there is none. That is shared for an hour, so a doubt is an error instead."""
-        url: str | None = f"{origin}/robots.txt"
-        for hop in range(MAX_REDIRECTS + 1):
-            try:
-                answer = await self._answer(url) if url else None
-            except LeftOut:
-                if not hop:
-                    raise  # this link may not ask the host, but another may
-                return b""  # it redirects to where we don't go
-            except NotNow:
-                raise
-            except Exception as error:
-                fault = retries.of_error(error, tries)
-                if isinstance(fault, BodyError):
-                    return b""
-                raise fault from error
-            if answer is None:
-                break
-            if answer.status not in (301, 302, 303, 307, 308):
-                return _body_of(answer, tries)
-            place = (answer.headers.get(b"Location") or b"").decode(errors="replace")
-            url = resolve(url or "", place) if place else None
-        return b""
 
-    async def _answer(self, url: str) -> Response:
-        # A new request for each hop, so that no header follows it to another host.
-        answer: Response | Request = Request(url, meta=_META, dont_filter=True)
-        for _ in range(MAX_RESENDS):
-            if isinstance(answer, Response):
-                return answer
-            answer = await self._download(answer)
-        raise TryAgain("robots.txt can't be read: a middleware keeps sending it again")
+async def fetch(download: Download, origin: str, tries: int) -> bytes:
+    """Empty if there is none. That is shared for an hour, so a doubt is an error instead."""
+    url: str | None = f"{origin}/robots.txt"
+    for hop in range(redirects.MAX_REDIRECTS + 1):
+        try:
+            answer = await _answer(download, url) if url else None
+        except LeftOut:
+            if not hop:
+                raise  # this link may not ask the host, but another may
+            return b""  # it redirects to where we don't go
+        except NotNow:
+            raise
+        except Exception as error:
+            fault = retries.of_error(error, tries)
+            if isinstance(fault, BodyError):
+                return b""
+            raise fault from error
+        if answer is None:
+            break
+        if answer.status not in redirects.STATUSES:
+            return _body_of(answer, tries)
+        url = redirects.location_of(answer)
+    return b""
 
-    def _parse(self, body: bytes) -> Rules:
-        wide = body.startswith((b"\xff\xfe", b"\xfe\xff"))
-        text = body.decode("utf-16" if wide else "utf-8-sig", "ignore")
-        if len(body) >= MAX_BYTES:
-            text = text.rpartition("\n")[0]  # half a rule would cover more than the whole
-        parsed = Protego.parse(text) if text.strip() else None
-        delay = parsed and parsed.crawl_delay(self.agent)
-        delay = min(delay, MAX_CRAWL_DELAY) if delay and delay > 0 else 0.0
-        return Rules(parsed, self.agent, round(delay, 3), time.monotonic() + LOCAL_SECONDS)
+
+async def _answer(download: Download, url: str) -> Response:
+    # A new request for each hop, so that no header follows it to another host.
+    answer: Response | Request = Request(url, meta=_META, dont_filter=True)
+    for _ in range(MAX_RESENDS):
+        if isinstance(answer, Response):
+            return answer
+        answer = await download(answer)
+    raise TryAgain("robots.txt can't be read: a middleware keeps sending it again")
+
+
+def parse(body: bytes, agent: str) -> Rules:
+    wide = body.startswith((b"\xff\xfe", b"\xfe\xff"))
+    text = body.decode("utf-16" if wide else "utf-8-sig", "ignore")
+    if len(body) >= MAX_BYTES:
+        text = text.rpartition("\n")[0]  # half a rule would cover more than the whole
+    parsed = Protego.parse(text) if text.strip() else None
+    delay = parsed and parsed.crawl_delay(agent)
+    delay = min(delay, MAX_CRAWL_DELAY) if delay and delay > 0 else 0.0
+    return Rules(parsed, agent, round(delay, 3), time.monotonic() + LOCAL_SECONDS)

@@ -4,7 +4,7 @@ from focuscrawl.frontier.runs import Entry, Phase
 from focuscrawl.frontier.work import Child
 from focuscrawl.manager.cluster import Cluster, UnknownTaskError
 from focuscrawl.manager.starter import begin
-from focuscrawl.model.entries import parse_entry
+from focuscrawl.model.entries import parse_entry, parse_request_entry
 from focuscrawl.model.errors import InputError
 from focuscrawl.model.link import URGENT
 from focuscrawl.model.run import Cause, Switch
@@ -28,13 +28,15 @@ def take_in(cluster: Cluster, name: str) -> None:
         entries, links = [], []
         for raw in pushed:
             try:
-                link = parse_entry(raw)
+                link, mark = parse_request_entry(raw) or (parse_entry(raw), None)
             except InputError as error:
                 entries.append(Entry.bad(str(error), raw))
             else:
                 link.priority += URGENT
                 links.append(link)
-                entries.append(Entry.good([Child.of(link, link.fingerprint(task.ignored))], raw))
+                link.dont_filter &= mark is None  # the mark is its fingerprint
+                fingerprint = link.fingerprint(task.ignored) if mark is None else mark
+                entries.append(Entry.good([Child.of(link, fingerprint)], raw))
         cluster.ledger.runs.record_pushes(run.id, links)
         if not cluster.runs.admit(run.id, entries):
             return

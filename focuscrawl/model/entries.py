@@ -2,8 +2,10 @@
 
 import json
 import math
+from contextlib import suppress
 from typing import Any
 
+import msgspec
 from pydantic import ValidationError
 
 from focuscrawl.model.errors import InputError
@@ -16,6 +18,20 @@ MAX_ENTRY_BYTES = 1024 * 1024
 MAX_ENTRY_NESTING = 32
 
 _OWN_KEYS = ("url", "method", "headers", "cookies", "priority", "body")
+_REQUEST = b"\xc1"  # no text starts so, in UTF-8
+
+
+def request_entry(link: Link, mark: int | None) -> bytes:
+    """A spider's own request, whole. Of those with one `mark`, a run takes the first."""
+    return _REQUEST + msgspec.msgpack.encode((link, mark))
+
+
+def parse_request_entry(raw: bytes) -> tuple[Link, int | None] | None:
+    """None for an entry that a user pushed."""
+    with suppress(ValueError):
+        if raw.startswith(_REQUEST):
+            return msgspec.msgpack.decode(raw[1:], type=tuple[Link, int | None])
+    return None
 
 
 def parse_entry(raw: bytes, encoding: str = "utf-8") -> Link:

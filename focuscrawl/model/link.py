@@ -7,7 +7,7 @@ import msgspec
 from msgspec import field
 from xxhash import xxh3_64_intdigest
 
-from focuscrawl.model.urls import canonical
+from focuscrawl.model.urls import canonical, origin_of
 
 SEED_PRIORITY = 1000  # added to a seed's own, so that seeds go before discovered links
 URGENT = 1000  # added again to a push or a retry, which mustn't wait behind a million seeds
@@ -65,6 +65,9 @@ class Link(msgspec.Struct, omit_defaults=True):
 
     # Set by the node and the manager.
     source: int = field(default=0, name="Q")  # the number of its source in the task; 0 for none
+    hops: int = field(default=0, name="H")  # Scrapy's depth, in which a next page is deeper
+    referer: str | None = field(default=None, name="f")  # without the origin, if that is the URL's
+    jar: list[dict[str, Any]] | None = field(default=None, name="J")  # cookies set on the way here
     seed: bool = field(default=False, name="S")
     private: bool = field(default=False, name="P")  # the page that led here is on a private address
     foreign: bool = field(default=False, name="F")  # on another site, so it gets no credentials
@@ -75,6 +78,15 @@ class Link(msgspec.Struct, omit_defaults=True):
     ordinal: int | None = field(default=None, name="N")  # its place in an id range
     check: str | None = field(default=None, name="C")  # the id of the unmet record that it checks
     scrapy: dict[str, Any] | None = field(default=None, name="X")  # callback, errback and the like
+
+    def set_referer(self, url: str | None) -> None:
+        origin = origin_of(self.url)
+        self.referer = url[len(origin) :] if url and url.startswith(f"{origin}/") else url
+
+    @property
+    def referer_url(self) -> str | None:
+        is_path = self.referer and self.referer.startswith("/")
+        return f"{origin_of(self.url)}{self.referer}" if is_path else self.referer
 
     def fingerprint(self, ignore: frozenset[str] = frozenset()) -> int:
         """63 bits that are equal for links to one page. `ignore` names query parameters."""

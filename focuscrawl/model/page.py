@@ -11,6 +11,7 @@ from focuscrawl.model.source import Source
 
 ROBOTS_AGENT = "focuscrawl"
 USER_AGENT = f"{ROBOTS_AGENT}/{__version__} (a focused crawler that obeys robots.txt)"
+ACCEPT = "text/html,application/xhtml+xml,application/json,application/xml;q=0.9,*/*;q=0.8"
 
 MAX_BODY_BYTES = 32 * 1024 * 1024  # also after decompression
 MAX_NESTING = 2000  # of elements, or of JSON values

@@ -292,3 +292,9 @@ def _canonical_query(query: str, ignore: frozenset[str]) -> str:
 @lru_cache(maxsize=1024)
 def _is_noise(name: str) -> bool:
     return _NOISE(name) is not None
+
+
+def origin_of(url: str) -> str:
+    scheme, _, rest = url.partition("://")
+    host = rest.partition("/")[0].partition("?")[0].partition("#")[0].rpartition("@")[2]
+    return f"{scheme}://{host}".lower()

@@ -1,16 +1,18 @@
 """A node: takes leases, sends each through Scrapy, and hands its result on."""
 
 import asyncio
+import logging
 import time
-from collections import deque
-from collections.abc import AsyncIterator, Callable
+from collections import Counter, deque
+from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import asynccontextmanager, suppress
-from typing import Any, Protocol
-from weakref import WeakKeyDictionary
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from scrapy import Request
 from scrapy.crawler import Crawler
 from scrapy.http import Response
+from scrapy_redis.spiders import RedisMixin
+from xxhash import xxh3_64_intdigest
 
 from focuscrawl import logs
 from focuscrawl.fetch.addresses import Addresses
@@ -20,50 +22,46 @@ from focuscrawl.frontier.lease_client import LeaseClient
 from focuscrawl.frontier.leases import Leases
 from focuscrawl.frontier.work import Ack, Lease, Reply
 from focuscrawl.manager.cluster import Cluster
-from focuscrawl.model.errors import UnavailableError
-from focuscrawl.model.link import decode_link
+from focuscrawl.model.errors import PageError, UnavailableError, redact
+from focuscrawl.model.link import decode_link, encode_link
+from focuscrawl.model.urls import fault
+from focuscrawl.node import outcomes
+from focuscrawl.node.run_source import RunSource
 from focuscrawl.node.visit import Visit, current
 from focuscrawl.stages.parser import reason_for
 from focuscrawl.stages.plans import Plans
 from focuscrawl.stages.watchdog import Watchdog
+
+if TYPE_CHECKING:
+    from focuscrawl.engine_hooks import EngineHooks
+
+logger = logging.getLogger(__name__)
 
 GRACE_SECONDS = 1.0  # that downloads get to end when the node stops; then they are handed back
 # A node whose CPU is full takes less at a time, so that priorities decide what it works on.
 BUSY_CPU, BUSY_CAPACITY = 0.9, 24
 
 
-class Engine(Protocol):
-    """The steps that Scrapy makes for a request; see engine_hooks.py."""
-
-    async def download(self, request: Request) -> Response | Request: ...
-
-    async def scrape(self, result: Response | Exception, request: Request) -> Exception | None: ...
-
-    def wake(self) -> None: ...
-
-    @property
-    def starting(self) -> bool: ...
-
-
-_nodes: WeakKeyDictionary[Crawler, "Node"] = WeakKeyDictionary()
+T = TypeVar("T")
 
 
 def node_of(crawler: Crawler) -> "Node":
-    return _nodes[crawler]
+    node: Node = vars(crawler)["focuscrawl_node"]
+    return node
 
 
 class Node:
-    """What a node for a FocusSpider and one for the add-on have in common."""
-
-    def __init__(self, crawler: Crawler, cluster: Cluster, engine: Engine) -> None:
+    def __init__(
+        self,
+        crawler: Crawler,
+        cluster: Cluster,
+        engine: "EngineHooks",
+        source: Callable[["Node"], RunSource],
+    ) -> None:
         assert crawler.spider
         settings = crawler.settings
-        self.crawler, self.spider, self.cluster, self.engine = (
-            crawler,
-            crawler.spider,
-            cluster,
-            engine,
-        )
+        self.crawler, self.spider = crawler, crawler.spider
+        self.cluster, self.engine = cluster, engine
         self.loop = asyncio.get_event_loop()
         self.capacity = settings.getint("CONCURRENT_REQUESTS") or 1024
         self.addresses = Addresses()
@@ -78,66 +76,34 @@ class Node:
             ttl=settings.getfloat("FOCUSCRAWL_LEASE_SECONDS"),
         )
         self.lease_client = LeaseClient(self.leases, self)
-        self.plans = Plans(cluster.runs)
         self.watchdog = Watchdog(settings.getfloat("FOCUSCRAWL_PARSE_SECONDS"))
         self.visits: set[Visit] = set()
         self.ready: deque[Visit] = deque()
         self.active: list[str] = []
         self.waiting: dict[str, str] = {}  # task, or "" for all -> why, for `status`
-        self.when_joined: list[Callable[[], None]] = []
         self.closing = False
         self._pages = 0
         self._cpu = (time.monotonic(), time.process_time(), 0.0)
+        self._ticker: asyncio.TimerHandle | None = None
         self._scraping = 0
         self._turn = asyncio.Lock()  # held while a suspect is alone
-        _nodes[crawler] = self
-
-    # What the two kinds of node do differently.
-
-    def join(self) -> None:
-        """Reach the servers. Blocking; tried until it works."""
-        raise NotImplementedError
-
-    def answers_itself(self, visit: Visit) -> bool:
-        return False
-
-    def request_for(self, visit: Visit) -> Request:
-        raise NotImplementedError
-
-    async def conclude(self, visit: Visit, result: Response | Request | Exception) -> None:
-        """Turn the download's outcome into the visit's ack."""
-        raise NotImplementedError
-
-    def hand_on(self, visit: Visit) -> None:
-        result = visit.result()
-        self.lease_client.ack(result.lease, result.ack, result.when_taken)
-
-    def enqueue(self, request: Request) -> bool:
-        """A request that Scrapy gave to the scheduler."""
-        raise NotImplementedError
-
-    def prepare(self, visits: list[Visit]) -> None:
-        """Start what these new visits need looked up."""
-
-    def finish(self) -> None:
-        """Hand back what is left. Blocking."""
-        self.lease_client.close()
+        self._yielded: Counter[int] = Counter()
+        self.runs = source(self)
+        self.plans = Plans(cluster.runs, self.runs.task)
+        vars(crawler)["focuscrawl_node"] = self
 
     @property
     def busy(self) -> bool:
-        return bool(self.active or self.lease_client.holding)
+        return bool(self.lease_client.holding or self.runs.busy)
 
     # Called in the lease client's threads.
 
     def wants(self) -> int:
-        if self.closing or self.engine_paused():
+        if self.closing or self.runs.full or self.crawler.engine.paused:
             return 0
         capacity = min(self.capacity, BUSY_CAPACITY) if self._cpu[2] > BUSY_CPU else self.capacity
         # Those whose slot is free still take memory until they are scraped.
         return capacity - max(0, len(self.visits) - self.lease_client.flying - capacity)
-
-    def engine_paused(self) -> bool:
-        return self.crawler.engine.paused
 
     def receive(self, reply: Reply) -> None:
         self.plans.follow(reply)
@@ -145,6 +111,8 @@ class Node:
         visits = [visit for lease in reply.leases if (visit := self._visit(lease))]
         if visits or changed:
             self.loop.call_soon_threadsafe(self._admit, visits, set(reply.active))
+        if not self.lease_client.flying and not self.visits:
+            self.runs.drained()
 
     def _visit(self, lease: Lease) -> Visit | None:
         if (plan := self.plans.get(lease.run)) is None:
@@ -161,13 +129,14 @@ class Node:
         return Visit(lease, link, plan, self.robots)
 
     def about(self) -> dict[str, Any]:
-        return {"pages": self._pages, "waiting": dict(self.waiting)}
+        trouble = {"": self.runs.trouble} if self.runs.trouble else {}
+        return {"pages": self._pages, "waiting": self.waiting | trouble}
 
     # Called in the event loop.
 
     def start(self) -> None:
-        for then in self.when_joined:
-            then()
+        self.watchdog.start()
+        self.runs.start()
         self.lease_client.start()
         self._tick()
 
@@ -176,15 +145,41 @@ class Node:
         then, spent, _ = self._cpu
         now, cpu = time.monotonic(), time.process_time()
         self._cpu = (now, cpu, (cpu - spent) / max(now - then, 0.5))
-        if not self.closing:
-            self.loop.call_later(0.5, self._tick)
+        if self.busy and isinstance(self.spider, RedisMixin):
+            self.spider.spider_idle_start_time = int(time.time())
+        self._ticker = self.loop.call_later(0.5, self._tick)
+
+    def enqueue(self, request: Request) -> bool:
+        """Take a request that Scrapy gave to the scheduler. False if it is dropped."""
+        visit = current.get()
+        if visit and visit.over:
+            visit = None  # a task that a callback started has outlived its lease
+        try:
+            link = self.runs.link_for(request, visit.link if visit else None)
+            if visit:
+                return visit.add(link)
+            if reason := fault(link.url):
+                raise PageError(reason)
+        except PageError as error:
+            logger.error("Can't queue %s: %s", request.url, error)
+            if visit:
+                visit.fail(redact(f"its request for {request.url[:200]} can't be queued: {error}"))
+            return False
+        link.seed, mark = True, None
+        if request.meta.get("is_start_request") and link.dont_filter:
+            # Every node yields it. Numbered, as one node may yield it twice on purpose.
+            digest = xxh3_64_intdigest(encode_link(link))
+            self._yielded[digest] += 1
+            mark = (digest + self._yielded[digest]) % 2**63
+        self.runs.add_start(link, mark)
+        return True
 
     def _admit(self, visits: list[Visit], active: set[str]) -> None:
         for visit in list(self.visits):
             if visit.lease.run not in active or visit.lease.lost:
                 self._abort(visit)
         self.visits.update(visits)
-        self.prepare(visits)
+        self.runs.prepare(visits)
         for visit in visits:
             if self.closing:
                 self._abort(visit)
@@ -213,13 +208,13 @@ class Node:
             if visit not in self.visits:
                 continue
             try:
-                if not self.answers_itself(visit):
-                    visit.request = self.request_for(visit)
+                visit.request = self.runs.request_for(visit)
+                if visit.request:
                     return visit
             except Exception as error:
                 visit.fail(reason_for(error, visit.link.url))
             self.visits.discard(visit)
-            self.hand_on(visit)
+            self.runs.hand_on(visit)
         return None
 
     def launch(self, visit: Visit) -> "asyncio.Task[None]":
@@ -230,6 +225,7 @@ class Node:
 
     def _served(self, visit: Visit, job: "asyncio.Task[None]") -> None:
         self.visits.discard(visit)
+        visit.over = True
         try:
             self._settle(visit, job)
         finally:
@@ -244,11 +240,11 @@ class Node:
             visit.fail(reason_for(error, visit.link.url))
         self._pages += 1
         try:
-            self.hand_on(visit)
-        except Exception as fault:  # a link that can't be encoded
+            self.runs.hand_on(visit)
+        except Exception as bad:  # a link that can't be encoded
             visit.forget_links()
-            visit.fail(reason_for(fault, visit.link.url))
-            self.hand_on(visit)
+            visit.fail(reason_for(bad, visit.link.url))
+            self.runs.hand_on(visit)
 
     async def _serve(self, visit: Visit) -> None:
         assert visit.request
@@ -262,7 +258,8 @@ class Node:
         except Exception as error:
             result = error
         visit.downloading = False
-        await self.conclude(visit, result)
+        await outcomes.conclude(self, visit, result)
+        await self.runs.before_ack(visit)
         current.set(None)  # the visit holds this task, and a cycle would wait for the collector
 
     def release_slot(self, visit: Visit) -> None:
@@ -273,21 +270,20 @@ class Node:
         else:
             self.lease_client.release_slot_with_ack(visit.lease, visit.health)
 
-    async def scrape(self, visit: Visit, result: Response | Exception) -> Exception | None:
-        """The spider and the pipelines. A suspect has the node to itself meanwhile, so that a
-        crash can be put down to it."""
-        assert visit.request
+    async def guarded(self, visit: Visit, reading: Awaitable[T]) -> T:
+        """Run the spider's code for a page under the watchdog. A suspect has the node to itself
+        meanwhile, so that a crash can be put down to it."""
         if visit.lease.suspect:
             async with self._alone(visit.lease):
                 with self.watchdog.guard():
-                    return await self.engine.scrape(result, visit.request)
+                    return await reading
         if self._turn.locked():
             async with self._turn:
                 pass
         self._scraping += 1
         try:
             with self.watchdog.guard():
-                return await self.engine.scrape(result, visit.request)
+                return await reading
         finally:
             self._scraping -= 1
 
@@ -316,5 +312,8 @@ class Node:
 
     async def close(self) -> None:
         self.closing = True
+        if self._ticker:
+            self._ticker.cancel()
         self.watchdog.stop()
-        await asyncio.to_thread(self.finish)
+        await asyncio.to_thread(self.runs.stop)
+        await asyncio.to_thread(self.lease_client.close)

@@ -5,6 +5,7 @@ from collections.abc import Callable
 from typing import Any
 
 from scrapy import Request, Spider
+from scrapy.http import Headers
 from scrapy.spidermiddlewares.referer import ReferrerPolicy
 from scrapy_redis.spiders import RedisMixin
 
@@ -18,16 +19,25 @@ _NOT_CALLBACKS = frozenset({*dir(Spider), *dir(RedisMixin)} - {"parse", "_parse"
 MAX_PRIORITY = 10**9
 
 
-def to_link(request: Request, spider: Spider | None) -> Link:
-    """Raises PageError for a request that can't be stored as data."""
-    meta = {name: value for name, value in request.meta.items() if name not in _TRANSIENT}
+def to_link(
+    request: Request,
+    spider: Spider | None,
+    *,
+    meta: dict[str, Any] | None = None,
+    headers: Headers | None = None,
+) -> Link:
+    """`meta` and `headers` stand in for its own. Raises PageError if it can't be stored as data."""
+    headers = request.headers if headers is None else headers
+    meta = {
+        n: v for n, v in (request.meta if meta is None else meta).items() if n not in _TRANSIENT
+    }
     extra: dict[str, Any] = {
         "callback": _name_of(request.callback, spider),
         "errback": _name_of(request.errback, spider),
         "meta": pack(meta),
         "cb_kwargs": pack(request.cb_kwargs),
         "cookies": pack(request.cookies),
-        "headers": {name.decode("latin-1"): values for name, values in request.headers.items()},
+        "headers": {name.decode("latin-1"): values for name, values in headers.items()},
         "flags": pack(request.flags),
         "encoding": request.encoding != "utf-8" and request.encoding,
         "dont_filter": request.dont_filter,
@@ -53,13 +63,11 @@ def to_request(link: Link, spider: Spider, *, for_jar: bool = False) -> Request:
     if "class" in extra:
         kind = loaded_class(extra["class"], lambda found: issubclass(found, Request))
     cookies = unpack(extra.get("cookies"))
-    if link.cookies and (for_jar or isinstance(cookies, list)):
+    if link.cookies and for_jar:
         if not isinstance(cookies, list):
             cookies = [{"name": name, "value": value} for name, value in (cookies or {}).items()]
         added = [{"name": n, "value": value, "path": "/"} for n, value in link.cookies.items()]
         cookies = [*(cookie for cookie in added if cookie not in cookies), *cookies]
-    elif link.cookies:
-        cookies = (cookies or {}) | link.cookies
     meta = (link.meta or {}) | unpack(extra.get("meta", {}))
     _check_import_paths(meta)
     return kind(

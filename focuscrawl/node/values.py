@@ -66,6 +66,15 @@ def pack(value: Any, depth: int = 0) -> Any:
     raise PageError(f"its meta or cb_kwargs holds a {kind.__name__}, which isn't plain data")
 
 
+def drop_objects(meta: dict[str, Any]) -> None:
+    """What isn't data was put there by a downloader middleware, which will do so again."""
+    for name, value in list(meta.items()):
+        try:
+            pack(value)
+        except PageError:
+            del meta[name]
+
+
 def _pack_text(text: str) -> Any:
     try:
         text.encode()

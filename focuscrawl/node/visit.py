@@ -4,13 +4,17 @@ import asyncio
 import time
 from contextvars import ContextVar
 from datetime import UTC, datetime
+from enum import IntEnum
 from functools import cached_property
+from urllib.parse import urlsplit
 
 import msgspec
 from scrapy import Request
 from scrapy.http import Response
 from xxhash import xxh3_64_intdigest
 
+from focuscrawl.fetch.cookies import Jar, cookie_for, cookies_set, is_live
+from focuscrawl.fetch.redirects import MAX_REDIRECTS, may_share
 from focuscrawl.fetch.robots import Robots
 from focuscrawl.frontier.work import MAX_REASON, Ack, Child, Health, Lease, left_out
 from focuscrawl.model import tallies
@@ -18,12 +22,11 @@ from focuscrawl.model.errors import PageError
 from focuscrawl.model.link import Kind, Link, unfiltered
 from focuscrawl.model.run import Outcome
 from focuscrawl.model.secrets import is_secret, without_passwords
-from focuscrawl.model.urls import canonical, fault, host_of
+from focuscrawl.model.urls import canonical, fault
 from focuscrawl.stages.plans import Plan, site_of
 from focuscrawl.stages.writer import Result
 from focuscrawl.stores.pages import Batch, Known
 
-MAX_REDIRECTS = 20
 MAX_RETURNS = 3  # to one URL in a chain of redirects: more than a cookie bounce needs
 
 # Scrapy's components run inside the visit's own asyncio task, so they find it here. Keeping it
@@ -31,8 +34,20 @@ MAX_RETURNS = 3  # to one URL in a chain of redirects: more than a cookie bounce
 current: ContextVar["Visit | None"] = ContextVar("visit", default=None)
 
 
+class Passed(IntEnum):
+    """The last stage that a crawler's ack finishes."""
+
+    CRAWLER = 1
+    PARSER = 2
+    FILTER = 3
+
+
 class Visit:
     hop: Link | None = None  # where it redirects, if the seen set may drop that
+    carries_cookies = True  # under the add-on, the project's own middleware minds them
+    from_jar: dict[str, str] | None = None  # the cookies that this node's jar gave the request
+    over = False  # its result has been handed on
+    led_on = False  # the page gave a link, new or not
 
     def __init__(self, lease: Lease, link: Link, plan: Plan, robots: Robots) -> None:
         self.lease, self.link, self.plan, self.task = lease, link, plan, plan.task
@@ -80,7 +95,7 @@ class Visit:
         self.ack.failure = reason[:MAX_REASON].encode(errors="replace").decode()
         if self.link.search:
             self.ack.count(tallies.name("search", self.link.search, "failed"))
-        if self.ack.passed == 1:
+        if self.ack.passed == Passed.CRAWLER:
             self.missed_links()
 
     def missed_links(self) -> None:
@@ -102,6 +117,7 @@ class Visit:
 
     def add(self, link: Link) -> bool:
         """Queue a link with this lease's ack. False if it is known to be seen, or is left out."""
+        self.led_on = True
         if "#" in link.url and not self.task.render and not link.scrapy:
             link.url = link.url.partition("#")[0]  # only a browser tells routes apart
         fingerprint = link.fingerprint(self.task.ignored)
@@ -142,11 +158,32 @@ class Visit:
         site = site_of(link.url)
         at_home = site in self.plan.sites or (site == site_of(parent.url) and not parent.foreign)
         link.foreign = not at_home or (not link.url.startswith("https:") and self._weaker(site))
-        if (parent.cookies or parent.headers) and may_share(parent.url, link.url):
-            # A pushed login holds for the pages of its site, on whichever node they land.
-            link.cookies = self._cookies_now | (link.cookies or {}) or None
+        has_cookies = parent.cookies or parent.jar or link.redirects or link.method != "GET"
+        if (has_cookies or parent.headers) and may_share(parent.url, link.url):
+            # A pushed login holds for the pages of its site, on whichever node they are fetched.
             logins = {k: v for k, v in (parent.headers or {}).items() if is_secret(k)}
             link.headers = logins | (link.headers or {}) or None
+            if self.carries_cookies:
+                self._hand_down_cookies(link)
+
+    def _hand_down_cookies(self, link: Link) -> None:
+        """Each node has a jar of its own, so a link carries the cookies that it can't do without:
+        the user's, those that a redirect set, and for a form those of its page."""
+        parent = self.link
+        jar = Jar(parent.jar)
+        if link.method != "GET" and self.from_jar:
+            host, known = urlsplit(link.url).hostname or "", {c["name"] for c in jar.cookies}
+            sent = (cookie_for(host, n, v) for n, v in self.from_jar.items() if n not in known)
+            jar = Jar([*jar.cookies, *sent])
+        (jar.take if link.redirects or link.method != "GET" else jar.refresh)(self.answer)
+        link.jar = jar.cookies or None
+        own = (parent.cookies or {}) | (link.cookies or {})
+        for cookie in cookies_set(self.answer) if own else ():
+            if cookie["name"] in (parent.cookies or {}):
+                own[cookie["name"]] = cookie["value"]
+                if not is_live(cookie):
+                    del own[cookie["name"]]
+        link.cookies = own or None
 
     def _weaker(self, site: str) -> bool:
         """Whether an http link to one of the task's sites is a step down from https."""
@@ -157,13 +194,7 @@ class Visit:
     def _plain_sites(self) -> set[str]:
         return {site_of(url) for url in self.task.seed_urls if url.startswith("http:")}
 
-    @cached_property
-    def _cookies_now(self) -> dict[str, str]:
-        """The link's own, with the values that the answer has given them."""
-        given = self._cookies_set()
-        return {name: given.get(name, value) for name, value in (self.link.cookies or {}).items()}
-
-    def redirect(self, target: Link, *, carry_cookies: bool = True) -> None:
+    def redirect(self, target: Link) -> None:
         """The next hop is queued like any link, so it passes its own host's gate and robots.txt.
 
         A page that two URLs lead to is fetched once. A hop that goes back, or follows a cookie
@@ -176,13 +207,18 @@ class Visit:
             raise PageError("redirect loop" if returns else "too many redirects")
         if reason := fault(target.url):
             raise PageError(f"it redirects to a URL that can't be fetched: {reason}")
-        cookies = self._cookies_set() if carry_cookies and may_share(link.url, target.url) else {}
         target.redirects = chain
-        target.cookies = (target.cookies or {}) | cookies or None
+        sets_cookie = (
+            self.carries_cookies
+            and may_share(link.url, target.url)
+            and any(map(is_live, cookies_set(self.answer)))
+        )
         # Seen under this hop's own fingerprint, as when only a session id was added.
         itself = target.fingerprint(ignored) == link.fingerprint(ignored)
-        target.dont_filter = bool(returns or itself or cookies or link.dont_filter or link.check)
-        self._hand_down(target)
+        target.dont_filter = bool(
+            returns or itself or sets_cookie or link.dont_filter or link.check
+        )
+        self._hand_down(target)  # also if it has been seen, as it may be part of a loop
         self.add(target)
         self.hop = None if target.dont_filter else target
         if not returns and not itself:
@@ -197,11 +233,6 @@ class Visit:
             once = Child.of(hop, xxh3_64_intdigest(origin.encode(), 1) >> 1)
             hop.dont_filter = True
             self.ack.children.append(once._replace(work=Child.of(hop, 0).work))
-
-    def _cookies_set(self) -> dict[str, str]:
-        headers = self.answer.headers.getlist(b"Set-Cookie") if self.answer else ()
-        pairs = (header.decode("latin-1").partition(";")[0].partition("=") for header in headers)
-        return {name.strip(): value.strip() for name, is_, value in pairs if is_ and name.strip()}
 
     def result(self) -> Result:
         ignored, seen, sent = self.task.ignored, self.plan.seen, list(self.links)
@@ -229,28 +260,3 @@ class Visit:
 def _print_of_repeat(link: Link, ignored: frozenset[str]) -> int:
     fingerprint = link.fingerprint(ignored)
     return unfiltered(fingerprint) if (link.scrapy or {}).get("dont_filter") else fingerprint
-
-
-# What may be sent to any site, and stored with a page.
-HARMLESS_HEADERS = frozenset({"accept", "accept-language", "content-type", "referer", "user-agent"})
-
-
-def harmless(headers: dict[str, str] | None) -> dict[str, str] | None:
-    kept = {k: v for k, v in (headers or {}).items() if k.lower() in HARMLESS_HEADERS}
-    return kept or None
-
-
-def without_credentials(link: Link) -> Link:
-    if not (link.headers or link.cookies or link.meta or link.scrapy):
-        return link
-    meta = {k: v for k, v in (link.meta or {}).items() if k != "proxy"} or None
-    extra = {k: v for k, v in (link.scrapy or {}).items() if k not in ("headers", "cookies")}
-    return msgspec.structs.replace(
-        link, headers=harmless(link.headers), cookies=None, meta=meta, scrapy=extra or None
-    )
-
-
-def may_share(url: str, other: str) -> bool:
-    """Whether what was sent to the first may be sent to the second."""
-    weaker = url.startswith("https:") and not other.startswith("https:")
-    return not weaker and host_of(url) == host_of(other)

@@ -1,46 +1,96 @@
-"""Calls a subclass's `parse_list` or `parse_detail`, and sorts what it yields."""
+"""Calls a user's callback on a page that isn't passing through Scrapy, and sorts what it yields."""
 
+import asyncio
 import inspect
 import traceback
+from collections.abc import AsyncIterator, Callable
 from dataclasses import dataclass, field
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import msgspec
 from itemadapter import ItemAdapter
-from scrapy import Request, Spider
-from scrapy.http import HtmlResponse, JsonResponse, TextResponse, XmlResponse
+from scrapy import Request
+from scrapy.http import Response
 from scrapy.utils.misc import arg_to_iter
 
 from focuscrawl.extract.document import check_count
+from focuscrawl.extract.listing import Listing
 from focuscrawl.extract.reading import Reading
+from focuscrawl.items import PageItems, current_page, is_blank
 from focuscrawl.model.errors import PageError
-from focuscrawl.model.link import Kind, Link
 from focuscrawl.model.record import Draft
-from focuscrawl.model.urls import fault, resolve
-from focuscrawl.node.requests import callback_named, to_link, to_request
+from focuscrawl.model.urls import fault
+from focuscrawl.node.task_requests import link_for, request_for, response_for
 
-_RESPONSES: dict[str, type[TextResponse]] = {"json": JsonResponse, "xml": XmlResponse}
+if TYPE_CHECKING:
+    from focuscrawl.spiders.base import TaskSpider
+
+Callback = Callable[..., Any]
 
 
 @dataclass
 class Output:
-    links: list[Link] = field(default_factory=list)
-    out_of_scope: list[tuple[str, str]] = field(default_factory=list)
+    callback: Callback
+    listing: Listing = field(default_factory=Listing)
     drafts: list[Draft] = field(default_factory=list)
     error: Exception | None = None
 
 
-def call(spider: Spider, name: str, reading: Reading) -> Output:
-    """Once for a page, though both the crawler and the parser ask."""
-    memo = reading.doc.memo
-    if (spider, name) not in memo:
-        output = memo[spider, name] = Output()
-        try:
-            _collect(spider, name, reading, output)
-        except Exception as error:
-            output.error = error
-    found: Output = memo[spider, name]
-    return found
+def reading_of(response: Response) -> Reading:
+    """The page that a callback was given, with the response's body if the caller has changed it."""
+    if (items := current_page.get()) is None:
+        raise PageError("only a page of a task can be read by the task's rules")
+    reading = items.reading
+    if response.body is reading.page.body or response.body == reading.doc.utf8:
+        return reading
+    return Reading(reading.task, msgspec.structs.replace(reading.page, body=response.body))
+
+
+async def each(output: Any) -> AsyncIterator[Any]:
+    """What a callback of any kind gives."""
+    if inspect.isawaitable(output):
+        output = await output
+    if hasattr(output, "__aiter__"):
+        async for thing in output:
+            yield thing
+    else:
+        for thing in arg_to_iter(output):
+            yield thing
+
+
+def call(spider: "TaskSpider", callback: Callback, reading: Reading) -> Output:
+    """Once for a page, though both its links and its drafts are asked for."""
+    if Output not in reading.doc.memo:
+        asyncio.run(call_in_loop(spider, callback, reading))
+    output: Output = reading.doc.memo[Output]
+    return output
+
+
+async def call_in_loop(spider: "TaskSpider", callback: Callback, reading: Reading) -> None:
+    output = reading.doc.memo[Output] = Output(callback)
+    page, items = PageItems(reading, spider.collects_jobs), []
+    token = current_page.set(page)
+    try:
+        request = request_for(spider, reading.task, reading.link)
+        response = response_for(reading, request)
+        async for thing in each(callback(response, **request.cb_kwargs)):
+            if isinstance(thing, Request):
+                if reason := fault(thing.url):
+                    output.listing.out_of_scope.append((thing.url, reason))
+                else:
+                    output.listing.links.append(link_for(spider, thing, reading.link))
+                    check_count(len(output.listing.links))
+            elif ItemAdapter.is_item(thing):
+                items += [] if is_blank(thing) else [thing]
+            elif thing is not None:
+                kind = type(thing).__name__
+                raise PageError(f"{callback.__name__} yields a {kind}, not a request or an item")
+        page.alone = len(items) == 1
+        output.drafts = list(map(page.draft_of, items))
+    except Exception as error:
+        output.error = error
+    finally:
+        current_page.reset(token)
 
 
 def last_line_in(file: str | None, error: Exception) -> int | None:
@@ -51,69 +101,11 @@ def last_line_in(file: str | None, error: Exception) -> int | None:
 
 def fault_in(reading: Reading, error: Exception) -> str | None:
     """The error with its place in the spider's file, if it came from one of its methods."""
-    for key, output in reading.doc.memo.items():
-        if isinstance(output, Output) and output.error is error:
-            spider, name = key
-            file = getattr(inspect.getmodule(spider), "__file__", type(spider).__name__)
-            line = last_line_in(file, error)
-            place = f"{file}:{line}" if line else file
-            return f"{place}: {name}: {type(error).__name__}: {error}"
-    return None
-
-
-def _collect(spider: Spider, name: str, reading: Reading, output: Output) -> None:
-    page, doc = reading.page, reading.doc
-    callback = callback_named(name, spider)
-    if inspect.iscoroutinefunction(callback) or inspect.isasyncgenfunction(callback):
-        raise PageError(f"{name} is async, and a FocusSpider's methods can't be")
-    doc.check()
-    request = to_request(page.link, spider)
-    response = _RESPONSES.get(doc.format, HtmlResponse)(
-        page.link.url,
-        status=page.status,
-        headers=page.headers,
-        body=doc.utf8,  # the page's own charset may be missing or wrong
-        encoding="utf-8",
-        request=request,
-    )
-    items = []
-    for thing in arg_to_iter(callback(response, **request.cb_kwargs)):
-        if isinstance(thing, Request):
-            if reason := fault(thing.url):
-                output.out_of_scope.append((thing.url, reason))
-            else:
-                output.links.append(link_for(spider, thing, page.link))
-                check_count(len(output.links))
-        elif ItemAdapter.is_item(thing):
-            items.append(msgspec.to_builtins(ItemAdapter(thing).asdict(), str_keys=True))
-        elif thing is not None:
-            raise PageError(f"{name} yields a {type(thing).__name__}, not a request or an item")
-    # What a page of another kind gives a callback: every field blank.
-    items = [fields for fields in items if any(v not in (None, "", []) for v in fields.values())]
-    output.drafts = [_draft(fields, page.link, alone=len(items) == 1) for fields in items]
-
-
-def _draft(fields: dict[str, Any], link: Link, *, alone: bool) -> Draft:
-    """A record is known by its `url`, else by its page. Several on a page need `id`s, or are
-    known by their content."""
-    url = resolve(link.url, str(fields.pop("url", None) or ""))
-    key = fields.pop("id", None)
-    if key is None and not alone and url in (None, link.url):
-        key = msgspec.json.encode(fields, order="sorted").decode()
-    sources = dict.fromkeys(fields, "the spider")
-    return Draft(
-        url or link.url, (link.row or {}) | fields, sources, None if key is None else str(key)
-    )
-
-
-def link_for(spider: Spider, request: Request, parent: Link) -> Link:
-    link = to_link(request, spider)
-    link.url = resolve(link.url, link.url) or link.url
-    extra = link.scrapy or {}
-    name = extra.get("callback", "parse_list")
-    link.kind = Kind.DETAIL if name == "parse_detail" else Kind.LIST
-    link.depth = parent.depth + (name != "parse_list")
-    if name in ("parse_list", "parse_detail"):
-        extra.pop("callback", None)
-    link.scrapy = extra or None
-    return link
+    output = reading.doc.memo.get(Output)
+    if not output or output.error is not error:
+        return None
+    spider, name = output.callback.__self__, output.callback.__name__
+    file = getattr(inspect.getmodule(spider), "__file__", type(spider).__name__)
+    line = last_line_in(file, error)
+    place = f"{file}:{line}" if line else file
+    return f"{place}: {name.replace('_parse_list_or', 'parse')}: {type(error).__name__}: {error}"

@@ -5,7 +5,7 @@ from typing import Protocol
 
 from focuscrawl.extract.listing import Listing
 from focuscrawl.extract.reading import Reading
-from focuscrawl.frontier.work import MAX_REASON, Ack
+from focuscrawl.frontier.work import MAX_REASON, Ack, mend
 from focuscrawl.model import tallies
 from focuscrawl.model.errors import FocusError, redact
 from focuscrawl.model.link import Kind, Link
@@ -24,11 +24,14 @@ class Parser(Protocol):
 
 def reason_for(error: BaseException, url: str) -> str:
     """The text for the failed list. An error that we didn't foresee is also logged in full."""
-    if isinstance(error, FocusError):
-        return str(error)[:MAX_REASON]
-    logger.error("Reading %s failed", url, exc_info=error)
-    text = redact(f"{type(error).__name__}: {error}")[:MAX_REASON]
-    return text.encode(errors="replace").decode()
+    if not isinstance(error, FocusError):
+        logger.error("Reading %s failed", url, exc_info=error)
+    return text_of(error)
+
+
+def text_of(error: BaseException) -> str:
+    known = isinstance(error, FocusError)
+    return mend((str(error) if known else redact(f"{type(error).__name__}: {error}"))[:MAX_REASON])
 
 
 def count_drafts(ack: Ack, reading: Reading, drafts: list[Draft]) -> None:

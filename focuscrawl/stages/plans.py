@@ -31,6 +31,7 @@ class Plan:
     first: bool
     seen: Recent = field(default_factory=Recent)  # fingerprints that Redis has confirmed
     noted: Recent = field(default_factory=Recent)  # of links already reported as left out
+    replayed: Recent = field(default_factory=Recent)  # of fresh pages given to a feed
 
     @cached_property
     def sites(self) -> frozenset[str]:

@@ -14,6 +14,7 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
+from typing import Any
 
 from focuscrawl.model.errors import PageError
 
@@ -24,6 +25,13 @@ TICK_SECONDS = 0.5
 BREATH_SECONDS = 0.02
 
 _began: ContextVar[float | None] = ContextVar("began", default=None)
+_TIMERS = {
+    signal.ITIMER_REAL: signal.SIGALRM,
+    signal.ITIMER_VIRTUAL: signal.SIGVTALRM,
+    signal.ITIMER_PROF: signal.SIGPROF,
+}
+_running: list["Watchdog"] = []
+_borrowed: dict[int, tuple[Any, tuple[float, float], float]] = {}  # handler, timer, and since when
 
 
 class Watchdog:
@@ -35,24 +43,50 @@ class Watchdog:
         self._fed = 0.0
         self._caught: float | None = None
         self._guarded = self._ticks = 0
-        if self.seconds:
-            signal.signal(signal.SIGALRM, self._alarm)
-            signal.signal(signal.SIGVTALRM, self._let_others_run)
-            threading.Thread(target=self._count, name="watchdog", daemon=True).start()
+
+    def start(self) -> None:
+        """Takes the process's interval timers, until the last watchdog stops."""
+        if not self.seconds:
+            return
+        if not _running:
+            for timer, number in _TIMERS.items():
+                _borrowed[timer] = (
+                    signal.getsignal(number),
+                    signal.getitimer(timer),
+                    time.monotonic(),
+                )
+        _running.append(self)
+        self._take_signals()
+        threading.Thread(target=self._count, name="watchdog", daemon=True).start()
+
+    def _take_signals(self) -> None:
+        signal.signal(signal.SIGALRM, self._alarm)
+        signal.signal(signal.SIGVTALRM, self._let_others_run)
+        signal.signal(signal.SIGPROF, signal.SIG_DFL)
 
     def feed(self) -> None:
         """The process isn't stuck. Call it about once a second."""
-        if self.seconds:
+        if self in _running:
             self._fed, self._caught, self._ticks = time.monotonic(), None, 0
             signal.setitimer(signal.ITIMER_REAL, self.seconds, min(1, self.seconds))
             signal.setitimer(signal.ITIMER_VIRTUAL, 0.2, 0.05)
             signal.setitimer(signal.ITIMER_PROF, self._fatal)  # works without the GIL
 
     def stop(self) -> None:
-        if self.seconds:
-            self.seconds = 0
-            for timer in (signal.ITIMER_REAL, signal.ITIMER_VIRTUAL, signal.ITIMER_PROF):
-                signal.setitimer(timer, 0)
+        self.seconds = 0
+        if self not in _running:
+            return
+        _running.remove(self)
+        if _running:
+            _running[-1]._take_signals()
+            return
+        for timer, number in _TIMERS.items():
+            handler, (left, interval), since = _borrowed.pop(timer)
+            if left and timer == signal.ITIMER_REAL:
+                left = max(left - (time.monotonic() - since), 0.001)
+            signal.setitimer(timer, 0)
+            signal.signal(number, handler or signal.SIG_DFL)
+            signal.setitimer(timer, left, interval)
 
     @contextmanager
     def guard(self) -> Iterator[None]:

@@ -69,6 +69,7 @@ class Worker:
         return {"pages": self._finished, "waiting": {"": trouble} if trouble else {}}
 
     def run(self, stop: threading.Event) -> None:
+        self.watchdog.start()
         self.lease_client.start()
         try:
             while not stop.is_set():

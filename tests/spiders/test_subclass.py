@@ -1,5 +1,6 @@
 """FocusSpider as a user writes one."""
 
+import asyncio
 import json
 import re
 from datetime import UTC, datetime
@@ -108,16 +109,17 @@ def test_records_of_one_page_are_told_apart():
     ]
 
 
-async def _later(self, response):
-    yield {}
+def test_an_async_callback_reads_a_stored_page():
+    async def later(_, response):
+        await asyncio.sleep(0)
+        yield {"text": response.css("p::text").get()}
+
+    assert drafts("<p>x", parse_list=later)[0].fields == {"text": "x"}
 
 
-@pytest.mark.parametrize(
-    ("method", "reason"), [(lambda *_: ["text"], "yields a str"), (_later, "is async")]
-)
-def test_a_wrong_callback_is_explained(method, reason):
-    with pytest.raises(PageError, match=reason):
-        drafts("<p>", parse_list=method)
+def test_a_wrong_callback_is_explained():
+    with pytest.raises(PageError, match="yields a str"):
+        drafts("<p>", parse_list=lambda *_: ["text"])
 
 
 @pytest.mark.parametrize(

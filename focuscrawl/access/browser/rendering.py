@@ -52,7 +52,7 @@ async def side_download(node: Node, visit: Visit, request: Request) -> Response:
     """Through the middlewares and the handler, as the visit's. The caller minds the cookies and
     the redirects."""
     current.set(visit)
-    request.meta.update(dont_redirect=True, dont_merge_cookies=True)
+    request.meta.update(dont_redirect=True, dont_merge_cookies=True, allow_offsite=True)
     response = await node.engine.download(request)
     if isinstance(response, Request):
         raise TryAgain("a middleware replaced a request of the browser or the login")

@@ -11,14 +11,13 @@ from scrapy import Request
 from scrapy.http import Response
 
 from focuscrawl.access.browser.chromium import Browser
-from focuscrawl.access.login.forms import redirect_of
 from focuscrawl.access.phrases import content_type
 from focuscrawl.fetch.cookies import Cookie, cookies_set, header_of
 from focuscrawl.fetch.errors import TryAgain
-from focuscrawl.fetch.robots import origin_of
+from focuscrawl.fetch.redirects import MAX_REDIRECTS, location_of, method_after
 from focuscrawl.model.errors import PageError
+from focuscrawl.model.urls import origin_of
 
-MAX_REDIRECTS = 10
 MAX_REQUESTS = 500  # while a page loads, and again for each scroll or click
 AT_ONCE = 6  # as in a browser
 
@@ -161,7 +160,7 @@ class Tab:
             del self.pending[number]
         if response is None:
             return None
-        if target := redirect_of(response):
+        if target := location_of(response):
             # The browser would follow a real redirect without asking, and find no network.
             body = f'<meta http-equiv="refresh" content="0;url={escape(target)}" data-passing>'
             return {"content_type": "text/html", "body": body}
@@ -184,10 +183,10 @@ class Tab:
             response = await self.fetch(request, asked.resource_type)
             if response is None or not 300 <= response.status < 400:
                 return response
-            if (target := redirect_of(response)) is None:
+            if (target := location_of(response)) is None:
                 return None
             await self._add_cookies(cookies_set(response))
-            if response.status not in (307, 308):
+            if method_after(method, response.status) != method:
                 method, body = "GET", None
                 headers.pop("content-type", None)
             if asked.resource_type == "document" and method == "GET":

@@ -14,8 +14,6 @@ from focuscrawl.model.charset import browser_charset
 from focuscrawl.model.errors import FocusError
 from focuscrawl.model.urls import host_of, query_codec, resolve
 
-REDIRECTS = (301, 302, 303, 307, 308)
-
 _LOGOUT = re.compile(r"[/=?](log|sign)[-_]?(out|off)(\.\w+)?/?($|[?&;#])", re.IGNORECASE)
 _PASSWORD_INPUT = re.compile(rb"type\s*=\s*[\"']?password", re.IGNORECASE)
 _TRY_BROWSER = "if a script makes or sends it, set `browser: true`"
@@ -23,12 +21,6 @@ _TRY_BROWSER = "if a script makes or sends it, set `browser: true`"
 
 class LoginError(FocusError):
     """Trying again won't help."""
-
-
-def redirect_of(response: Response) -> str | None:
-    if response.status not in REDIRECTS or not (location := response.headers.get(b"Location")):
-        return None
-    return resolve(response.url, location.decode(errors="replace"))
 
 
 def is_logout(url: str) -> bool:

@@ -16,8 +16,9 @@ from focuscrawl.access.login import state as logins
 from focuscrawl.access.login.signing_in import Session, SigningIn
 from focuscrawl.access.login.state import LoginState
 from focuscrawl.fetch import retries
-from focuscrawl.fetch.cookies import Jar, header_of, pairs_in
+from focuscrawl.fetch.cookies import Jar, joined, pairs_in
 from focuscrawl.fetch.errors import LeftOut, NotNow, TryAgain
+from focuscrawl.fetch.redirects import location_of
 from focuscrawl.model.access import Login
 from focuscrawl.model.errors import PageError, UnavailableError
 from focuscrawl.model.run import Outcome
@@ -90,11 +91,9 @@ class RunLogin:
             async with self._lock:
                 await self._obtain(visit)
             raise NodeBlocked  # its send time has passed
-        ours = held.jar.pairs(request.url)
-        given = pairs_in(request.headers.get(b"Cookie"))
-        names = {name for name, _ in ours}
-        if pairs := [*ours, *(pair for pair in given.items() if pair[0] not in names)]:
-            request.headers[b"Cookie"] = header_of(pairs)
+        given = pairs_in(request.headers.get(b"Cookie")).items()
+        if cookies := joined(held.jar.pairs(request.url), given):
+            request.headers[b"Cookie"] = cookies
         return held
 
     async def _obtain(self, visit: Visit) -> None:
@@ -166,7 +165,7 @@ class RunLogin:
             restart = await self._renew(visit, *used)
             link.state, link.dont_filter = state or None, True
             return restart
-        if forms.redirect_of(response):
+        if location_of(response):
             # The next hop may be the one to the login, so it isn't dropped for having been seen.
             state[BEGAN_WITH], link.dont_filter = used, True
         link.state = state or None
@@ -174,7 +173,7 @@ class RunLogin:
         return None
 
     def _turns_away(self, held: Pass, visit: Visit, response: Response) -> bool:
-        if target := forms.redirect_of(response):
+        if target := location_of(response):
             return self._is_form(held, target) and not self._is_form(held, response.url)
         if response.status != 401 and not forms.asks_for_login(self.login, response):
             return False
@@ -209,7 +208,7 @@ class RunLogin:
         """An answer to a page's script. A public page may load members' data."""
         if not self._covers(held, response.url):
             return
-        target = forms.redirect_of(response)
+        target = location_of(response)
         if response.status == 401 or (target and self._is_form(held, target)):
             requests.turned_away.add(response.url.partition("?")[0])
         else:

@@ -11,14 +11,12 @@ from focuscrawl.access.browser.chromium import NoBrowserError
 from focuscrawl.access.browser.rendering import PageRequests, Renderer, side_download
 from focuscrawl.access.login import forms
 from focuscrawl.access.login.forms import LoginError
-from focuscrawl.fetch import retries
+from focuscrawl.fetch import redirects, retries
 from focuscrawl.fetch.cookies import Cookie, Jar, header_of
 from focuscrawl.model.access import Login
-from focuscrawl.model.urls import host_of
 from focuscrawl.node.blockers import report_blocker
 from focuscrawl.node.visit import Visit
 
-MAX_REDIRECTS = 15
 LONGEST_PAUSE = 10.0  # between its requests, which the host's delay sets
 
 
@@ -52,7 +50,7 @@ class SigningIn:
         return session
 
     async def _follow(self, request: Request) -> Response:
-        for _ in range(MAX_REDIRECTS):
+        for _ in range(redirects.MAX_REDIRECTS):
             request.meta["dont_obey_robotstxt"] = True  # the user asked for these very pages
             if pairs := self.jar.pairs(request.url):
                 request.headers["Cookie"] = header_of(pairs)
@@ -62,14 +60,11 @@ class SigningIn:
             self.jar.take(response)
             if fault := retries.of_status(response, self.visit.link.retries):
                 raise fault
-            if (url := forms.redirect_of(response)) is None:
+            if (url := redirects.location_of(response)) is None:
                 return response
-            if response.status not in (307, 308) or request.method == "GET":
-                request = Request(url, meta={"verbatim_url": True})
-            elif host_of(url) != host_of(request.url) or url[:5] != request.url[:5] == "https":
+            request = redirects.next_request(request, url, response.status)
+            if request.body and not redirects.may_share(response.url, url):
                 raise LoginError("the site wants the password sent on to another address")
-            else:
-                request = request.replace(url=url)
         raise LoginError("the site redirects in a loop")
 
     async def _in_browser(self, first: Response, fields: dict[str, str]) -> Session:

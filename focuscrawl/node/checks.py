@@ -1,0 +1,58 @@
+"""Fetches of a record's own page, to see whether a record that the run didn't find has gone."""
+
+from typing import TYPE_CHECKING
+
+from scrapy.http import Response
+
+from focuscrawl.clean.text import storable
+from focuscrawl.extract.reading import Reading
+from focuscrawl.fetch.pages import page_of
+from focuscrawl.model.errors import PageError
+from focuscrawl.model.link import Kind
+from focuscrawl.node.node import Node
+from focuscrawl.node.visit import Visit
+from focuscrawl.stages.filter import make_records, record_id
+from focuscrawl.stores.pages import Gone
+
+if TYPE_CHECKING:
+    from focuscrawl.spiders.base import TaskSpider
+
+
+async def conclude(
+    node: Node, spider: "TaskSpider", visit: Visit, result: Response | Exception
+) -> Exception | None:
+    """Closes the record if its page no longer gives it. A page that still does leaves `last_seen`
+    as it was, and gives no item."""
+    if isinstance(result, Exception):
+        return None
+    if not 200 <= result.status < 300:
+        return node.engine.refusal(result)
+    if visit.link.kind is Kind.LIST:
+        return None
+    page = page_of(visit.task, visit.plan.data_flag, visit.link, result, visit.fetched_at)
+    reading = Reading(visit.task, page)
+    if not await node.guarded(visit, _still_holds(spider, reading, visit.link.check)):
+        close_record(visit)
+    return None
+
+
+async def _still_holds(spider: "TaskSpider", reading: Reading, wanted: str | None) -> bool:
+    """Whether the page still gives the record with this id, unexpired."""
+    task, page = reading.task, reading.page
+    drafts = await spider.drafts_in_loop(reading)
+    own = [draft for draft in drafts if record_id(task, storable(draft.url), draft.key) == wanted]
+    try:
+        records = make_records(task, page, own)
+    except PageError:  # a required field is gone
+        return False
+    if not records or not records[0].job:
+        return bool(records)
+    expiry = records[0].fields["valid_through"]
+    expired = expiry and expiry < page.fetched_at.date().isoformat()
+    return not (expired or spider.is_withdrawn(reading, own[0]))
+
+
+def close_record(visit: Visit) -> None:
+    assert visit.link.check
+    gone = Gone(visit.task.name, visit.plan.data_flag, visit.link.check, visit.fetched_at)
+    visit.batch.gone.append(gone)

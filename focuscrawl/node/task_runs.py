@@ -1,0 +1,185 @@
+"""The runs of a FocusSpider's tasks, which managers start and end, and whose pages are stored."""
+
+import logging
+import time
+from collections import deque
+from contextlib import suppress
+from typing import TYPE_CHECKING, Any, cast
+
+from msgspec.structs import replace
+from scrapy import Request
+from scrapy.http import Response
+
+from focuscrawl.extract.follow import Scope
+from focuscrawl.fetch import redirects, retries
+from focuscrawl.frontier.work import CHUNK, Child
+from focuscrawl.loops import Loop, stop_all
+from focuscrawl.manager import control
+from focuscrawl.manager.cluster import wall_clock
+from focuscrawl.manager.manager import Manager
+from focuscrawl.model import tallies
+from focuscrawl.model.entries import request_entry
+from focuscrawl.model.errors import UnavailableError
+from focuscrawl.model.link import SEED_PRIORITY, Kind, Link
+from focuscrawl.model.run import Outcome
+from focuscrawl.node import checks, task_requests
+from focuscrawl.node.node import Node
+from focuscrawl.node.revisits import Revisits
+from focuscrawl.node.run_source import RunSource
+from focuscrawl.node.scraping import Scraping
+from focuscrawl.node.visit import Visit
+from focuscrawl.stages.writer import LINGER_SECONDS, Writer
+
+if TYPE_CHECKING:
+    from focuscrawl.spiders.base import TaskSpider
+
+logger = logging.getLogger(__name__)
+
+SOON = 0.02  # for a page whose links others are waiting for
+
+# Middlewares put these on each request, and some hold secrets that must not reach Redis.
+_ADDED_HEADERS = ("Cookie", "If-None-Match", "If-Modified-Since", "Proxy-Authorization")
+
+
+class TaskRuns(RunSource):
+    retries = True
+
+    def __init__(self, node: Node) -> None:
+        super().__init__(node)
+        self.spider = cast("TaskSpider", node.spider)
+        self.scraping = Scraping(node)
+        self.revisits = Revisits(node, self.scraping)
+        self.writer: Writer | None = None
+        self._manager = Manager(node.cluster, node.lease_client.poke)
+        self._starts: deque[bytes] = deque()
+        self._pusher = Loop("start requests", 0.1, self._push_starts)
+        self._pushed_at = 0.0
+
+    def join(self) -> None:
+        cluster, task, inbox = self.node.cluster, self.spider.own_task(), self.spider.redis_key
+        cluster.join()
+        cluster.ledger.tasks.save(task, wall_clock(), builtin=True, inbox=inbox)
+        cluster.members.list_inboxes({task.name: inbox})
+        in_service = not self.node.crawler.settings.get("FOCUSCRAWL_ONLY_TASK")
+        if in_service and task.has_seeds and cluster.entry(task.name).builtin:
+            control.start_once(cluster, task.name)
+        self.writer = Writer(cluster.pages, self.node.lease_client)
+
+    def start(self) -> None:
+        self._manager.start()
+        self._pusher.start()
+
+    def stop(self) -> None:
+        stop_all([self._pusher])
+        if self.writer:
+            self.writer.close()
+            with suppress(UnavailableError):
+                self._push_starts()
+        if self._starts:
+            logger.error("%d start requests couldn't be queued", len(self._starts))
+
+    def closed(self, reason: str) -> None:
+        self._manager.stop()
+
+    @property
+    def busy(self) -> bool:
+        """A manager takes a moment to start the run of a push."""
+        starting = not self.writer or self._starts or time.monotonic() < self._pushed_at + 2
+        return bool(starting or self.node.active)
+
+    @property
+    def full(self) -> bool:
+        return not self.writer or self.writer.full
+
+    @property
+    def trouble(self) -> str | None:
+        return self.writer.trouble if self.writer else None
+
+    def drained(self) -> None:
+        if self.writer:
+            self.writer.hurry()
+
+    # Requests.
+
+    def add_start(self, link: Link, mark: int | None) -> None:
+        """It goes the way of a pushed URL, so it is in the ledger before it is queued."""
+        link.priority += SEED_PRIORITY
+        self._starts.append(request_entry(link, mark))
+
+    def _push_starts(self) -> None:
+        while some := [self._starts[n] for n in range(min(CHUNK, len(self._starts)))]:
+            self.node.cluster.runs.push(self.spider.redis_key, cast(Any, some))
+            self._pushed_at = time.monotonic()
+            for _ in some:
+                self._starts.popleft()
+
+    def prepare(self, visits: list[Visit]) -> None:
+        self.revisits.look_up(visits)
+
+    def request_for(self, visit: Visit) -> Request | None:
+        task, link = visit.task, visit.link
+        is_first = link.seed and not link.redirects and not self.spider.callback_for(link)
+        if is_first and (first := self.spider.first_request(task, link)) is not link:
+            visit.ack.children.append(Child.of(first, first.fingerprint(task.ignored), free=True))
+            return None
+        return task_requests.request_for(self.spider, task, link)
+
+    async def headers_for(self, visit: Visit) -> dict[str, str]:
+        return await self.revisits.validators(visit)
+
+    def link_for(self, request: Request, parent: Link | None) -> Link:
+        return task_requests.link_for(self.spider, request, parent)
+
+    def replacement(self, visit: Visit, request: Request) -> Link:
+        for name in (*_ADDED_HEADERS, *visit.task.headers):
+            request.headers.pop(name, None)
+        request.meta[task_requests.LINK] = visit.link
+        return self.link_for(request, visit.link)
+
+    def redirect(self, visit: Visit, request: Request) -> None:
+        link = visit.link
+        target = redirects.next_link(link, request.url, request.method)
+        if visit.answer:
+            target.set_referer(self.node.engine.referers(visit.answer)(target.url))
+        # A link that was followed for being on the site must not lead the crawl off it.
+        on_site = link.kind is Kind.PAGE and not link.seed and not link.check
+        if reason := on_site and Scope(visit.task, link.url).refusal(target.url):
+            visit.leave_out(Outcome.REDIRECTED, f"to {target.url}", link)
+            visit.leave_out(Outcome.OUT_OF_SCOPE, reason, Link(target.url))
+        else:
+            visit.redirect(target)
+
+    # Results.
+
+    async def read(self, visit: Visit, result: Response | Exception) -> Exception | None:
+        if visit.link.check:
+            return await checks.conclude(self.node, self.spider, visit, result)
+        if isinstance(result, Response) and result.status == 304 and visit.known:
+            return await self.revisits.unchanged(visit, visit.known)
+        return await self.scraping.read(visit, result)
+
+    async def before_ack(self, visit: Visit) -> None:
+        if visit.task.refresh_after and not visit.plan.first and not visit.hop:
+            await self.revisits.skip_fresh(visit, visit.task.refresh_after)
+
+    def refused(self, visit: Visit, response: Response) -> None:
+        link, reason = visit.link, retries.status_text(response.status)
+        if response.status in (404, 410) and (link.check or link.ordinal is not None):
+            visit.leave_out(Outcome.MISSING, reason, link)
+            if link.check:
+                checks.close_record(visit)
+        elif link.kind is Kind.SITEMAP and link.url.endswith("/robots.txt"):
+            usual = link.url.removesuffix("robots.txt") + "sitemap.xml"
+            visit.add(replace(link, url=usual, dont_filter=False, redirects=None))
+        elif response.status in redirects.STATUSES:
+            visit.fail(f"{reason}, with no http or https URL to go to")
+        else:
+            visit.fail(reason)
+
+    def hand_on(self, visit: Visit) -> None:
+        assert self.writer
+        if visit.link.seed and visit.private:
+            visit.ack.peaks[tallies.PRIVATE_SEEDS] = 1
+        result = visit.result()
+        within = SOON if result.ack.children else LINGER_SECONDS
+        self.writer.add(result, 0 if visit.task.limits.concurrency == 1 else within)
