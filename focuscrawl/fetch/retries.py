@@ -1,5 +1,6 @@
 """Which failures are tried again, when, and what they say about the host."""
 
+from focuscrawl.fetch.redirects import STATUSES
 import random
 import ssl
 import time
@@ -46,6 +47,11 @@ def status_text(status: int) -> str:
         return f"HTTP {status} {HTTPStatus(status).phrase}"
     except ValueError:
         return f"HTTP {status}"
+
+
+def refusal_text(status: int) -> str:
+    """For an answer that was neither a page nor followed."""
+    return status_text(status) + (", with no http or https URL to go to" * (status in STATUSES))
 
 
 def retry_after(response: Response) -> float | None:

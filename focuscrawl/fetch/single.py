@@ -1,5 +1,7 @@
 """Fetches pages one at a time, outside any run and with no server: for trying a page or a rule."""
 
+from focuscrawl.fetch.retries import refusal_text
+from focuscrawl.model.page import MAX_BODY_BYTES
 import asyncio
 import time
 from concurrent.futures import ThreadPoolExecutor
@@ -68,11 +70,11 @@ class Fetcher:
         return asyncio.run(self._fetch(link))
 
     async def _fetch(self, link: Link) -> Page:
-        client = Client(self._addresses)
+        client = Client(self._addresses, MAX_BODY_BYTES)
         try:
             last, response = await self._follow(client, link)
             if not 200 <= response.status < 300:
-                raise PageError(retries.status_text(response.status))
+                raise PageError(refusal_text(response.status))
         except Exception as error:
             fault = error if isinstance(error, LeftOut) else retries.of_error(error, 0)
             raise PageError(f"{link.url}: {fault}") from None

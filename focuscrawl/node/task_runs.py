@@ -163,7 +163,7 @@ class TaskRuns(RunSource):
             await self.revisits.skip_fresh(visit, visit.task.refresh_after)
 
     def refused(self, visit: Visit, response: Response) -> None:
-        link, reason = visit.link, retries.status_text(response.status)
+        link, reason = visit.link, retries.refusal_text(response.status)
         if response.status in (404, 410) and (link.check or link.ordinal is not None):
             visit.leave_out(Outcome.MISSING, reason, link)
             if link.check:
@@ -171,8 +171,6 @@ class TaskRuns(RunSource):
         elif link.kind is Kind.SITEMAP and link.url.endswith("/robots.txt"):
             usual = link.url.removesuffix("robots.txt") + "sitemap.xml"
             visit.add(replace(link, url=usual, dont_filter=False, redirects=None))
-        elif response.status in redirects.STATUSES:
-            visit.fail(f"{reason}, with no http or https URL to go to")
         else:
             visit.fail(reason)
 

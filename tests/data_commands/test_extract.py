@@ -1,5 +1,6 @@
 """`extract`, `task init` and the fetch under them."""
 
+import gzip
 import asyncio
 import gzip
 import json
@@ -116,9 +117,10 @@ def test_it_blocks_even_inside_an_event_loop(site):
         (Reply("", 404), "HTTP 404 Not Found"),
         (Reply("", 302, {"Location": "/"}), "too many redirects"),
         (Reply("", 302, {"Location": "/secret"}), "robots.txt disallows it"),
-        (Reply("", 302, {"Location": "file:///nothing"}), "not to an http or https URL"),
+        (Reply("", 302, {"Location": "file:///nothing"}), "no http or https URL to go to"),
         (Reply(zlib.compress(bytes(2000)), headers={"Content-Encoding": "deflate"}), "size limit"),
-        (Reply(b"\xffplain", headers={"Content-Encoding": "gzip"}), "can't be decompressed"),
+        (Reply(b"\xffplain", headers={"Content-Encoding": "deflate"}), "can't be decompressed"),
+        (Reply(gzip.compress(b"<p>Here" * 9)[:-12], headers={"Content-Encoding": "gzip"}), "cut off"),
     ],
 )
 def test_what_gives_no_page(site, monkeypatch, reply, reason):
@@ -128,6 +130,14 @@ def test_what_gives_no_page(site, monkeypatch, reply, reason):
     with pytest.raises(PageError, match=reason):
         fetch_page(site.url(), TASK)
     assert "/secret" not in site.paths()
+
+
+def test_a_robots_txt_that_fails_allows_nothing(site):
+    site.route("/robots.txt", Reply("", 525))
+    site.route("/", "<p>Here")
+    with pytest.raises(PageError, match=r"robots\.txt answered HTTP 525"):
+        fetch_page(site.url(), TASK)
+    assert "/" not in site.paths()
 
 
 def test_a_public_page_cannot_redirect_to_a_private_one(site, monkeypatch):

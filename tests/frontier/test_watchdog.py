@@ -16,6 +16,7 @@ def beat():
         time.sleep(0.01)
 
 watchdog = Watchdog(4)
+watchdog.start()
 threading.Thread(target=beat, daemon=True).start()
 try:
     with watchdog.guard():
@@ -33,7 +34,9 @@ from focuscrawl.stages.watchdog import Watchdog
 libc, mutex = ctypes.CDLL(None), ctypes.create_string_buffer(64)
 libc.pthread_mutex_init(mutex, None)
 libc.pthread_mutex_lock(mutex)
-with Watchdog(0.5).guard():
+watchdog = Watchdog(0.5)
+watchdog.start()
+with watchdog.guard():
     libc.pthread_mutex_lock(mutex)
 """
 
