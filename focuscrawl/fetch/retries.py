@@ -1,6 +1,5 @@
 """Which failures are tried again, when, and what they say about the host."""
 
-from focuscrawl.fetch.redirects import STATUSES
 import random
 import ssl
 import time
@@ -12,6 +11,7 @@ from scrapy.http import Response
 from twisted.internet import error as twisted_errors
 
 from focuscrawl.fetch.errors import BodyError, TryAgain
+from focuscrawl.fetch.redirects import STATUSES
 from focuscrawl.frontier.work import Health
 from focuscrawl.model.errors import PageError, redact
 

@@ -1,7 +1,5 @@
 """Fetches pages one at a time, outside any run and with no server: for trying a page or a rule."""
 
-from focuscrawl.fetch.retries import refusal_text
-from focuscrawl.model.page import MAX_BODY_BYTES
 import asyncio
 import time
 from concurrent.futures import ThreadPoolExecutor
@@ -19,9 +17,10 @@ from focuscrawl.fetch.client import Client, ProxyDownError, Terms
 from focuscrawl.fetch.cookies import Jar, joined, pairs_in
 from focuscrawl.fetch.errors import LeftOut
 from focuscrawl.fetch.pages import page_of, plain_request
+from focuscrawl.fetch.retries import refusal_text
 from focuscrawl.model.errors import InputError, PageError
 from focuscrawl.model.link import Link
-from focuscrawl.model.page import ACCEPT, ROBOTS_AGENT, USER_AGENT, Page
+from focuscrawl.model.page import ACCEPT, MAX_BODY_BYTES, ROBOTS_AGENT, USER_AGENT, Page
 from focuscrawl.model.proxies import proxy_from
 from focuscrawl.model.request import link_to
 from focuscrawl.model.task import Task

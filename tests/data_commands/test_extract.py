@@ -1,6 +1,5 @@
 """`extract`, `task init` and the fetch under them."""
 
-import gzip
 import asyncio
 import gzip
 import json
@@ -120,7 +119,10 @@ def test_it_blocks_even_inside_an_event_loop(site):
         (Reply("", 302, {"Location": "file:///nothing"}), "no http or https URL to go to"),
         (Reply(zlib.compress(bytes(2000)), headers={"Content-Encoding": "deflate"}), "size limit"),
         (Reply(b"\xffplain", headers={"Content-Encoding": "deflate"}), "can't be decompressed"),
-        (Reply(gzip.compress(b"<p>Here" * 9)[:-12], headers={"Content-Encoding": "gzip"}), "cut off"),
+        (
+            Reply(gzip.compress(b"<p>Here" * 9)[:-12], headers={"Content-Encoding": "gzip"}),
+            "cut off",
+        ),
     ],
 )
 def test_what_gives_no_page(site, monkeypatch, reply, reason):
