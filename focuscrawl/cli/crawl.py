@@ -136,7 +136,9 @@ def run_in_foreground(
     from focuscrawl.cli.progress import tell_result
     from focuscrawl.cli.supervisor import Supervisor
     from focuscrawl.manager import control
+    from focuscrawl.manager.alerts.outbox import Outbox
     from focuscrawl.manager.cluster import BUILTIN_SPIDERS
+    from focuscrawl.model.run import RunId
 
     if spider not in BUILTIN_SPIDERS:
         from focuscrawl.spiders.loader import load_reader
@@ -161,6 +163,9 @@ def run_in_foreground(
     try:
         with log_file.open("ab") as log, Supervisor(commands, say, log) as supervisor:
             status = _follow(cluster, task.name, supervisor, stop)
+            if status and running.alerts:  # while the nodes live, as one may be sending
+                for fault in Outbox(cluster).finish(RunId(task.name, status["flag"]), stop):
+                    say(f"warning: {fault}")
     except UnavailableError:
         raise
     except FocusError as error:
@@ -184,12 +189,15 @@ def run_in_foreground(
 def _check_access(task: "Task", assignments: list[str]) -> None:
     """Its nodes would wait for ever for what this machine lacks."""
     from focuscrawl.access.browser.chromium import missing
+    from focuscrawl.manager.alerts.delivery import Channel
     from focuscrawl.model.variables import expand
 
     for text in [*task.headers.values(), *task.proxies]:
         expand(text)
     for text in task.login.fields.values() if task.login else ():
         expand(text)
+    for to in (to for alert in task.alerts for to in alert.to):
+        Channel(to)
     settings = dict(assignment.partition("=")[::2] for assignment in assignments)
     in_browser = task.render or (task.login and task.login.browser)
     if in_browser and (why := missing(settings.get("FOCUSCRAWL_BROWSER"))):

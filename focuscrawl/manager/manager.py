@@ -5,6 +5,7 @@ from functools import partial
 from typing import Self
 
 from focuscrawl.loops import Loop, stop_all
+from focuscrawl.manager.alerts.outbox import Outbox
 from focuscrawl.manager.clear_observer import clear_ended_runs
 from focuscrawl.manager.cluster import Cluster
 from focuscrawl.manager.dispatcher import WATCH_SECONDS, Dispatcher
@@ -27,6 +28,7 @@ class Manager:
             self._shared("state-observer", 2, copy_state),
             self._shared("clear-observer", 5, clear_ended_runs),
             Loop("webhooks", 1, partial(send_due_reports, cluster)),
+            Loop("alerts", 1, Outbox(cluster)),
         ]
         if cluster.embedded:
             self._loops.append(Loop("embedded-redis", 2, cluster.embedded.revive))

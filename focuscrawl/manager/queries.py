@@ -1,6 +1,6 @@
 """What a user asks of stored records, checked once for the command line, the API and Python."""
 
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from functools import cached_property
 from typing import Any
 
@@ -13,7 +13,7 @@ from focuscrawl.stores.pages import PageStore, Query
 
 RUN_CHANGES = ("new", "changed", "gone")
 FEED_CHANGES = (*RUN_CHANGES, "reposted")
-FEED_FIELDS = ("change", "repost_of", "cursor", "changed_at", "before")
+FEED_FIELDS = ("change", "repost_of", "run_flag", "cursor", "changed_at", "before")
 SAMPLED = 50  # records in which a name is sought before all are asked
 
 
@@ -91,10 +91,16 @@ def read_changes(
     cluster: Cluster, tasks: Sequence[str], since: str | None = None, where: Iterable[str] = ()
 ) -> Iterator[dict[str, Any]]:
     """The lines of the change feed that pass the filters."""
-    filters = [parse_filter(one) for one in where]
     tasks = _known(cluster, tasks)
-    terms = terms_of(_checked(filters, Fields(cluster.pages, tasks, FEED_FIELDS), FEED_CHANGES))
-    return (line for line in cluster.pages.changes(tasks, since) if passes(line, terms))
+    return filter(feed_filter(cluster.pages, tasks, where), cluster.pages.changes(tasks, since))
+
+
+def feed_filter(
+    pages: PageStore, tasks: Sequence[str], where: Iterable[str]
+) -> Callable[[dict[str, Any]], bool]:
+    filters = [parse_filter(one) for one in where]
+    terms = terms_of(_checked(filters, Fields(pages, tasks, FEED_FIELDS), FEED_CHANGES))
+    return lambda line: passes(line, terms)
 
 
 def _known(cluster: Cluster, tasks: Sequence[str]) -> list[str]:

@@ -4,6 +4,8 @@ import re
 from typing import Any
 from urllib.parse import urlsplit
 
+from xxhash import xxh32_hexdigest
+
 from focuscrawl.model.errors import redact
 
 MASK = "***"
@@ -33,6 +35,9 @@ def masked(value: Any, path: tuple[str, ...] = ()) -> Any:
     if path == ("webhook",):  # its path is its password
         parts = urlsplit(value)
         return f"{parts.scheme}://{parts.netloc.rpartition('@')[2]}/{MASK}"
+    if path == ("alerts", "to"):  # all of it is secret; the digits tell one address from another
+        service = re.match(r"\w+://|", value)
+        return f"{service and service[0]}{MASK}{xxh32_hexdigest(value.encode())[:4]}"
     sent = path[0] not in ("list", "detail", "sites") and "values" not in path
     sent = sent and path[:2] != ("seeds", "fields")
     named = any(part in _HOLDS_SECRETS for part in path[:-1]) and _SECRET_NAME.search(path[-1])
@@ -46,6 +51,8 @@ def unmasked(edited: Any, before: Any, path: tuple[str, ...] = ()) -> Any:
     """`edited`, with each value that is still as `masked` showed it taken from `before`."""
     if isinstance(edited, dict) and isinstance(before, dict):
         return {n: unmasked(item, before.get(n), (*path, n)) for n, item in edited.items()}
+    if path == ("alerts", "to") and isinstance(edited, str) and isinstance(before, list):
+        edited = [edited]
     if isinstance(edited, list) and isinstance(before, list):
         spare = list(before)
         return [unmasked(new, _take(spare, new, path), path) for new in edited]
@@ -57,6 +64,8 @@ def _take(spare: list[Any], new: Any, path: tuple[str, ...]) -> Any:
     Each is taken once, as two proxies may differ in their passwords alone."""
     shown = [masked(old, path) for old in spare]
     urls = [old.get("url") if isinstance(old, dict) else None for old in shown]
+    if path == ("alerts",):  # any of the addresses, wherever it has been moved to
+        return {"to": [to for alert in spare for to in alert["to"]]}
     if new in shown:
         return spare.pop(shown.index(new))
     if isinstance(new, dict) and new.get("url") and new["url"] in urls:

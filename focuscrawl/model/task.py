@@ -16,6 +16,7 @@ from pydantic import (
 )
 
 from focuscrawl.model.access import Login, Phrases, Proxies, Render, TaskHeaders
+from focuscrawl.model.alerts import Alert
 from focuscrawl.model.base import Section
 from focuscrawl.model.errors import redact
 from focuscrawl.model.request import Seed
@@ -32,6 +33,7 @@ DAY = 86400
 # Inside Task, `list` is a field, so these are named here.
 Texts = list[str]
 Words = Annotated[list[Annotated[str, Field(min_length=1)]], OneOrMore]
+Alerts = Annotated[list[Alert], OneOrMore]
 Urls = Annotated[list[Url], OneOrMore]
 Searches = Annotated[list[Search], OneOrMore]
 Seeds = Annotated[
@@ -217,6 +219,18 @@ class Task(Section):
     fetch_by: Literal["nodes", "agents"] = Field(
         default="nodes", description="Who downloads the pages."
     )
+    alerts: Alerts = Field(default=[], description="Messages about each run's new jobs.")
+
+    @field_validator("alerts")
+    @classmethod
+    def _alerts_name_fields(cls, alerts: Alerts, info: ValidationInfo) -> Alerts:
+        if info.data.get("spider") == "jobsite":
+            sites = info.data.get("sites", {}).values()
+            rules = [info.data.get("list"), info.data.get("detail")]
+            rules += [one for site in sites for one in (site.list, site.detail)]
+            for alert in alerts:
+                alert.check_names([name for one in rules if one for name in one.fields])
+        return alerts
 
     @field_validator("fetch_by")
     @classmethod

@@ -130,7 +130,12 @@ def _line(entry: Entry, replaced: Entry | None) -> dict[str, Any] | None:
         change = "changed" if entry.status == "open" else "gone"
         if change == "changed" and not before:
             return None
-    return flat(entry) | {"change": change, "repost_of": replaced and replaced.id, "before": before}
+    return flat(entry) | {
+        "change": change,
+        "repost_of": replaced and replaced.id,
+        "run_flag": max(entry.flag, entry.change_flag or 0),
+        "before": before,
+    }
 
 
 def _sent(entry: Entry, receipt: Receipt) -> Entry:

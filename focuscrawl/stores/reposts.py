@@ -23,7 +23,7 @@ def find_reposts(db: Backend, task: str, fresh: Sequence[Entry]) -> dict[str, En
         for old in db.entries(ids).values():
             # One that came and went without a line in the feed is nothing to link to.
             if not old.reposted_as and not (old.unsent and old.unsent[0].change == "new"):
-                candidates[old.closed_block].append((old, Job(old)))
+                candidates[old.closed_block].append((old, _job(old)))
     for olds in candidates.values():
         olds.sort(key=lambda pair: (pair[0].last_seen, pair[0].id), reverse=True)
 
@@ -31,10 +31,18 @@ def find_reposts(db: Backend, task: str, fresh: Sequence[Entry]) -> dict[str, En
     for entry in fresh:
         if not (olds := candidates.get(entry.block, [])):
             continue
-        job, earliest = Job(entry), entry.first_seen - timedelta(REPOST_DAYS)
+        job, earliest = _job(entry), entry.first_seen - timedelta(REPOST_DAYS)
         for place, (old, old_job) in enumerate(olds[:MAX_COMPARED]):
             in_time = old.flag < entry.flag and (old.closed_at or entry.first_seen) >= earliest
             if in_time and old_job.same(job):
                 replaced[entry.id] = olds.pop(place)[0]
                 break
     return replaced
+
+
+def _job(entry: Entry) -> Job:
+    """A reference that is part of the URL numbers the posting, not the job, so it may differ."""
+    job = Job(entry)
+    if str(job.terms.get("reference", "")).lower() in entry.url.lower():
+        job.terms.pop("reference", None)
+    return job

@@ -191,6 +191,7 @@ class Record(BaseModel):
 class Change(Record):
     change: Literal["new", "changed", "gone", "reposted"]
     repost_of: str | None = Field(description="The id of the record that it takes the place of.")
+    run_flag: int = Field(description="The run that found the change.")
     cursor: str
     changed_at: Time
     before: dict[str, Any] = Field(description="The old value of each field that changed.")

@@ -19,6 +19,12 @@ from focuscrawl.model.filters import parse_filter
         ("code~7", ("code", "~", "7")),
         ("url~?a=1", ("url", "~", "?a=1")),
         ("date_posted>=2026", ("date_posted", ">=", "2026")),
+        ("title~any(python, 'a, b'，爬虫)", ("title", "~", ("python", "a, b", "爬虫"))),
+        ("Country != ANY(DE)", ("Country", "!=", "DE")),
+        ("title~'any(x)'", ("title", "~", "any(x)")),
+        ("Salary_Min>17.1250", ("Salary_Min", ">", 17.125)),
+        ("price<0.125", ("price", "<", 0.125)),
+        ("source_staff=50", ("source_staff", "=", (50, "50"))),
     ],
 )
 def test_filters(text, expected):
@@ -36,6 +42,13 @@ def test_filters(text, expected):
         ("remote=yes", "true, false or null"),
         ("date_posted>12/03/2026", "is a date"),
         ("price>null", "only with ="),
+        ("salary_min>70.000", "mean 70000 or 70\\?"),
+        ("price>1,250", "mean 1250 or 1.25\\?"),
+        ("salary_year_min>1.000.000", "as 1000000"),
+        ("title~any(a, b", "such as 'title~any"),
+        ("title~any()", "such as 'title~any"),
+        ("salary_min>any(1, 2)", "goes with ="),
+        ("first_seen=2026-02-30", "is a date"),
     ],
 )
 def test_bad_filters(text, message):

@@ -29,6 +29,17 @@ def use_everything(store):
     for query in [{}, {"status": None}, {"changes_of": 2}, {"text": "x", "unique": True}]:
         ids(store, **query)
         store.count(Query("t", **query))
+    for source in ("", "https://a.test/"):
+        store.profile("t", 2, source)
+        store.close_unmet("t", 3, store.open_flags("t", source) | {1}, at(3), source=source)
+        store.apply_blanks("t", 2, source)
+        store.count_changes("t", 2, source)
+        ids(store, source=source)
+        store.publish("t", source)
+    store.open_sources("t")
+    store.field_names("t")
+    store.publish("t")
+    list(store.changes(["t", "u"], "2026-01-01"))
     store.prune("t", 1)
     store.remove_task("t")
 
@@ -45,7 +56,8 @@ def test_sqlite_scans_no_table(home):
         for sql in queries:
             plan = [row[3] for row in db.execute(f"EXPLAIN QUERY PLAN {sql}")]
             assert all("json_each" in step for step in plan if step.startswith("SCAN")), (sql, plan)
-            if "records_met" not in sql:  # it merges the few runs that are asked for
+            # These merge the few runs or tasks that are asked for.
+            if "records_met" not in sql and "changes_listed" not in sql:
                 assert "USE TEMP B-TREE FOR ORDER BY" not in plan, sql
 
 

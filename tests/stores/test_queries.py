@@ -3,15 +3,19 @@
 import pytest
 
 from focuscrawl.model.errors import InputError
+from focuscrawl.stores.filters import passes, terms_of
 from focuscrawl.stores.pages import Query
 from tests.support.stored import fetch, ids, together
 
 JOBS = {
-    "a": {"title": "C++ (Senior) 100%", "location": "Zürich", "pay": 50, "remote": True},
-    "b": {"title": "爬虫工程师", "company": "Acme_Co", "pay": 70.5, "remote": False},
-    "c": {"title": "Cook", "pay": "tips", "tags": ["Night", "day"], "remote": None},
-    "d": {"title": "Éditeur", "pay": 1, "tags": []},
-}
+    "a": {"title": "C++ (Senior) 100%", "location": "Zürich", "pay": 50, "remote": True,
+          "date_posted": "2026-02-01"},
+    "b": {"title": "爬虫工程师", "company": "Acme_Co", "pay": 70.5, "remote": False,
+          "date_posted": "2026-02-28"},
+    "c": {"title": "Cook", "pay": "tips", "tags": ["Night", "day"], "remote": None,
+          "date_posted": "2026-03-01"},
+    "d": {"title": "Éditeur", "pay": 1, "tags": [], "due": "2026-02-03", "source": "A fair"},
+}  # fmt: skip
 CASES = [
     ({"text": "c++ (s"}, "a"), ({"text": "ZURICH"}, "a"), ({"text": "爬虫"}, "b"),
     ({"text": "%"}, "a"), ({"text": "_"}, "b"), ({"text": ".*"}, ""), ({"text": "\0"}, ""),
@@ -24,6 +28,17 @@ CASES = [
     (("title", "~", "+ ("), "a"), (("tags", "=", "day"), "c"), (("tags", "~", "night"), "c"),
     (("url", "~", "test/b"), "b"), (("id", "=", "t-c"), "c"), (("duplicate_of", "=", None), "abcd"),
     (("first_seen", ">=", "2026-03-03"), "cd"), (("last_seen", "=", "2026-03-02T00:00:00Z"), "b"),
+    ({"text": "zurich  senior"}, "a"), ({"text": "senior cook"}, ""), ({"text": '"ZURICH senior"'}, ""),
+    (("title", "~", ("cook", "爬虫")), "bc"), (("title", "!~", ("cook", "爬虫")), "ad"),
+    (("title", "=", "COOK"), "c"), (("title", "=", "coo"), ""), (("title", "!=", "éDITEUR"), "abc"),
+    (("tags", "=", "NIGHT"), "c"), (("tags", "!=", "day"), "abd"), (("tags", "=", None), "abd"),
+    (("pay", "=", (1, "tips", None)), "cd"), (("id", "=", "T-C"), ""), (("status", "=", "OPEN"), "abcd"),
+    (("first_seen", "=", "2026-03-02"), "b"), (("first_seen", "=", "2026-03"), "abcd"),
+    (("first_seen", ">", "2026-03-02"), "cd"), (("first_seen", "<=", "2026-03-02"), "ab"),
+    (("first_seen", "!=", "2026"), ""), (("first_seen", "=", "2026-03-02T08:00+08:00"), "b"),
+    (("date_posted", "=", "2026-02"), "ab"), (("date_posted", "<=", "2026-02"), "ab"),
+    (("date_posted", ">", "2026-02"), "c"), (("due", "=", "2026-02"), "d"),
+    (("source", "=", None), "abc"), (("source", "=", "a fair"), "d"), (("closed_at", "=", None), "abcd"),
     (("$where", "=", "1"), ""), (("x') OR 1 --", "=", 1), ""),
 ]  # fmt: skip
 
@@ -35,7 +50,32 @@ def test_both_stores_answer_filters_alike(store):
         query = case if isinstance(case, dict) else {"where": [case]}
         assert "".join(found[2:] for found in ids(store, **query)) == expected, case
         assert store.count(Query("t", **query)) == (4 if "limit" in query else len(expected)), case
+        if "where" in query:  # the feed and the alerts filter in Python
+            rows = store.records(Query("t"))
+            assert "".join(r["id"][2:] for r in rows if passes(r, terms_of([case]))) == expected
     assert ids(store, changes_of=2, where=[("change", "=", "new")]) == ["t-b"]
+
+
+def test_sorting_puts_blanks_last_and_pages_across_tasks(store):
+    pay = {"a": 5, "b": None, "c": 70.5, "d": "Tips", "e": 5, "f": "on request"}
+    store.write(together(fetch(n, 1, {"pay": pay[n]}, task="tu"[ord(n) % 2]) for n in pay))
+    for sort, expected in [("pay", "aecfdb"), ("-pay", "dfceab"), ("-url", "fedcba")]:
+        assert "".join(found[2:] for found in ids(store, ["t", "u"], sort=sort)) == expected
+        paged = []
+        while page := ids(store, ["t", "u"], sort=sort, limit=2, after=paged and paged[-1]):
+            paged += page
+        assert "".join(found[2:] for found in paged) == expected
+    assert ids(store, ["u", "t"], after="t-d", limit=3) == ["t-f", "u-a", "u-c"]
+
+
+def test_unique_holds_across_tasks(store):
+    job = {"title": "Cook", "description": "You will cook for forty."}
+    for run, task in enumerate("tuv", 1):
+        store.write(fetch("a", run, job, task=task))
+        store.link_duplicates(task, run)
+    assert ids(store, ["u", "t"], unique=True) == ["t-a"]
+    assert ids(store, ["u", "v"], unique=True) == ["u-a"]
+    assert store.count(Query(["t", "u", "v"], unique=True)) == 1
 
 
 def test_a_wrong_query_says_why(store):

@@ -1,0 +1,77 @@
+"""Sends one message through Apprise, and keeps its URL out of logs and errors."""
+
+import logging
+import re
+from contextvars import ContextVar
+from functools import cache
+from typing import Any
+from urllib.parse import quote, unquote
+
+from focuscrawl.manager.alerts.message import Message
+from focuscrawl.model.errors import InputError
+from focuscrawl.model.variables import VARIABLE, expand
+
+# These show or pass on text as it is. Any other service is taken for a chat.
+_VERBATIM = ("mailto", "mailtos", "json", "jsons", "form", "forms", "xml", "xmls")
+
+_sending: ContextVar[bool] = ContextVar("sending", default=False)
+
+
+def shown(to: str) -> str:
+    """The address as it may be told: a variable's name, or the service alone."""
+    return to if VARIABLE.fullmatch(to) else f"{to.partition('://')[0]}://***"
+
+
+class Channel:
+    def __init__(self, to: str) -> None:
+        """Raises VariableError for a variable that isn't set here, InputError for a wrong URL."""
+        # A variable that starts the URL is the URL; a later one is a part, such as a password.
+        start = VARIABLE.match(to)
+        head = start[0] if start else ""
+        self._url = expand(head) + expand(to[len(head) :], lambda part: quote(part, safe="/"))
+        apprise = _apprise()
+        # With `template`, whoever can write a task could have a file of this machine sent.
+        if not re.search(r"[?&;][+:-]?template=", unquote(self._url), re.IGNORECASE):
+            asset = apprise.AppriseAsset(
+                app_id="focuscrawl", app_desc="focuscrawl", async_mode=False
+            )
+            self._service = apprise.Apprise.instantiate(self._url, asset=asset)
+            if self._service is not None:
+                return
+        raise InputError(f"the alert's address {shown(to)} is not a URL that Apprise can send to")
+
+    def send(self, message: Message) -> str | None:
+        """What went wrong, if anything."""
+        apprise, service = _apprise(), self._service
+        room = service.body_maxlen
+        if service.resolve_format("text") != "text":
+            room //= 2  # escaping makes it longer
+        body = message.body(room, chat=self._url.partition("://")[0].lower() not in _VERBATIM)
+        service.interpret_emojis = False
+        token = _sending.set(True)
+        try:
+            with apprise.Apprise(service).notify(body, message.title, body_format="text") as result:
+                if result:
+                    return None
+                said = [entry.message for entry in result.logs()]
+        finally:
+            _sending.reset(token)
+        return self._without_secrets(said[-1])[:200] if said else "it was not accepted"
+
+    def _without_secrets(self, text: str) -> str:
+        parts = re.split(r"[/:@?&=#]", self._url.partition("://")[2])
+        secrets = {form for part in parts for form in (part, unquote(part)) if len(form) > 3}
+        for secret in sorted(secrets - {self._service.host}, key=len, reverse=True):
+            text = text.replace(secret, "***")
+        return " ".join(text.split())
+
+
+@cache
+def _apprise() -> Any:
+    import apprise
+
+    # Both log whole URLs, and a webhook's path is its password.
+    logging.getLogger("apprise").propagate = False
+    for name in ("urllib3.connectionpool", "urllib3.poolmanager"):
+        logging.getLogger(name).addFilter(lambda _: not _sending.get())
+    return apprise
