@@ -18,7 +18,7 @@ import sqlalchemy as sql
 from alembic.migration import MigrationContext
 from alembic.operations import Operations
 
-from focuscrawl.export.sql_columns import cell, column_names, type_for
+from focuscrawl.export.sql_columns import cell, column_names, has_type, type_for
 from focuscrawl.export.table import Column, Table
 from focuscrawl.model.errors import FocusError, InputError, UnavailableError
 from focuscrawl.model.filters import STANDARD_FIELDS
@@ -131,8 +131,8 @@ class Destination:
 
     def _with_columns(
         self, db: sql.Connection, target: sql.Table | None, table: Table, names: list[str]
-    ) -> list[sql.Column[Any]]:
-        """Make the table, or add what it lacks. Gives the columns of the rows, as stored."""
+    ) -> dict[int, sql.Column[Any]]:
+        """Make the table, or add what it lacks. Gives its columns, by their places in a row."""
         columns = table.columns
         if not table.count:
             columns = [Column(n) for n in _marked(dict.fromkeys(STANDARD_FIELDS), names, None)]
@@ -140,6 +140,7 @@ class Destination:
         wanted = [
             sql.Column(name, type_for(column), primary_key=name == "id")
             for name, column in zip(named, columns, strict=True)
+            if has_type(column) or name == DIGEST
         ]
         if target is None:
             made = sql.Table(
@@ -156,12 +157,14 @@ class Destination:
         found = sql.inspect(db).get_columns(self._name, self._schema)
         stored = {column["name"].lower(): column for column in found}
         # Bound by keys of our own, as a field's name may hold anything.
-        return [
-            sql.Column(c["name"], c["type"], key=f"c{place}")
-            for place, c in enumerate(stored[name.lower()] for name in named)
-        ]
+        return {
+            place: sql.Column(c["name"], c["type"], key=f"c{place}")
+            for place, name in enumerate(named)
+            if (c := stored.get(name.lower()))
+        }
 
-    def _upsert(self, db: sql.Connection, table: Table, columns: list[sql.Column[Any]]) -> None:
+    def _upsert(self, db: sql.Connection, table: Table, placed: dict[int, sql.Column[Any]]) -> None:
+        columns = list(placed.values())
         for column in columns:
             if isinstance(column.type, sql.JSON):
                 column.type = sql.JSON(none_as_null=True)
@@ -176,7 +179,7 @@ class Destination:
         for some in chunks(table.rows(), BATCH_ROWS):
             db.execute(
                 upsert,
-                [{c.key: cell(c, v) for c, v in zip(columns, row, strict=True)} for row in some],
+                [{c.key: cell(c, row[place]) for place, c in placed.items()} for row in some],
             )
             db.commit()
 

@@ -1,5 +1,6 @@
 """A record's fields as SQL columns: their names, their types and their values."""
 
+import re
 from collections.abc import Sequence
 from datetime import UTC, date, datetime
 from typing import Any
@@ -12,21 +13,29 @@ from focuscrawl.export.table import EXACT_WHOLE, Column, to_text
 from focuscrawl.model.errors import FocusError
 from focuscrawl.model.filters import DATE_FIELDS, STANDARD_FIELDS, TIME_FIELDS, is_number
 
+_UNSAFE = re.compile(r'[\x00-\x1f"`%\U00010000-\U0010ffff]')  # in a name, for one driver or another
 _DATES = (*DATE_FIELDS, "rate_date")
 
 
 def column_names(fields: Sequence[str], max_bytes: int) -> list[str]:
-    """As the fields are named, unless one is too long or differs from another only in case."""
+    """As the fields are named, unless one is too long, odd, or another's but for its case."""
     names = {}
     taken = {name for name in STANDARD_FIELDS if name not in fields}
     for field in sorted(fields, key=lambda name: (name not in STANDARD_FIELDS, name)):
-        name = "".join(c if " " <= c <= "\uffff" else "_" for c in field).strip()
-        if not name or name.lower() in taken or len(name.encode()) > max_bytes:
+        name = _UNSAFE.sub("_", field).strip()
+        if name != field or not name or name.lower() in taken or len(name.encode()) > max_bytes:
             start = name.encode()[: max_bytes - 9].decode(errors="ignore")
             name = f"{start}_{xxh32_hexdigest(field.encode())}"
         names[field] = name
         taken.add(name.lower())
     return [names[field] for field in fields]
+
+
+def has_type(column: Column) -> bool:
+    """A task's own field has none until one record has a value."""
+    name = column.name
+    known = name in (*STANDARD_FIELDS, *_DATES) or is_number(name) or name.startswith("source_")
+    return known or bool(column.kinds)
 
 
 def type_for(column: Column) -> sql.types.TypeEngine[Any]:

@@ -5,6 +5,9 @@ from types import SimpleNamespace
 import pytest
 
 from focuscrawl.cli import main
+from focuscrawl.manager.cluster import Cluster
+from focuscrawl.model.config import Config
+from focuscrawl.model.task import Task
 
 
 @pytest.fixture
@@ -23,3 +26,12 @@ def cli(monkeypatch, capsysbinary, tmp_path):
         return SimpleNamespace(raw=out, out=text, err=err.decode(), rows=rows)
 
     return run
+
+
+@pytest.fixture
+def pages(home):
+    """The home's page store, which a test fills. The tasks are "t" and "u"."""
+    with Cluster(Config(home)) as cluster:
+        for name in "tu":
+            cluster.ledger.tasks.save(Task(name=name), 1)
+        yield cluster.pages

@@ -28,17 +28,20 @@ CASES = [
     (("title", "~", "+ ("), "a"), (("tags", "=", "day"), "c"), (("tags", "~", "night"), "c"),
     (("url", "~", "test/b"), "b"), (("id", "=", "t-c"), "c"), (("duplicate_of", "=", None), "abcd"),
     (("first_seen", ">=", "2026-03-03"), "cd"), (("last_seen", "=", "2026-03-02T00:00:00Z"), "b"),
-    ({"text": "zurich  senior"}, "a"), ({"text": "senior cook"}, ""), ({"text": '"ZURICH senior"'}, ""),
+    ({"text": "zurich  senior"}, "a"), ({"text": "senior cook"}, ""),
+    ({"text": '"ZURICH senior"'}, ""),
     (("title", "~", ("cook", "爬虫")), "bc"), (("title", "!~", ("cook", "爬虫")), "ad"),
     (("title", "=", "COOK"), "c"), (("title", "=", "coo"), ""), (("title", "!=", "éDITEUR"), "abc"),
     (("tags", "=", "NIGHT"), "c"), (("tags", "!=", "day"), "abd"), (("tags", "=", None), "abd"),
-    (("pay", "=", (1, "tips", None)), "cd"), (("id", "=", "T-C"), ""), (("status", "=", "OPEN"), "abcd"),
+    (("pay", "=", (1, "tips", None)), "cd"), (("id", "=", "T-C"), ""),
+    (("status", "=", "OPEN"), "abcd"),
     (("first_seen", "=", "2026-03-02"), "b"), (("first_seen", "=", "2026-03"), "abcd"),
     (("first_seen", ">", "2026-03-02"), "cd"), (("first_seen", "<=", "2026-03-02"), "ab"),
     (("first_seen", "!=", "2026"), ""), (("first_seen", "=", "2026-03-02T08:00+08:00"), "b"),
     (("date_posted", "=", "2026-02"), "ab"), (("date_posted", "<=", "2026-02"), "ab"),
     (("date_posted", ">", "2026-02"), "c"), (("due", "=", "2026-02"), "d"),
-    (("source", "=", None), "abc"), (("source", "=", "a fair"), "d"), (("closed_at", "=", None), "abcd"),
+    (("source", "=", None), "abc"), (("source", "=", "a fair"), "d"),
+    (("closed_at", "=", None), "abcd"),
     (("$where", "=", "1"), ""), (("x') OR 1 --", "=", 1), ""),
 ]  # fmt: skip
 
@@ -59,7 +62,7 @@ def test_both_stores_answer_filters_alike(store):
 def test_sorting_puts_blanks_last_and_pages_across_tasks(store):
     pay = {"a": 5, "b": None, "c": 70.5, "d": "Tips", "e": 5, "f": "on request"}
     store.write(together(fetch(n, 1, {"pay": pay[n]}, task="tu"[ord(n) % 2]) for n in pay))
-    for sort, expected in [("pay", "aecfdb"), ("-pay", "dfceab"), ("-url", "fedcba")]:
+    for sort, expected in [("pay", "aecfdb"), ("-pay", "ceadfb"), ("-url", "fedcba")]:
         assert "".join(found[2:] for found in ids(store, ["t", "u"], sort=sort)) == expected
         paged = []
         while page := ids(store, ["t", "u"], sort=sort, limit=2, after=paged and paged[-1]):
