@@ -12,6 +12,7 @@ from focuscrawl.cli.common import print_json, say
 from focuscrawl.model.errors import FocusError, InputError, PageError
 
 if TYPE_CHECKING:
+    from focuscrawl.extract.boards.trial import Trial
     from focuscrawl.extract.listing import Listing
     from focuscrawl.extract.reading import Reading
     from focuscrawl.model.link import Kind, Link
@@ -75,14 +76,17 @@ def extract(
     is_file = "://" not in source and (_exists(source) or _SAVED.fullmatch(source))
     if url and not is_file:
         raise InputError(f"--url goes with a saved page, and there is no file {source}")
-    page = (
-        _saved(reader, task, Path(source), url, given)
-        if is_file
-        else _fetched(reader, task, source, given)
-    )
-    reading = Reading(task, page)
+    if is_file:
+        trial, reading = None, Reading(task, _saved(reader, task, Path(source), url, given))
+    else:
+        trial, reading = _fetched(reader, task, source, given)
     try:
-        (_print_links if links else _print_records)(reader, reading, explain)
+        if links:
+            _print_links(reader, reading, explain)
+        elif trial and (board := _board_page(reader, trial, reading)):
+            _print_board(reader, trial, board, explain)
+        else:
+            _print_records(reader, reading, explain)
     except PageError as error:
         raise (InputError if is_file else PageError)(f"{source}: {error}") from None
     except Exception as error:
@@ -109,19 +113,61 @@ def _seed(task: "Task", url: str) -> "Link":
     return next((seed for seed in own if seed.url == link.url), link)
 
 
-def _fetched(reader: "TaskSpider", task: "Task", url: str, kind: "Kind") -> "Page":
-    from focuscrawl.fetch.single import fetch_page
+def _fetched(reader: "TaskSpider", task: "Task", url: str, kind: "Kind") -> "tuple[Trial, Reading]":
+    """The page, or the first list of the hosted board that the URL names."""
+    from focuscrawl.extract.boards.trial import Trial
+    from focuscrawl.extract.reading import Reading
+    from focuscrawl.fetch.single import Fetcher
 
     link = _seed(task, url)
     link.kind = kind or link.kind
     if task.render or task.login:
         say("warning: the page is fetched with no browser and no login, unlike in a run")
-    return fetch_page(reader.first_request(task, link), task)
+    fetcher = Fetcher(task, task.limits.delay or 0)
+    trial = Trial(lambda one: Reading(task, fetcher.fetch(one)), reader.links, say)
+    first = reader.first_request(task, link)
+    return trial, trial.first_list(first) if first.board else Reading(task, fetcher.fetch(first))
+
+
+def _board_page(reader: "TaskSpider", trial: "Trial", reading: "Reading") -> "Reading | None":
+    """The first list of the board that the page is part of or embeds, unless it holds a job."""
+    if reading.link.board:
+        return reading
+    if not reader.collects_jobs or reader.drafts(reading):
+        return None
+    links = reader.links(reading).links
+    if not links or not all(link.board for link in links):
+        return None
+    links[0].private = reading.link.private
+    return trial.first_list(links[0])
+
+
+def _print_board(reader: "TaskSpider", trial: "Trial", reading: "Reading", explain: bool) -> None:
+    """The first jobs, and what they lack: that is where a vendor's change shows."""
+    from focuscrawl.extract.boards.trial import empty_fields, title_of
+
+    listing, title = _listing(reader, reading), title_of(reading.link)
+    drafts = reader.drafts(reading)
+    pages = [reading] if drafts else list(trial.job_pages(reading))
+    drafts = drafts or [draft for page in pages for draft in reader.drafts(page)]
+    for page in pages:
+        _print_records(reader, page, explain)
+    for line in (*listing.notes, *(f"warning: {sign.reason}" for sign in listing.signs)):
+        say(line)
+    if not drafts:
+        say(
+            f"{title}: {'the board has no openings' if listing.no_openings else 'no job was read'}."
+        )
+        return
+    stated = f" of {listing.total:,}" if listing.total else ""
+    empty = ", ".join(empty_fields(reading.link, drafts))
+    lacking = f"Fields that came back empty: {empty}" if empty else "No field came back empty"
+    say(f"{title}: jobs read: {len(drafts):,}{stated}. {lacking}.")
 
 
 def _saved(reader: "TaskSpider", task: "Task", path: Path, url: str | None, kind: "Kind") -> "Page":
+    from focuscrawl.extract.boards.trial import as_saved
     from focuscrawl.extract.document import Document
-    from focuscrawl.model.link import Kind
     from focuscrawl.model.page import MAX_BODY_BYTES, Page, page_id
 
     try:
@@ -136,10 +182,9 @@ def _saved(reader: "TaskSpider", task: "Task", path: Path, url: str | None, kind
         say(f"Reading it as {url}; --url gives its real address.")
     link = _seed(task, url)
     link.kind = kind or link.kind
-    if (api := reader.first_request(task, _seed(task, url))).board:
+    if reader.collects_jobs and not task.list:
         try:
-            if Document(link.url, body).format in ("json", "xml"):  # a saved reply of its API
-                link.board, link.kind = api.board, link.kind or Kind.LIST
+            link = as_saved(link, Document(link.url, body))
         except PageError as error:
             raise InputError(f"{path}: {error}") from None
     now = datetime.now(UTC).replace(microsecond=0)

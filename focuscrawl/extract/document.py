@@ -42,7 +42,7 @@ _MARKUP = re.compile(rb"<(?:!doctype|html|head|body|div|p|a|h\d|br|table|script)
 _JSON_GUARD = re.compile(rb"\s*(?:\)\]\}',?|while\(1\);|for ?\(;;\);|(?:/\*\*/)?\s*[\w$.]+\()?\s*")
 _BASE = re.compile(rb"<[bB][aA][sS][eE][\s/]")
 _AMPERSAND = re.compile(
-    rb"<!\[CDATA\[.*?(?:\]\]>|\Z)|&(?!(?:amp|lt|gt|quot|apos|#\w+);)(\w+;)?", re.S
+    rb"<!\[CDATA\[.*?(?:\]\]>|\Z)|</?>|&(?!(?:amp|lt|gt|quot|apos|#\w+);)(\w+;)?", re.S
 )
 _HTML_END = re.compile(rb"</[hH][tT][mM][lL]\s*>")
 _START_TAG = re.compile(rb"<[a-zA-Z]")
@@ -257,7 +257,7 @@ def _local(name: str) -> str:
 def _mend_entity(match: re.Match[bytes]) -> bytes:
     """Feeds are full of bare ampersands and HTML's entities. Any other entity stays as text."""
     if match[0].startswith(b"<"):
-        return match[0]
+        return b"" if match[0] in (b"<>", b"</>") else match[0]  # some have tags with no name
     name = match[1] or b""
     if known := html5.get(name.decode()):
         return b"".join(b"&#%d;" % ord(character) for character in known)

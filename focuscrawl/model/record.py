@@ -27,6 +27,7 @@ HEAD_FIELDS = ("id", "task", "url")
 TAIL_FIELDS = ("search", "status", "duplicate_of", "first_seen", "last_seen")
 
 ADVERT_KEY = "advert "  # starts the key of one of a page's adverts, which goes by its title
+SAME_AS_KEY = "same-as "  # starts a key that is the URL by which the record is known instead
 
 
 class Draft(msgspec.Struct, omit_defaults=True):

@@ -49,6 +49,7 @@ class Rule(Section):
     parts: dict[str, "Rule"] = Field(default={}, description="Named values, for `template`.")
     regex: str | None = Field(default=None, description="Keeps its first group, or its match.")
     template: str | None = Field(default=None, description="Text with {value}, {url} or parts.")
+    divide: float | None = Field(default=None, gt=0, description="Divides a number: 100 for cents.")
     scope: Literal["row", "page"] = "row"
     type: Literal["text", "number", "price", "date", "url"] = "text"
     required: bool = False

@@ -5,15 +5,13 @@ What it may not need is imported late, so that a task with rules starts without 
 
 from functools import partial
 
-import msgspec
-
+from focuscrawl.extract import boards
 from focuscrawl.extract.follow import Scope
 from focuscrawl.extract.listing import Listing
 from focuscrawl.extract.reading import Reading
 from focuscrawl.extract.rules.drafts import page_draft, row_drafts
 from focuscrawl.extract.rules.lists import read_list, reads_page
 from focuscrawl.extract.rules.text import text_of
-from focuscrawl.model.errors import PageError
 from focuscrawl.model.link import Kind, Link
 from focuscrawl.model.record import Draft
 from focuscrawl.model.task import Task
@@ -27,33 +25,29 @@ class JobsiteSpider(TaskSpider):
     # Seeds.
 
     def first_request(self, task: Task, seed: Link) -> Link:
-        """The API of the hosted job board that the seed names, if it names one."""
-        if task.list or seed.kind is not Kind.PAGE or seed.method != "GET":
-            return seed
-        from focuscrawl.extract.boards import recognise
-
-        if (api := recognise(seed.url)) is None:
-            return seed
-        return msgspec.structs.replace(
-            api, seed=True, dont_filter=seed.dont_filter, priority=seed.priority, search=seed.search
-        )
+        """The first request of the hosted job board that the seed names, if it names one."""
+        return seed if task.list else boards.first_request(seed)
 
     # Lists.
 
     def find_links(self, reading: Reading) -> Listing:
+        return boards.links(reading, self._ordinary_links)
+
+    def _ordinary_links(self, reading: Reading) -> Listing:
         doc, link = reading.doc, reading.link
         if index := reading.index(any_host=True):
             return index
         if reading.lists is None:
             return _discover(reading)
-        if link.board and doc.format == "html" and not reading.lists_something:
-            raise PageError(f"the {link.board} board answered with a web page instead of its data")
-        guess = partial(_discover, reading) if doc.format == "html" and not link.board else None
+        guess = partial(_discover, reading) if doc.format == "html" else None
         return read_list(reading.lists, doc, link, reading.has_fields, guess)
 
     # Details.
 
     def find_drafts(self, reading: Reading) -> list[Draft]:
+        return boards.drafts(reading, self._ordinary_drafts)
+
+    def _ordinary_drafts(self, reading: Reading) -> list[Draft]:
         if rows := reading.rows:
             drafts = row_drafts(reading.link, rows, known_by=("title", "company", "location"))
             return [draft for draft in drafts if "title" in draft.fields]
@@ -63,7 +57,7 @@ class JobsiteSpider(TaskSpider):
         from focuscrawl.extract.job import read_job, words
 
         doc = reading.doc
-        if doc.format != "html" or read_job(doc, {}, True):
+        if reading.link.board or doc.format != "html" or read_job(doc, {}, True):
             return False
         if set(draft.sources.values()) == {"list row"}:
             return True

@@ -19,6 +19,7 @@ from focuscrawl.model.record import (
     HEAD_FIELDS,
     JOB_FIELDS,
     RAW_JOB_FIELDS,
+    SAME_AS_KEY,
     TAIL_FIELDS,
     Draft,
     Record,
@@ -35,6 +36,8 @@ _STATED_BY = {"salary": ("salary_text",), "experience": ("experience_min", "expe
 
 def record_id(task: Task, url: str, key: str | None = None) -> str:
     """The identity of a record in all runs of its task. Stores hold it, so it never changes."""
+    if key is not None and str(key).startswith(SAME_AS_KEY):
+        url, key = key.removeprefix(SAME_AS_KEY), None
     parts = [task.name, canonical(url, task.ignored)]
     if key is not None:
         parts.append(str(key))

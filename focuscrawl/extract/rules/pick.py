@@ -28,6 +28,7 @@ from focuscrawl.model.urls import resolve
 PROSE_FIELDS = frozenset(("description", "text", "body", "content"))
 PAGE: Any = object()  # in place of a row
 
+_NUMBER = re.compile(r"-?\d{1,18}(?:\.\d+)?")
 _TAG = re.compile(r"</[a-zA-Z][a-zA-Z0-9]*>|<(?:br|p|li)\b[^<>]*>|&lt;/[a-z]")
 
 
@@ -106,6 +107,8 @@ class Picker:
         values = self._source(rule, row, want)
         if rule.regex:
             values = _matches(compile_regex(rule.regex), values)
+        if rule.divide:
+            values = _divided(values, rule.divide)
         for value in values:
             if rule.template is not None and not _blank(value):
                 names = value if rule.parts else {"value": value}
@@ -282,6 +285,13 @@ def _matches(pattern: re.Pattern[str], values: Iterable[Any]) -> Iterator[str]:
         text = json.dumps(value, ensure_ascii=False) if whole else as_text(value)
         for match in pattern.finditer(text):
             yield next((group for group in match.groups() if group is not None), match[0])
+
+
+def _divided(values: Iterable[Any], divisor: float) -> Iterator[float | int]:
+    for value in values:
+        if _NUMBER.fullmatch(text := as_text(value).strip()):
+            number = round(float(text) / divisor, 6)
+            yield int(number) if number.is_integer() else number
 
 
 def _plain(value: Any) -> Any:

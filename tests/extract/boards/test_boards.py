@@ -13,12 +13,17 @@ from focuscrawl.model.link import Link
 from focuscrawl.model.task import Task
 from tests.support.reading import find_drafts, find_links
 
-GREENHOUSE = "https://boards-api.greenhouse.io/v1/boards/acme/jobs?content=true"
-LEVER = "https://api.lever.co/v0/postings/acme?mode=json&limit=100&skip=0"
-ASHBY = "https://api.ashbyhq.com/posting-api/job-board/acme?includeCompensation=true"
+GREENHOUSE = (
+    "https://boards-api.greenhouse.io/v1/boards/acme/jobs?content=true&pay_transparency=true"
+)
+LEVER = "https://jobs.lever.co/acme"
+ASHBY = "https://jobs.ashbyhq.com/acme"
 WORKABLE = "https://apply.workable.com/api/v1/widget/accounts/acme?details=true"
-SMART = "https://api.smartrecruiters.com/v1/companies/Acme/postings?limit=100&offset=0"
+SMART = "https://careers.smartrecruiters.com/Acme"
 WORKDAY = "https://acme.wd5.myworkdayjobs.com/wday/cxs/acme/External/jobs"
+EIGHTFOLD = "https://acme.eightfold.ai/careers?domain=a.com"
+JAZZ = "https://app.jazz.co/feeds/export/jobs/acme"
+JOIN = "https://join.com/companies/acme?page=1"
 TASK = Task(name="boards", seeds=["https://example.com/"])
 NOW = datetime(2026, 6, 1, tzinfo=UTC)
 
@@ -30,7 +35,7 @@ NOW = datetime(2026, 6, 1, tzinfo=UTC)
         ("https://job-boards.eu.greenhouse.io/acme/jobs/12?gh_src=x", GREENHOUSE),
         ("https://boards.greenhouse.io/embed/job_board?b=1&for=acme", GREENHOUSE),
         ("https://jobs.lever.co/acme/?team=Sales", LEVER),
-        ("https://jobs.eu.lever.co/acme", LEVER.replace("api.", "api.eu.")),
+        ("https://jobs.eu.lever.co/acme", LEVER.replace("jobs.", "jobs.eu.")),
         ("https://jobs.ashbyhq.com/acme/embed?version=2", ASHBY),
         ("https://apply.workable.com/acme/j/AB12/", WORKABLE),
         ("https://acme.workable.com", WORKABLE),
@@ -47,12 +52,16 @@ NOW = datetime(2026, 6, 1, tzinfo=UTC)
             "https://acme.jobs.personio.com/xml?language=en",
         ),
         ("https://acme.recruitee.com/l/nl/o/kok", "https://acme.recruitee.com/api/offers/"),
+        ("https://acme.na.teamtailor.com/jobs/1-cook", "https://acme.na.teamtailor.com/jobs.json"),
+        ("http://acme.eightfold.ai/careers/job/7?domain=a.com", EIGHTFOLD),
+        ("https://acme.applytojob.com/apply/AbCdEfGh12/Cook", JAZZ),
+        ("https://join.com/companies/acme/123-cook", JOIN),
     ],
 )
 def test_a_boards_url_gives_its_first_request(url, api):
     link = boards.recognise(url)
     assert link.url == api
-    assert boards.recognise(boards.home(link)) == link
+    assert boards.recognise(boards.home(link)).fingerprint() == link.fingerprint()
 
 
 @pytest.mark.parametrize(
@@ -60,6 +69,12 @@ def test_a_boards_url_gives_its_first_request(url, api):
     [
         "https://www.greenhouse.io/pricing",
         "https://jobs.lever.co/",
+        "https://www.bamboohr.com/careers",
+        "https://acme.bamboohr.com/login.php",
+        "https://www.teamtailor.com/",
+        "https://cdn02.icims.com/jobs/logo.png",
+        "https://rejoin.com/companies/acme",
+        "https://jobs.jobvite.com/__assets__/scripts/careersite/public/iframe.js",
         "https://www.workable.com/",
         "https://apply.workable.com/j/AB12",
         "https://acme.recruitee.com.example.org/",
@@ -88,6 +103,36 @@ def test_other_urls_are_no_board(url):
             '<script src="https://static.smartrecruiters.com/widget.js"></script>'
             '<script>widget({"company_code": "Acme"})</script>',
             SMART,
+        ),
+        ('<script src="https://app.jazz.co/widgets/basic/create/acme"></script>', JAZZ),
+        ('<a href="https://join.com/companies/acme">All jobs</a>', JOIN),
+        (
+            '<script src="https://acme.bamboohr.com/js/embed.js"></script>',
+            "https://acme.bamboohr.com/careers/list",
+        ),
+        (
+            '<iframe src="https://careers-acme.icims.com/jobs/search?in_iframe=1"></iframe>',
+            "https://careers-acme.icims.com/jobs/search?ss=1&in_iframe=1&pr=0",
+        ),
+        (
+            '<iframe src="https://ats.rippling.com/embed/acme/jobs?s=x"></iframe>',
+            "https://api.rippling.com/platform/api/ats/v1/board/acme/jobs",
+        ),
+        (
+            '<div class="jv-careersite" data-careersite="acme"></div>'
+            '<script src="https://jobs.jobvite.com/__assets__/iframe.js"></script>',
+            "https://jobs.jobvite.com/acme/search?p=0",
+        ),
+        (
+            '<script>COMEET.init({"token": "AB12", "company-uid": "F2.003"})</script>'
+            '<script src="//www.comeet.co/careers-api/api.js"></script>',
+            "https://www.comeet.com/jobs/careers/F2.003",
+        ),
+        (
+            '<iframe src="https://workforcenow.adp.com/mascsr/default/mdf/recruitment/'
+            'recruitment.html?lang=fr_CA&amp;cid=ab-12"></iframe>',
+            "https://workforcenow.adp.com/mascsr/default/careercenter/public/events/staffing/v1/"
+            "job-requisitions?cid=ab-12&lang=fr_CA&locale=fr_CA&$top=20&$skip=1",
         ),
     ],
 )
@@ -135,6 +180,8 @@ def test_greenhouse_escapes_its_html():
 
 def test_lever_is_paged_and_keeps_requirements_apart():
     def answer(link):
+        if link.url == LEVER:
+            return "<html><title>Acme</title>"
         skip = int(link.url.rpartition("=")[2])
         return [
             {
@@ -193,7 +240,7 @@ def test_workable_names_the_company_once():
     holds(record, url=job["url"], company="Acme", location="Spain", remote=True)
 
 
-def test_smartrecruiters_is_paged_and_has_details():
+def test_smartrecruiters_api_is_paged_and_has_details():
     def answer(link):
         if "offset=" in link.url:
             at = int(link.url.rpartition("=")[2])
@@ -208,7 +255,7 @@ def test_smartrecruiters_is_paged_and_has_details():
         }
 
     records, requests = crawl(SMART, answer)
-    assert len(requests) == 5
+    assert len(requests) == 6
     assert [r["url"] for r in records] == [
         f"https://jobs.smartrecruiters.com/Acme/{n}" for n in range(3)
     ]

@@ -1,0 +1,58 @@
+"""Makes the drafts of a board's reply: what its rules find, and what the advert's text adds."""
+
+from focuscrawl.extract.boards.lists import CHANGED, holds
+from focuscrawl.extract.boards.rows import read_rows
+from focuscrawl.extract.boards.steps import Position
+from focuscrawl.extract.reading import Reading
+from focuscrawl.extract.rules.drafts import page_draft, row_drafts
+from focuscrawl.model.errors import PageError
+from focuscrawl.model.link import Kind
+from focuscrawl.model.record import Draft
+
+
+def of_rows(reading: Reading, position: Position) -> list[Draft]:
+    complete, _ = read_rows(reading, position)
+    return [_with_text(_without_bare_units(d)) for d in row_drafts(reading.link, complete)]
+
+
+def of_detail(reading: Reading, position: Position) -> list[Draft]:
+    """None for a closed job. Raises PageError for a reply that is neither a job nor that."""
+    from focuscrawl.extract.job import read_job, says_closed
+
+    doc, step = reading.doc, position.step
+    if holds(step.closed, doc):
+        return []
+    draft, hits = page_draft(position.rules(Kind.DETAIL).detail, doc, reading.link)
+    draft, in_page = _without_bare_units(draft), set(hits)
+    is_whole = {"title", "description"} <= in_page
+    if doc.format == "html" and (not is_whole or b"JobPosting" in doc.utf8):
+        if not is_whole and says_closed(doc):
+            return []
+        rest = read_job(doc, draft.fields, True) or Draft(doc.url, {})
+        draft = _merged(draft, rest)
+        # A title from the list's row shows nothing about this page.
+        in_page |= rest.fields.keys() & {"title", "description"}
+    if "title" not in draft.fields or not (in_page & {"title", "description"} or step.lacking):
+        raise PageError(f"{position.subject} gave no job: {CHANGED}")
+    return [_with_text(draft) if "description" in hits else draft]
+
+
+def _without_bare_units(draft: Draft) -> Draft:
+    """A currency or a period with no amount mustn't hide the pay that the text states."""
+    pay = draft.fields.get("salary")
+    if isinstance(pay, dict) and not any(map(pay.get, ("min", "max", "text"))):
+        del draft.fields["salary"], draft.sources["salary"]
+    return draft
+
+
+def _with_text(draft: Draft) -> Draft:
+    from focuscrawl.extract.job import read_advert
+
+    return _merged(draft, read_advert(draft.url, given=draft.fields))
+
+
+def _merged(draft: Draft, rest: Draft) -> Draft:
+    draft.fields = rest.fields | draft.fields
+    draft.sources = rest.sources | draft.sources
+    draft.lang = draft.lang or rest.lang
+    return draft
