@@ -123,21 +123,30 @@ _HINTS = (
     "本科",
     "硕士",
     "大专",
+    "学位",
+    "學位",
+    "碩士",
+    "大專",
+    "博士",
+    "studium",
+    "bac+",
+    "bac +",
 )
 _ASCII_HINTS = tuple(hint for hint in _HINTS if hint.isascii())
 _PLAIN_LEVEL = lazy(
     r"\b(?:bachelor(?:'?s)?|master'?s|master (?:degree|of)|associate'?s? degree"
     r"|high school (?:diploma|degree|graduate)|ph\.?d|doctorate|ged"
     r"|b\.?sc?|m\.?sc?(?= ?/| or | degree| in )|ba(?= ?/| or )|(?:university|college"
-    r"|undergraduate) degree)\b"
-    r"|(?:初中|高中|中专|大[专專]|[专專]科|本科|大學|[硕碩]士|研究生|博士)(?=研究生"
-    r"|[及或(/、]|以上|学历|學歷|学位|毕业|畢業|$)"
+    r"|undergraduate) degree"
+    r"|(?<=abgeschlossenes )(?:hochschul)?studium|bac ?\+ ?[2-5])\b"
+    r"|(?:初中|高中|中专|大[专專]|[专專]科|本科|大學|[学學硕碩]士|研究生|博士)(?=研究生"
+    r"|[及或(/、]|以上|学历|學歷|学位|學位|毕业|畢業|$)"
 )
 _NOT_A_NEED = lazy(
     r"prefer|a plus|nice to have|bonus|desir|advantage|asset|ideally|not required"
     r"|not need|don't|no degree|without|equivalent (?:\w+ ){0,2}experience"
     r"|in lieu|pursuing|enrolled|student|tuition|\bour\b|founde[dr]|优先|優先|尤佳|加分"
-    r"|团队|员工|占比|%|在读"
+    r"|团队|员工|占比|%|学位(?:点|授)|授[予权]|博士点|[余多]人|培养"
 )
 
 

@@ -81,8 +81,13 @@ _BARE_WORDS = lazy(
     r"min(?:imum)?|max(?:imum)?|at least|more than|less than|over|up to|from|以上|以下"
 )
 
+_DOING = lazy(r"(?: of)? (?:[a-z]{3,}ing|as an?)\b")  # "10+ years building ..."
+_EITHER = lazy(r"\b(?:or|oder|ou)\b|或")
 _HINTS = (
+    "+ years",
     "experience",
+    "经历",
+    "經歷",
     "经验",
     "經驗",
     "erfahrung",
@@ -125,19 +130,25 @@ def parse_experience(text: str) -> Experience | None:
 
 
 def experience_in(lowered: str) -> Experience | None:
-    """The years that a description, in lower case, plainly asks for. Two answers are none."""
-    found = set()
+    """The years that a description, in lower case, plainly asks for.
+
+    An advert states its requirement first, and then fewer years for side skills. Any other pair
+    of answers is none.
+    """
+    found: list[Experience] = []
     for sentence in sentences_with(lowered, _ASCII_HINTS if lowered.isascii() else _HINTS):
         if _HAS_YEARS.search(sentence) and not _NOT_A_NEED.search(sentence):
-            text = _counted(phrase(sentence))
+            text, here = _counted(phrase(sentence)), []
             for span in _SPAN.finditer(text):
                 near = text[max(0, span.start() - 28) : span.end() + 50]
-                if span["years"] and _TOPIC.search(near) and (years := _read(text, span)):
-                    found.add(years)
-    if len(found) != 1:
-        return None
-    years = found.pop()
-    return years if (years.min_years or 0) <= 15 else None
+                on_topic = _TOPIC.search(near) or _DOING.match(text, span.end())
+                if span["years"] and on_topic and (years := _read(text, span)):
+                    here.append(years)
+            if len(set(here)) > 1 and _EITHER.search(text):
+                return None
+            found += here
+    least = [years.min_years or 0 for years in found]
+    return found[0] if found and least[0] == max(least) <= 15 else None
 
 
 def sentences_with(text: str, hints: tuple[str, ...]) -> list[str]:
@@ -156,7 +167,7 @@ def sentences_with(text: str, hints: tuple[str, ...]) -> list[str]:
             end = after.start() if after else at + 160
             sentences[start] = text[start:end].strip(" -")
             at = text.find(hint, end)
-    return list(sentences.values())
+    return [sentences[start] for start in sorted(sentences)]
 
 
 def _counted(text: str) -> str:

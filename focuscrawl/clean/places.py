@@ -36,6 +36,7 @@ _ORDINARY = frozenset(
     manage normal senior junior temple contract mission summit progress opportunity university
     nord sud ost zentrum centro norte sur sede local mitte stadt land kreis raum zona ville the
     of and in de la en bank hall station early day start open date price police trainer
+    march april may june august mars
     中心 中央 中部 东部 西部 南部 北部 全国 高新 开发 工业 经济 大学 市中 城区 新城 合作 资源
     同心 和平 公安 友好 前进 工农 通道 大通 安定 文化 长期 海外""".split()  # noqa: SIM905
 )

@@ -11,6 +11,7 @@ RAW_JOB_FIELDS = (
     "title", "company", "location", "remote", "employment_type", "description", "salary",
     "date_posted", "valid_through", "experience", "education",
     "company_url", "company_size", "company_industry",
+    "reference", "workplace", "seniority", "country",
 )  # fmt: skip
 
 JOB_FIELDS = (

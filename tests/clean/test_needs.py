@@ -41,7 +41,15 @@ def test_education(text, level):
         ("- 3+ years of experience\n- bachelor's degree in physics", (3, None), "bachelor"),
         ("1、本科及以上学历，3-5年开发经验；硕士优先", (3, 5), "bachelor"),
         ("we have 12 years of experience. a high degree of care. scrum master", None, None),
-        ("5 years of experience in c.\n2 years of experience in go. phd preferred", None, None),
+        (
+            "5 years of experience in c.\n2 years of experience in go. phd preferred",
+            (5, None),
+            None,
+        ),
+        ("10+ years building systems.\n2+ years of experience with go.", (10, None), None),
+        ("2 years of experience with go.\n8 years of experience in all.", None, None),
+        ("5 years of experience, or 3 years of experience and a licence.", None, None),
+        ("具有物理学或相关学科的博士学位，年龄35岁以下", None, "doctorate"),
     ],
 )
 def test_a_description_counts_only_when_it_is_plain(text, years, level):

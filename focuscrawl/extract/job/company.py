@@ -1,137 +1,197 @@
-"""The employer's name. On a board, the site's own name is never it."""
+"""The employer's name: as the page states it, else the name that most signs agree on."""
 
 import re
-from collections import Counter
 from collections.abc import Iterator
+from typing import NamedTuple
 
+from focuscrawl.clean.patterns import lazy
+from focuscrawl.clean.spelling import simplified
 from focuscrawl.extract.job import words
+from focuscrawl.extract.job.checks import company_name
+from focuscrawl.extract.job.found import Candidate
 from focuscrawl.extract.job.head import fold, segments
-from focuscrawl.extract.job.labels import key, label_of
-from focuscrawl.extract.job.places import is_place
-from focuscrawl.extract.job.visible import Offer, Visible
+from focuscrawl.extract.job.labels import key
+from focuscrawl.extract.job.page import Page
+from focuscrawl.extract.job.site import Name, bare_name, is_board, own_labels, site_names
 
-_AT = re.compile(
-    r"(?:^| )(?:at|@|bei|chez|bij|hos|presso|via) (.{2,70}?)(?: in [A-Z]| [-–|•] |\||$)"
-)
-_HIRING = re.compile(r"(.{2,70}?) (?:is )?(?:hiring|sucht|recrute|zoekt) ")
-_CAREERS = re.compile(
-    r"(?:careers?|jobs|work(?:ing)?|karriere|werken|carrières?) (?:at|with|bei|bij|chez) (.+)"
-    r"|(.+?) (?:careers?|jobs|karriere|career (?:site|portal)|job details)"
-    r"|(.{2,30}?)(?:校园|社会)?招聘(?:信息)?",
-    re.IGNORECASE,
-)
-_LOGO = re.compile(r"\b(?:company )?logo(?: of| de| von)?\b", re.IGNORECASE)
-_ABOUT = re.compile(r"(?:About|Über|Over|Om|À propos de|关于) ?([^a-z].{1,40}?):?")
-_COPYRIGHT = re.compile(
-    r"(?:©|Copyright)[\s©\d,–-]*+(.{2,60}?)(?:\.? All [Rr]ights|\. | ?[|,]| [-–\d]| ?版权|\.?$)"
-)
-_NO_NAME = re.compile(r"(?:the|us|you|our|this|uns|ons)\b|我们", re.IGNORECASE)
+ENOUGH = 2.4
+
+_REST = r"[\w&'’.+-]{0,30}"
+_NAME = rf"[A-Z\dÀ-Þ]{_REST}(?: (?:(?:&|of|for|and|de|du|für|van) )?[A-ZÀ-Þ]{_REST}){{0,5}}"
+_AT = lazy(rf"(?:^| ){words.AT.any} (.{{2,70}}?)(?: in [A-Z]| [-–|•] |\||$)")
+_HIRING = lazy(rf"([^|]{{2,70}}?) {words.HIRING.any} ")
+_ABOUT = lazy(rf"(?i:{words.ABOUT.any}) ?([^a-z ].{{1,50}}?)[:：?]?")
+_SUBJECT = lazy(rf"(?:The )?({_NAME}(?:, (?:Inc|LLC|Ltd)\.?)?)(?: \([^()]{{1,30}}\))?,? ?")
+_WELCOME = lazy(rf"(?:\n|\. )(?=[A-Z])(?i:{words.WELCOME.any}) ({_NAME})(?:,| we| you| wir| nous)")
 _BY = re.compile(r"Posted .{3,25} by (.+)")
-_INSTITUTION = re.compile(r"(\w{2,20}?(?:大学|学院|医院|研究院|研究所|公司|集团|银行)).{0,30}招聘")
-_NO_LOGO = ("site", "header", "footer", "main", "brand", "image", "white", "mobile")
-_FOLLOWED = re.compile(r"^(?:at|bei|chez|bij|by) |招聘$")
+_NOTICE_PARTS = lazy(rf"{words.NOTICE_OPENING.any}|\d+|[\W_]")
+_INSTITUTION = lazy(rf"\w{{2,25}}{words.INSTITUTION_ENDING.any}")
+_UNIVERSITY = re.compile(r"(\w{2,12}?大学)(?!\w*(?:医院|公司|学校|[中小]学))")
 
 
-def find_company(page: Visible) -> None:
-    if page.found.lacks("company"):
-        for text, source in _candidates(page):
-            text = _FOLLOWED.sub("", text).strip(" ,-–|·:")
-            if _is_name(text, page.title) and key(text) not in _NO_LOGO:
-                page.found.offer("company", text, source)
-                return
+class _Group(NamedTuple):
+    """Spellings of one name."""
+
+    folded: str
+    names: list[Name]
 
 
-def _is_name(text: str, title: str) -> bool:
-    if not 1 < len(text) < 90 or text.count(" ") > 10 or text.endswith(("?", "!")):
-        return False
-    if key(text) in words.GENERIC or label_of(text) or words.section_of(text):
-        return False
-    if text.lower().startswith(("view ", "see ", "about ", "more ", "http", "www.", "查看")):
-        return False
-    return any(map(str.isalpha, text)) and not (fold(title) and fold(title) in fold(text))
+def find_company(page: Page) -> None:
+    page.found.offer_each("company", _candidates(page))
 
 
-def _candidates(page: Visible) -> Iterator[Offer]:
-    head = page.head
-    named = [offer for offer in page.named("company") if not is_place(offer[0])]
-    stated = [*page.labelled("company", range(1)), *named]
+def _candidates(page: Page) -> Iterator[Candidate]:
+    stated = [*page.labelled("company", 0), *page.named("company")]
     # A registered name may stand far below the one that the page goes by.
-    yield from (offer for offer in stated if head.in_title(offer[0]))
-    rests = [title.replace(page.title, " | ") for title in head.titles] if page.title else []
-    for rest in rests:
+    yield from (each for each in stated if page.head.in_title(each.value))
+    for rest in page.title_rests:
         for part in segments(rest)[:-1]:  # the last part is the site's name
-            if part.endswith("招聘") and any(_bare(part) in text for text, _ in stated):
-                yield _bare(part), "title tag"
+            name = bare_name(part)
+            if part.endswith("招聘") and name and any(name in each.value for each in stated):
+                yield Candidate(name, "title tag")
+    yield from (each for each in stated if each.stated)
+    yield Candidate(page.found.hints.get("company"), "the source's company", True)
     yield from stated
-    for rest in rests:
-        if (match := _HIRING.match(rest) or _AT.search(rest)) and not is_place(match[1]):
-            yield match[1].strip(" |"), "title tag"
-    yield from page.labelled("company", range(1, 2))
-    if match := _INSTITUTION.match(page.title):
-        yield match[1], "named in the job's title"
+    for rest in page.title_rests:
+        if (match := _HIRING.match(rest) or _AT.search(rest)) and bare_name(match[1].strip(" |")):
+            yield Candidate(bare_name(match[1].strip(" |")), "title tag")
+    yield from page.labelled("company", 1)
+    yield Candidate(_institution(page.title), "named in the job's title")
     for chip in page.chips:
-        if words.LEGAL_FORM.search(chip.lower()) and not is_place(chip) and "：" not in chip:
-            yield chip, "company name beside the title"
-
-    for chip in page.chips:
-        if match := _BY.fullmatch(chip):
-            yield match[1], "named as the advertiser"
-    yield from _from_site(page, rests)
-
-
-def _from_site(page: Visible, rests: list[str]) -> Iterator[Offer]:
-    """Names that the site gives itself or the page. `rests` are its titles less the job's."""
-    layout, head = page.layout, page.head
-    board = any(len(run) < 30 and words.BOARD.search(run.lower()) for run in layout.runs)
-    # "Acme Careers" is an employer's site, and "Jobs in Schools" a board.
-    board = board or bool(words.JOBBY.search(head.site.lower()) and not _bare(head.site))
-    prose = " ".join(layout.lines[at].text for at in page.body[:200])
-    shown = {
-        fold(run) for at, run in enumerate(layout.runs) if len(run) < 90 and not layout.dropped[at]
-    }
-    parts = [part for rest in rests for part in segments(rest)]
-    for part in parts:
-        if words.LEGAL_FORM.search(part.lower().removesuffix("招聘")):
-            yield part, "title tag"
-    names = [(part, "title tag") for part in parts] + [(head.site, "meta og:site_name")]
-    names += [(_LOGO.sub("", alt).strip(" -'"), "logo") for _, alt in layout.logos[:4]]
-    names = [(name, source) for text, source in names if (name := _bare(text))]
-    for name, source in names:
-        own = board and fold(name) in fold(f"{head.site} {page.found.host}")
-        if not own and (name in prose or (fold(name) in shown and source == "title tag")):
-            yield name, f"{source}, and named in the page"
-    for at in page.body[:200]:
-        match = _ABOUT.fullmatch(layout.lines[at].text)
-        if match and prose.count(match[1]) > 1 and not _NO_NAME.match(match[1]):
-            yield match[1], 'heading "About …"'
-    if not board:
-        site = [(name, source) for name, source in names if source == "meta og:site_name"]
-        yield from site
-        yield from ((name, source) for name, source in names if fold(name) in page.found.host)
-        for part in parts:
-            if _CAREERS.fullmatch(part) and (name := _bare(part)):
-                yield name, "title tag"
-        agreed = Counter(fold(name) for name, _ in set(names))
-        yield from ((name, source) for name, source in names if agreed[fold(name)] > 1)
-        for title in head.titles:
-            first, *rest = segments(title) or [""]
-            if len(rest) == 1 and (rest[0] == page.title or key(rest[0]) in words.GENERIC):
-                yield _bare(first), "title tag"
-        for run in layout.runs[:300]:
-            match = _ABOUT.fullmatch(run[:60])
-            if match and match[1] in prose and not _NO_NAME.match(match[1]):
-                yield match[1], 'link "About …", and named in the page'
-        yield from ((name, source) for name, source in names if source == "logo")
-        for run in layout.runs[-60:]:
-            if match := _COPYRIGHT.search(run[:200]):
-                yield _bare(match[1]), "copyright line"
+        if (
+            len(chip) < 80
+            and words.LEGAL_FORM.search(chip.lower())
+            and not re.search("[:：，]", chip)
+        ):
+            if chip.count(" ") < 7 and not chip[0].islower():
+                yield Candidate(chip, "company name beside the title")
+        elif match := _BY.fullmatch(chip):
+            yield Candidate(match[1], "named as the advertiser")
+    yield from _agreed(page)
+    yield from page.labelled("company", 2)
 
 
-def _bare(text: str) -> str:
-    """A name without "Careers at"; nothing for a place, a role or a board's name."""
-    if match := _CAREERS.fullmatch(text):
-        text = match[1] or match[2] or match[3]
-    lower = text.lower()
-    if words.JOBBY.search(lower) or words.ROLE.search(lower) or is_place(text):
-        return ""
-    return "" if words.WORK_TIME.match(lower) or words.REMOTE.match(lower) else text
+def _institution(text: str) -> str | None:
+    """The employer in the title of a Chinese notice, such as 某某大学2026年招聘启事."""
+    plain = simplified(text)
+    if text.isascii() or (not words.JOBBY.search(plain) and "聘" not in plain):
+        return None
+    for part in _NOTICE_PARTS.split(plain):
+        match = _UNIVERSITY.match(part) or _INSTITUTION.match(part)
+        if match and (match[0] == part or words.LEGAL_FORM.search(match[0])):
+            at = plain.find(match[0])
+            return text[at : at + len(match[0])]
+    return None
+
+
+def _agreed(page: Page) -> Iterator[Candidate]:
+    """Guesses, by the weight of the signs for each. On a board, the site's own name is none."""
+    layout, head, found, prose = page.layout, page.head, page.found, page.prose
+    own, tenants = own_labels(found.url)
+    of_site = list(site_names(layout, head))
+    if site := found.hints.get("site"):
+        of_site.append(Name(bare_name(site), "the site's name", 2.5))
+    names = [*of_site, *_in_title_tag(page), *_in_text(page)]
+    for label in (*own, *tenants):
+        if spelled := _spelled(label, prose.text):
+            names.append(Name(spelled, "the site's address", 2 if label in tenants else 0.5))
+    groups: list[_Group] = []
+    for name in dict.fromkeys(names):
+        if text := company_name(name.text, page.title):
+            folded = fold(text)
+            group = next((each for each in groups if _same(each.folded, folded)), None)
+            if group is None:
+                groups.append(group := _Group(folded, []))
+            group.names.append(name._replace(text=text))
+    if not groups:
+        return
+    board = not tenants and is_board(layout, head, found.hints.get("site", ""))
+    chinese = not page.title.isascii() and max(page.title) >= "\u3400"
+    scored = []
+    for folded, spellings in groups:
+        weights = {name.source: name.weight for name in sorted(spellings, key=lambda n: n.weight)}
+        on_host = any(_same(label, folded) for label in (*own, *tenants))
+        is_site = on_host or any(name.source in _OF_SITE for name in spellings)
+        in_text = any(name.source in _OF_TEXT for name in spellings)
+        mentions = max(prose.text.count(name.text) for name in spellings)
+        score = sum(weights.values()) + 1.5 * on_host + 1.5 * (mentions > in_text)
+        registered = any(words.LEGAL_FORM.search(name.text.lower()) for name in spellings)
+        if board and not in_text and (is_site or not (mentions or registered)):
+            continue
+        if score + registered >= ENOUGH:
+            # A Chinese page goes by its Chinese name, though its address agrees with the English.
+            local = chinese and not folded.isascii() and "title tag" in weights
+            best = max(spellings, key=lambda name: name.weight)
+            scored.append((score + registered + 2 * local, best))
+    for _, best in sorted(scored, key=lambda each: -each[0]):
+        yield Candidate(best.text, best.source)
+
+
+_OF_SITE = ("meta og:site_name", "the site's name", "copyright line")
+_OF_TEXT = ('heading "About …"', "named as hiring")
+
+
+def _same(one: str, other: str) -> bool:
+    short, long = sorted((one, other), key=len)
+    if len(short.encode()) < 4:
+        return short == long
+    return long.startswith(short) or (short in long and len(short.encode()) > 5)
+
+
+def _spelled(label: str, text: str) -> str | None:
+    """How the text writes a name that an address has as "luckyrobots"."""
+    if not 1 < len(label) < 30:
+        return None
+    at = -1
+    for _ in range(40):
+        at = text.find(label[0].upper(), at + 1)
+        if at < 0:
+            break
+        if not text[at - 1 : at].isalnum() and text[at + 1 : at + 2].lower() in (label[1], " "):
+            parts = text[at : at + len(label) + 8].split()
+            for stop in range(1, len(parts) + 1):
+                name = re.sub(r"(?:['’]s)?\W*$", "", " ".join(parts[:stop]))
+                if fold(name) == label and not name.islower():
+                    return name
+    return None
+
+
+def _in_title_tag(page: Page) -> Iterator[Name]:
+    parts = [part for part in page.title_parts if key(part) not in words.GENERIC]
+    names = [(part, name) for part in parts if (name := bare_name(part))]
+    names = [(part, name) for part, name in names if company_name(name, page.title)]
+    titled = page.head.in_title(page.title) or len(parts) < len(page.title_parts)
+    for part, name in names:
+        # A name has few small words; a motto has many.
+        small = sum(word.islower() for word in name.split())
+        if small > 1 or (max(name) >= "\u3400" and ("的" in name or len(name) > 22)):
+            continue
+        # One name, or one name in two scripts.
+        alone = len(names) == 1 or (len(names) == 2 and len({n.isascii() for _, n in names}) == 2)
+        yield Name(
+            name, "title tag", 1.5 + (alone and (titled or len(parts) == 2)) + (part != name)
+        )
+
+
+def _in_text(page: Page) -> Iterator[Name]:
+    prose, lines = page.prose, page.layout.lines
+    for line in lines[page.at : page.body.stop + 10][:300]:
+        if len(line.text) < 70 and (match := _ABOUT.fullmatch(line.text)):
+            yield Name(bare_name(match[1].strip()), 'heading "About …"', 1.5)
+    for start, end in prose.find(words.HIRING)[:12]:
+        before = prose.before(start, 80).strip()
+        if words.NOT_A_SUBJECT.match(prose.plain[end : end + 20].lstrip()):
+            continue
+        if before.isascii() or max(before) < "\u3400":
+            subject = _SUBJECT.fullmatch(before)
+            name = subject[1] if subject else ""
+        else:
+            before = re.sub(r"[(（].*|[，,]$", "", before)
+            name = before if _INSTITUTION.fullmatch(simplified(before)) else ""
+        if name and bare_name(name):
+            # "Acme is hiring" says more than "Acme is a".
+            yield Name(
+                name, "named as hiring", 2.4 if end - start > 9 or not name.isascii() else 1.2
+            )
+    for match in _WELCOME.finditer("\n" + prose.text[:6000]):
+        yield Name(bare_name(match[1]), "named in the description", 1.5)

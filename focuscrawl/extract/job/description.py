@@ -2,14 +2,18 @@
 
 import re
 from html import escape
-from itertools import accumulate
+from itertools import accumulate, pairwise
 
 from focuscrawl.extract.job import words
 from focuscrawl.extract.job.labels import key, label_of
-from focuscrawl.extract.job.layout import NEW_LINE, Box, Layout, Line
+from focuscrawl.extract.job.layout import NEW_LINE, Box, Layout, Line, size_of
 from focuscrawl.extract.job.pairs import split_labelled
 
 PROSE = 70  # a line of this size is a sentence
+_CORE = ("summary", "duties", "needs")
+_STOPS = (".", "。", "!", "?", "；", "！")
+_PLAIN_WORDS = re.compile(r"[A-Za-z ]{14,}|[\u3400-\u9fff]{5,}")  # the same in any markup
+_TAG = re.compile(r"<[^<>]*>|&lt;[^&]*&gt;")
 _HEADS = frozenset(("description", "overview", "summary"))
 
 
@@ -25,24 +29,107 @@ def find_description(layout: Layout, title_line: int | None) -> range:
     def of(sums: list[int], span: range) -> int:
         return sums[span.stop] - sums[span.start]
 
-    spans = [(box, layout.span(box)) for box in layout.boxes if layout.size(box) > 30]
+    ends = {(box.start, box.end): box for box in layout.boxes if box.end > box.start}
+    spans = [layout.span(box) for box in ends.values() if layout.size(box) > 30]
+    sections = [at for at, line in enumerate(lines) if line.section and worth[at] > 0]
+    # The company's profile may be longer than the advert, but it has no duties or requirements.
+    core = next((at for at in sections if lines[at].section in _CORE), None)
+    spans = [span for span in spans if core is None or core in span] or spans
     if not spans:
         return range(0)
-    best = max(reversed(spans), key=lambda each: of(total, each[1]))[1]
-    marks = [at for at in best if lines[at].section and worth[at] > 0]
+    best = max(reversed(spans), key=lambda span: of(total, span))
+    marks = [at for at in sections if at in best]
     for box in layout.hinted.get("description", ())[:20]:
         span = layout.span(box)
         whole = not marks or (span.start <= marks[0] + 1 and marks[-1] < span.stop)
         if whole and of(gain, span) >= (0.4 if marks else 0.6) * of(gain, best) > 0:
-            return _trim(layout, span, title_line)
-    if len(marks) > 1:
-        # What follows the element that holds every section is the site's, not the advert's.
-        last = lines[min(marks[-1] + 1, best.stop - 1)]
-        holder = _holder(lines[marks[0]].box, last.start)
-        span = layout.span(holder)
-        if of(gain, span) >= 0.35 * of(gain, best):
-            best = range(best.start, min(best.stop, span.stop))
-    return _trim(layout, best, title_line)
+            best = span
+            break
+    else:
+        if len(marks) > 1:
+            # What follows the element that holds every section is the site's, not the advert's.
+            last = lines[min(marks[-1] + 1, best.stop - 1)]
+            span = _with_like_siblings(layout, _holder(lines[marks[0]].box, last.start))
+            if of(gain, span) >= 0.35 * of(gain, best):
+                best = range(best.start, min(best.stop, span.stop))
+        best = _with_introduction(layout, best, title_line)
+    best = _with_later_sections(layout, best, sections, worth)
+    return _trim(layout, _before_furniture(layout, best, gain), title_line)
+
+
+def says_more(layout: Layout, body: range, marked: str) -> bool:
+    """Whether the page has a fuller advert than its markup, which may be a teaser, the first part
+    alone or the company's profile."""
+    lines = layout.lines[body.start : body.stop]
+    size = sum(line.size for line in lines)
+    has_sections = any(line.section in _CORE for line in lines)
+    if size_of(marked) < 200:
+        return size > 3 * size_of(marked) and (has_sections or size > 600)
+    for line, below in pairwise(lines):
+        if line.section in ("duties", "needs") and not below.section:
+            probes = _PLAIN_WORDS.findall(below.text)[:6]
+            if probes and not any(probe.strip()[:25] in marked for probe in probes):
+                return size > 0.5 * size_of(_TAG.sub("", marked))
+    return False
+
+
+def _with_like_siblings(layout: Layout, box: Box) -> range:
+    """A page builder puts each part of an advert in an element of the same class."""
+    span, kind = layout.span(box), box.node.attributes.get("class")
+    for other in layout.boxes if kind else ():
+        if other.parent is box.parent and other.start >= box.end and other.end > other.start:
+            if other.tag != box.tag or other.node.attributes.get("class") != kind:
+                break
+            span = range(span.start, max(span.stop, layout.span(other).stop))
+    return span
+
+
+def _with_introduction(layout: Layout, span: range, title_line: int | None) -> range:
+    """Takes in the paragraphs that stand between the title and the main element."""
+    if title_line is None or not 0 < span.start - title_line < 20:
+        return span
+    for at in range(title_line + 1, span.start):
+        line = layout.lines[at]
+        if line.size - line.linked >= 100 and line.text.endswith(_STOPS):
+            return range(at, span.stop)
+    return span
+
+
+def _with_later_sections(
+    layout: Layout, span: range, sections: list[int], worth: list[int]
+) -> range:
+    """Takes in requirements or benefits that follow closely in an element of their own."""
+    lines, stop = layout.lines, span.stop
+    have = {lines[at].section for at in sections if at in span}
+    for at in sections:
+        if stop <= at < stop + 8 and lines[at].section not in (*have, "apply", "summary"):
+            have.add(lines[at].section)
+            stop = at + 1
+            block = layout.span(_holder(lines[at].box, lines[min(stop, len(lines) - 1)].start))
+            while stop < block.stop and worth[stop] > -15:
+                stop += 1
+    return range(span.start, stop)
+
+
+def _before_furniture(layout: Layout, span: range, gain: list[int]) -> range:
+    """Ends the text at a share box, form or notice that comes after its sections."""
+    lines = layout.lines
+    last = max((at for at in span if lines[at].section not in (None, "apply")), default=span.start)
+    half = (gain[span.start] + gain[span.stop]) / 2
+    for at in range(last + 2, span.stop):
+        line = lines[at]
+        if line.box.tag == "li" and not line.linked and line.size > 30:
+            continue
+        is_late = gain[at] >= half or last > span.start
+        if is_late and line.size < 300 and _is_furniture(line):
+            return range(span.start, at)
+    return span
+
+
+def _is_furniture(line: Line) -> bool:
+    lower = line.text.lower()
+    match = line.text.startswith("©") or words.PAGE_END.search(lower)
+    return bool(match) and (line.size < 80 or "cookie" in lower or not lower.isascii())
 
 
 def _holder(box: Box, run: int) -> Box:
@@ -77,17 +164,20 @@ def _trim(layout: Layout, span: range, title_line: int | None) -> range:
             start = title_line + 1
     opening = next((at for at in range(start, stop) if lines[at].section), start)
     if opening < stop and lines[opening].section == "summary":
-        above = sum(line.size for line in lines[start:opening] if line.size >= PROSE)
-        start = opening if above < 100 else start
+        above = [line for line in lines[start:opening] if line.size >= PROSE]
+        if sum(line.size for line in above) < 100 and not any(
+            e.text.endswith(_STOPS) for e in above
+        ):
+            start = opening
     for at in range(start, stop):
         line = lines[at]
         if line.section == "apply" or line.linked * 2 > line.size:
             continue
-        sentence = line.size > 35 and line.text.endswith((".", "。", "!", "?", "；"))
+        sentence = line.size > 35 and line.text.endswith(_STOPS)
         fact = line.size < 200 and (split_labelled(line.text) or line.text.count("|") > 1)
         if (
             line.section
-            or key(line.text) in _HEADS
+            or (line.size < 20 and key(line.text) in _HEADS)
             or ((line.size >= PROSE or sentence) and not fact)
         ):
             headed = at > start and not line.section and lines[at - 1].box.tag in ("h2", "h3", "h4")

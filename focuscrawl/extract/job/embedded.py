@@ -30,12 +30,14 @@ _KEYS = {
     "compensation payrange",
     "date_posted": "dateposted posteddate postedat publishedat publisheddate publishtime "
     "publishdate firstpublished releaseddate publicationdate issuedate postingdate postedon "
-    "createdat",
+    "listedat createdat",
     "valid_through": "validthrough closingdate expiresat expirydate applicationdeadline deadline",
     "employment_type": "employmenttype typeofemployment jobtype timetype contracttype worktype",
     "experience": "workyear workyearstring experiencename workingexp experience",
     "education": "degreename degreestring education degree",
-    "remote": "isremote remote workplacetype",
+    "remote": "isremote remote",
+    "workplace": "workplacetype remotetype workmode",
+    "reference": "requisitionid jobreqid reqid refnumber referencenumber jobreference reference",
     "company_size": "companysize scalename",
     "company_industry": "industryname companyindustry industry",
 }
@@ -45,6 +47,7 @@ _TITLES = frozenset(KEYS["title"])
 _HAS_TEXT = re.compile(r"escri(?:ption|be)|[jJ]ob_?[dD]e|[pP]ositionDe|esponsibilit|content\\?\"")
 _HAS_JOB = re.compile(r"[jJ]ob|[pP]osition|[pP]osting|[vV]acanc|[oO]ffer|Post")
 _IN_ATTRIBUTES = "[data-props], [data-page], [data-react-props], [data-state], [data-job], [props]"
+_ISO = re.compile(r"\d{4}-\d\d-\d\d")
 _SURROGATE = re.compile("[\ud800-\udfff]")
 
 
@@ -132,7 +135,9 @@ def _job(name: str, node: dict[str, Any], parent: dict[str, Any]) -> Facts | Non
         if option in beside and (company := _read("company", parent[beside[option]])):
             facts.setdefault("company", (company, f"embedded JSON {beside[option]}"))
     title = facts["title"][0]
-    signs = len(facts.keys() - {"title", "description", "date_posted", "company_industry"})
+    signs = len(
+        facts.keys() - {"title", "description", "date_posted", "company_industry", "reference"}
+    )
     signs += bool(words.JOBBY.search(f"{name} {facts['title'][1]} {source}".lower()))
     signs += 2 * bool(words.ROLE.search(title.lower()))
     signs += min(2, len(set(words.PITCH.findall(text[:4000].lower()))))
@@ -145,7 +150,11 @@ def _any(node: dict[str, Any], keys: dict[str, str], *options: str) -> Any:
 
 def _read(field: str, value: Any) -> Any:
     if field in ("date_posted", "valid_through"):
+        if isinstance(value, dict):  # a label such as "4 days ago" beside the date itself
+            value = next((v for v in value.values() if isinstance(v, str) and _ISO.match(v)), value)
         return date_of(value)
+    if field == "reference":
+        return line_of(value) if isinstance(value, str | int) else None
     if field == "remote" and isinstance(value, bool):
         return value
     if field == "description":

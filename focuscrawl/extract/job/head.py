@@ -5,6 +5,7 @@ from urllib.parse import urlsplit
 
 from selectolax.lexbor import LexborHTMLParser
 
+from focuscrawl.extract.job.labels import NOT_ALNUM
 from focuscrawl.extract.job.layout import squeeze
 
 _SEPARATOR = re.compile(r" [-–—·•»>/~]+ | ?(?:\||｜|::|_) ?|: |[【】「」]|(?<=[^\x00-\u2e7f])[-—]+")
@@ -29,6 +30,8 @@ _NOT_WORD = re.compile(r"[\W_]+")
 
 def fold(text: str) -> str:
     """For comparing two spellings of one name."""
+    if text.isascii():
+        return text[:400].encode().translate(None, NOT_ALNUM).lower().decode()
     return _NOT_WORD.sub("", text[:400].casefold())
 
 

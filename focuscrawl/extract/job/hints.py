@@ -1,6 +1,7 @@
 """What an element's own attributes say that it holds: `class="job-location"`, `data-qa=pay`."""
 
 import re
+from collections.abc import Callable
 from functools import lru_cache
 
 from focuscrawl.extract.job.labels import label_of
@@ -21,7 +22,9 @@ _ENDINGS = {
         releasetime listdate""",
     "date": "date time",
     "valid_through": "deadline closingdate closedate expires expiry expirydate validthrough",
-    "employment_type": "employmenttype jobtype worktype contracttype commitment",
+    "employment_type": "employmenttype jobtype worktype contracttype commitment jobtypes",
+    "workplace": "workplacetype workplacetypes remotetype",
+    "reference": "jobid jobref requisitionid jobreference jobnumber reqid",
     "experience": "experience",
     "education": "education degree edu",
     "company_industry": "industry",
@@ -52,43 +55,67 @@ _HASH = re.compile(r"(?:_{1,3}|-)(?=[A-Za-z]{0,8}\d)[A-Za-z\d]{4,9}$")
 _TELLING = re.compile(r"data-.{0,30}(?:test|qa|automation|cy|ui|field|propert|icon|at$|label$)")
 _HIDDEN = re.compile(r"display\s*:\s*none|visibility\s*:\s*hidden", re.IGNORECASE)
 _ROLES = frozenset(("navigation", "contentinfo", "dialog", "alertdialog", "search", "menu"))
+_OWN = frozenset(("job", "card", "vacancy", "posting", "jd"))
+_UNSEEN = ("sronly", "visuallyhidden", "screenreadertext", "hidden")  # there for screen readers
 NONE: frozenset[str] = frozenset()
+_IS_HIDDEN, _IS_FURNITURE = frozenset({"hidden"}), frozenset({"furniture"})
 
 
 def hints_of(attributes: dict[str, str | None]) -> frozenset[str]:
-    """Field names, and `heading`, `date`, `address`, `job`, `furniture` or `hidden`."""
+    """Field names, and `heading`, `date`, `address`, `job`, `unseen`, `furniture` or `hidden`."""
     kinds = NONE
     for name, value in attributes.items():
-        if name == "hidden" or (name == "style" and value and _HIDDEN.search(value)):
-            kinds |= {"hidden"}
-        elif not value or name == "href":
-            continue
-        elif name in ("class", "id", "itemprop") or _TELLING.match(name):
-            if more := names(value[:300]):
-                kinds |= more
-        elif name == "role":
-            kinds |= {"furniture"} if value in _ROLES else NONE
-        elif name in ("title", "aria-label", "alt") and (label := label_of(value)):
-            kinds |= {label[0]} if label[1] == 0 else NONE
+        if (read := names if name == "class" else _reader(name)) and (more := read(value or "")):
+            kinds = kinds | more if kinds else more
     return kinds
 
 
-@lru_cache(maxsize=8192)
+@lru_cache(maxsize=1024)
+def _reader(attribute: str) -> Callable[[str], frozenset[str]] | None:
+    if attribute in ("id", "itemprop") or _TELLING.match(attribute):
+        return names
+    if attribute in ("title", "aria-label", "alt"):
+        return _labelled
+    return {
+        "hidden": lambda _: _IS_HIDDEN,
+        "style": lambda value: _IS_HIDDEN if _HIDDEN.search(value) else NONE,
+        "role": lambda value: _IS_FURNITURE if value in _ROLES else NONE,
+    }.get(attribute)
+
+
+def _labelled(value: str) -> frozenset[str]:
+    label = label_of(value)
+    return frozenset(label[:1]) if label and not label[1] else NONE
+
+
 def names(value: str) -> frozenset[str]:
+    """What the names in an attribute say."""
+    return _names(value[:300])
+
+
+@lru_cache(maxsize=8192)
+def _names(value: str) -> frozenset[str]:
+    return NONE.union(*map(_name, value.split()))
+
+
+@lru_cache(maxsize=8192)
+def _name(name: str) -> frozenset[str]:
+    words = [word.lower() for word in _WORD.findall(_HASH.sub("", name))]
+    if not words or words[0] in _STATE or ":" in name or "[" in name:
+        return NONE
     kinds = set()
-    for name in value.split():
-        words = [word.lower() for word in _WORD.findall(_HASH.sub("", name))]
-        if not words or words[0] in _STATE or ":" in name or "[" in name:
-            continue
-        own_footer = "footer" in words and words[0] in ("job", "card", "vacancy")
-        if _FURNITURE.search(" ".join(words)) and not own_footer:
-            kinds.add("furniture")
-        if not _JOB.isdisjoint(words):
-            kinds.add("job")
-        if words[0].startswith("icon") and words[-1] in ("position", "map", "address", "local"):
-            kinds.add("location")
-        elif kind := _kind(words):
-            kinds.add(kind)
+    # A "job-footer" is part of the advert.
+    own_footer = "footer" in words and not _OWN.isdisjoint(words)
+    if _FURNITURE.search(" ".join(words)) and not own_footer:
+        kinds.add("furniture")
+    if not _JOB.isdisjoint(words):
+        kinds.add("job")
+    if "".join(words) in _UNSEEN:
+        kinds.add("unseen")
+    if words[0].startswith("icon") and words[-1] in ("position", "map", "address", "local"):
+        kinds.add("location")
+    elif kind := _kind(words):
+        kinds.add(kind)
     return frozenset(kinds)
 
 

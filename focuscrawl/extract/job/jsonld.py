@@ -18,6 +18,7 @@ _PROPERTIES = (
     "title", "name", "description", "datePosted", "validThrough", "hiringOrganization",
     "jobLocation", "jobLocationType", "baseSalary", "employmentType", "address", "addressLocality",
     "addressRegion", "addressCountry", "value", "minValue", "maxValue", "unitText", "currency",
+    "applicantLocationRequirements", "identifier",
 )  # fmt: skip
 _SPELLING = {name.lower(): name for name in _PROPERTIES}
 

@@ -7,15 +7,18 @@ every later question about it is a subtraction, however deep the page nests.
 import re
 from collections import defaultdict
 from collections.abc import Iterator
+from functools import cached_property
 from itertools import accumulate
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
+from focuscrawl.extract.document import Document
 from focuscrawl.extract.job import words
 from focuscrawl.extract.job.hints import NONE, hints_of, names
 from focuscrawl.extract.job.labels import label_of
 
 MAX_NODES = 60_000
+MAX_ASIDE = 1_000_000  # characters, since wrappers that are named like menus may nest
 
 # fmt: off
 _UNSEEN = frozenset((
@@ -28,7 +31,11 @@ _INLINE = frozenset((
     "s", "ins", "input", "data", "tt",
 ))
 # fmt: on
-_FURNITURE = frozenset(("nav", "footer", "dialog"))
+_FURNITURE = frozenset(("nav", "footer", "dialog", "button"))
+_ASIDE = frozenset(("furniture", "hidden"))
+_SPECIAL = frozenset(("a", "input", "svg", "pre"))
+_SENTENCE = re.compile(r"^.{70}|[。；]", re.MULTILINE)
+_BLANK_LINES = re.compile(r"\n\s+")
 HEADINGS = frozenset(("h1", "h2", "h3", "h4", "h5", "h6"))
 _INVISIBLE = re.compile("[\u200b-\u200f\u2060\ufeff\ue000-\uf8ff]")
 _DIGITS = re.compile(r"\d+")
@@ -37,14 +44,22 @@ JOINED, NEW_LINE, NEW_BLOCK = 0, 1, 2
 
 
 class Box:
-    __slots__ = ("block", "end", "hints", "href", "node", "parent", "start", "tag")
+    __slots__ = ("end", "hints", "href", "node", "outer", "parent", "start", "tag")
 
-    def __init__(self, node: LexborNode, tag: str, parent: "Box | None", start: int) -> None:
+    def __init__(
+        self, node: LexborNode, tag: str, parent: "Box | None", start: int, hints: frozenset[str]
+    ) -> None:
         self.node, self.tag, self.parent = node, tag, parent
         self.start = self.end = start
-        self.hints = NONE
+        self.hints = hints
         self.href: str | None = parent.href if parent else None  # of the link that it is in
-        self.block: Box = parent.block if parent and tag in _INLINE else self
+        # The block around an inline element. A block doesn't name itself, as that cycle would
+        # keep the page's tree alive.
+        self.outer: Box | None = (parent.outer or parent) if parent and tag in _INLINE else None
+
+    @property
+    def block(self) -> "Box":
+        return self.outer or self
 
     def ancestors(self, most: int) -> Iterator["Box"]:
         """Itself first."""
@@ -80,8 +95,12 @@ class Layout:
         self.raw: list[str] = []
         self.owners: list[Box] = []
         self.gaps: list[int] = []
-        self.buttons: list[str] = []
-        self.logos: list[tuple[int, str]] = []  # the next run, and the picture's alt text
+        self.tree = tree
+        self.links: list[Box] = []
+        self.asides: list[str] = []  # the text of menus, footers and buttons
+        self._doubtful: list[Box] = []
+        self._unread = MAX_ASIDE
+        self._around_h1 = _around_h1(tree)
         if tree.body is not None:
             self._walk(tree.body)
         self.runs = [squeeze(text) for text in self.raw]
@@ -124,16 +143,31 @@ class Layout:
         last = self.dropped.rfind(0, box.start, box.end)
         return range(self.line_of[box.start], self.line_of[last] + 1) if last >= 0 else range(0)
 
+    @cached_property
+    def controls(self) -> str:
+        """The short texts of the whole page, menus and buttons too, one to a line."""
+        asides = (text for aside in self.asides for text in aside.split("\n"))
+        return "\n".join(dict.fromkeys(text for text in (*self.runs, *asides) if len(text) < 45))
+
+    @cached_property
+    def menu(self) -> str:
+        """The short links and the text of menus, one to a line."""
+        asides = (text for aside in self.asides for text in aside.split("\n"))
+        links = (self.runs[link.start] for link in self.links if link.end > link.start)
+        return "\n".join(dict.fromkeys(text for text in (*links, *asides) if len(text) < 35))
+
     def _walk(self, body: LexborNode) -> None:
+        """The hot loop of extraction, so it makes as few calls as it can."""
         raw, owners, gaps, boxes = self.raw, self.owners, self.gaps, self.boxes
-        box = Box(body, "body", None, 0)
+        box = Box(body, "body", None, 0, NONE)
         boxes.append(box)
         node, gap, preformatted = body.first_child, NEW_BLOCK, 0
         for _ in range(MAX_NODES):
             while node is None and box.parent:
                 box.end = len(raw)
-                gap = gap if box.tag in _INLINE else NEW_BLOCK
-                preformatted -= box.tag == "pre"
+                if box.outer is None:
+                    gap = NEW_BLOCK
+                    preformatted -= box.tag == "pre"
                 node, box = box.node.next, box.parent
             if node is None:
                 break
@@ -146,81 +180,106 @@ class Layout:
                         owners.append(box)
                         gaps.append(gap)
                         gap = JOINED
-                    elif raw and not gap and raw[-1][-1] != " ":
+                    elif not gap and raw and raw[-1][-1] != " ":
                         raw[-1] += " "
                     if preformatted and "\n" in text:
                         gap = min(gap + 1, NEW_BLOCK)
             elif tag == "br":
                 gap = min(gap + 1, NEW_BLOCK)
             elif tag not in _UNSEEN:
-                inner = self._open(node, tag, box)
+                attributes = node.attributes
+                hints = hints_of(attributes) if attributes else NONE
                 if tag not in _INLINE:
                     gap = NEW_BLOCK
-                if tag != "svg":
-                    preformatted += tag == "pre"
-                    box, node = inner, node.first_child
-                    continue
+                aside = tag in _FURNITURE or (hints and not hints.isdisjoint(_ASIDE))
+                if not (aside and self._set_aside(node, tag)):
+                    inner = Box(node, tag, box, len(raw), hints)
+                    boxes.append(inner)
+                    if aside:
+                        self._doubtful.append(inner)
+                    if tag in _SPECIAL:
+                        self._note(inner, attributes)
+                        preformatted += tag == "pre"
+                    if tag != "svg":
+                        box, node = inner, node.first_child
+                        continue
             node = node.next
         for each in box.ancestors(MAX_NODES):
             each.end = len(raw)
 
-    def _open(self, node: LexborNode, tag: str, parent: Box) -> Box:
-        box = Box(node, tag, parent, len(self.raw))
-        self.boxes.append(box)
-        if attributes := node.attributes:
-            box.hints = hints_of(attributes)
-            if tag == "a":
-                box.href = attributes.get("href")
-            elif tag == "input" and attributes.get("type") in ("submit", "button", "image"):
-                self.buttons.append(attributes.get("value") or attributes.get("alt") or "")
-            elif tag == "img" and (alt := attributes.get("alt")):
-                marks = f"{alt} {attributes.get('class')} {(attributes.get('src') or '')[:200]}"
-                if "logo" in marks.lower():
-                    self.logos.append((box.start, squeeze(alt[:100])))
-        if tag == "svg" and (use := node.first_child) is not None and use.tag == "use":
+    def _set_aside(self, node: LexborNode, tag: str) -> bool:
+        """Keeps only the text of a menu or a button, which spares the walk through it.
+
+        False if it may hold part of the advert: `_drop_furniture` then decides.
+        """
+        if self._unread < 0 or node.mem_id in self._around_h1:
+            return False
+        text = node.text(separator="\n", strip=True)
+        self._unread -= len(text)
+        if len(text) > 70 and _SENTENCE.search(text):
+            return False
+        if len(text) > 300 and len(text) > 50 * len(node.css("a")):
+            return False
+        if tag == "button" and words.section_of(text.strip()):  # the heading of an accordion
+            return False
+        self.asides.append(_BLANK_LINES.sub("\n", text[:5000]))
+        return True
+
+    def _note(self, box: Box, attributes: dict[str, str | None]) -> None:
+        if box.tag == "a":
+            box.href = attributes.get("href")
+            self.links.append(box)
+        elif box.tag == "input" and attributes.get("type") in ("submit", "button", "image"):
+            self.asides.append(attributes.get("value") or attributes.get("alt") or "")
+        elif box.tag == "svg" and (use := box.node.first_child) is not None and use.tag == "use":
             for value in use.attributes.values():
                 box.hints |= names((value or "").rpartition("#")[2][:60])
-        return box
 
     def _drop(self, start: int, end: int) -> None:
         self.dropped[start:end] = b"\1" * (end - start)
 
     def _drop_furniture(self) -> None:
         """A wrapper may be named after the menu that it holds, so what holds the matter stays."""
-        owners = self.owners
-        plain = (0 if owners[at].href else size_of(run) for at, run in enumerate(self.runs))
-        prose = [0, *accumulate(plain)]
-        self._first_h1 = next(
-            (box for box in self.boxes if box.tag == "h1" and box.end > box.start), None
-        )
-        heads = [0, *accumulate(len(run) < 40 and _opens_section(run) for run in self.runs)]
+        if not self._doubtful:
+            return
+        owners, runs = self.owners, self.runs
+        prose = [
+            0,
+            *accumulate(0 if o.href else size_of(r) for o, r in zip(owners, runs, strict=True)),
+        ]
         done = 0
-        for box in self.boxes:
+        for box in self._doubtful:
             if box.start < done or box.end == box.start:
                 continue
-            named = "furniture" in box.hints or "hidden" in box.hints or box.tag == "button"
-            if named or box.tag in _FURNITURE:
-                held = prose[box.end] - prose[box.start]
-                if named and heads[box.end] > heads[box.start] and held > 200:
+            held = prose[box.end] - prose[box.start]
+            if (held > 0.7 * prose[-1] and held > 400) or (box.tag == "button" and held < 60):
+                continue
+            if "hidden" not in box.hints and box.tag not in _FURNITURE and self._holds_h1(box):
+                continue
+            if held > 200 and box.tag not in _FURNITURE:
+                # A closed tab or accordion: the heading is inside it, or just above it.
+                start = box.start - ("hidden" in box.hints and box.start > 0)
+                if any(len(run) < 40 and words.section_of(run) for run in runs[start : box.end]):
                     continue
-                if named and "hidden" not in box.hints and self._holds_h1(box):
-                    continue
-                if held > 0.7 * prose[-1] and held > 400:
-                    continue
-                self._drop(box.start, box.end)
-                done = box.end
+            self._drop(box.start, box.end)
+            self.asides.append("\n".join(runs[box.start : box.end][-40:])[-5000:])
+            done = box.end
 
     def _holds_h1(self, box: Box) -> bool:
-        return self._first_h1 is not None and box.start <= self._first_h1.start < box.end
+        return box.node.mem_id in self._around_h1
 
     def _drop_other_jobs(self) -> None:
         """Drops what stands under a heading such as "Similar jobs"."""
         done = 0
         for at, run in enumerate(self.runs):
-            owner = self.owners[at]
-            if at < done or len(run) > 60 or not words.OTHER_JOBS.match(run.lower()):
+            if at < done or len(run) > 60 or not self.gaps[at]:
                 continue
-            if not self.gaps[at] or run.endswith(".") or owner.block.tag == "li":
+            owner = self.owners[at]
+            if (
+                not words.OTHER_JOBS.search(run.lower())
+                or run.endswith(".")
+                or owner.block.tag == "li"
+            ):
                 continue
             if self.dropped[at] or (owner.href and owner.block.tag not in HEADINGS):
                 continue
@@ -238,8 +297,8 @@ class Layout:
     def _drop_cards(self) -> None:
         """Drops rows of like siblings that each link to a job."""
         rows: dict[tuple[int, str], dict[int, Box]] = defaultdict(dict)
-        for link in self.boxes:
-            if link.tag != "a" or not link.href or link.end == link.start:
+        for link in self.links:
+            if not link.href or link.end == link.start:
                 continue
             if link.href.startswith(("#", "mailto:")) or self.dropped[link.start]:
                 continue
@@ -289,7 +348,25 @@ class Layout:
             line.text = whole or squeeze("".join([self.raw[at] for at in parts]))
             line.size = size_of(line.text)
             if line.linked * 2 < line.size:
-                line.section = words.section_of(line.text)
+                line.section = words.section_of(line.text, loosely=line.box.tag != "li")
+
+
+def layout_of(doc: Document) -> Layout:
+    """Made once for a page, and shared."""
+    if Layout not in doc.memo:
+        doc.memo[Layout] = Layout(doc.tree)
+    layout: Layout = doc.memo[Layout]
+    return layout
+
+
+def _around_h1(tree: LexborHTMLParser) -> set[int]:
+    """The first main heading that has text, and the elements that hold it."""
+    node = next((each for each in tree.tags("h1")[:5] if each.text(strip=True)), None)
+    around = set()
+    while node is not None:
+        around.add(node.mem_id)
+        node = node.parent
+    return around
 
 
 def _opens_section(run: str) -> bool:

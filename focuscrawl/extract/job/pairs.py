@@ -5,12 +5,13 @@ from collections import defaultdict
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from focuscrawl.extract.job.labels import label_of
+from focuscrawl.extract.job.labels import label_of, loose_label_of
 from focuscrawl.extract.job.layout import Box, Layout, Line
 
 _COLON = re.compile(r"[:：】]")
 _BREAK = re.compile(r"[\s|｜,，;；。·•【、]+")
 _EDGES = " :：|｜·•,，;；、【-–"
+_LABEL_TAGS = frozenset(("dt", "th", "td", "h2", "h3", "h4", "h5", "h6"))
 _OTHER_LABEL = re.compile(r"[^\d:：]{1,30}[:：]$")
 
 
@@ -26,8 +27,10 @@ def find_pairs(layout: Layout) -> dict[str, list[Pair]]:
     pairs: dict[str, list[Pair]] = defaultdict(list)
     columns = _Columns(layout)
     for number, line in enumerate(layout.lines):
+        if len(line.parts) == 1 and len(line.text) >= 45 and not _COLON.search(line.text, 0, 400):
+            continue
         for label, value, run in _in_line(layout, line, number, columns):
-            if (named := label_of(label)) and len(pairs[named[0]]) < 40:
+            if (named := loose_label_of(label.strip(_EDGES))) and len(pairs[named[0]]) < 40:
                 pair = Pair(named[1], number, label.strip(_EDGES), value.strip(_EDGES), run)
                 pairs[named[0]].append(pair)
     for each in pairs.values():
@@ -46,7 +49,7 @@ def split_labelled(text: str) -> list[tuple[str, str]]:
             inside = not marks and start > after and text[start - 1] == " "
             if inside and text[start - 2 : start - 1].isalpha() and text[start - 2].isascii():
                 continue
-            if label_of(text[start : colon.start()]):
+            if (loose_label_of if start == after else label_of)(text[start : colon.start()]):
                 marks.append((start, colon.end()))
                 break
         after = colon.end()
@@ -61,7 +64,8 @@ def _in_line(
     layout: Layout, line: Line, number: int, columns: "_Columns"
 ) -> Iterator[tuple[str, str, int]]:
     runs = layout.runs
-    if label_of(line.text):
+    set_out = line.box.tag in _LABEL_TAGS or line.text.endswith((":", "："))
+    if loose_label_of(line.text.strip(_EDGES)) if set_out else label_of(line.text):
         if line.linked * 2 < line.size:
             yield line.text, *_below(layout, line, number, columns)
         return
@@ -90,7 +94,10 @@ def _in_line(
 
 def _is_label(layout: Layout, parts: list[int], index: int) -> bool:
     run = layout.runs[parts[index]]
-    if not label_of(run) or _COLON.search(run.rstrip(_EDGES)):
+    if len(run) >= 45:
+        return False
+    named = loose_label_of(run[:-1]) if run.endswith((":", "：")) else label_of(run)
+    if not named or _COLON.search(run.rstrip(_EDGES)):
         return False
     following = layout.runs[parts[index + 1]] if index + 1 < len(parts) else ""
     if run.endswith((":", "：")) or following.startswith((":", "：")):

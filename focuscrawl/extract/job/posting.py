@@ -14,9 +14,13 @@ _BLANKS = frozenset(
 )  # fmt: skip
 _NO_DATE = re.compile(r"1970-01-01|1969-12-31|000[01]-|1900-01-01|9999-|0$")
 _TEMPLATE = re.compile(r"\{\{.{0,80}\}\}|\$\{.{0,80}\}|<%.{0,80}%>")
-_AMOUNT = re.compile(r"\d{1,12}(?:\.\d{1,2}|\.\d{4,12})?", re.ASCII)
+_AMOUNT = re.compile(r"\d{1,12}(?:\.\d{1,12})?", re.ASCII)
+_THOUSANDS = re.compile(r"[1-9]\d{0,2}\.\d00", re.ASCII)
+_GROUPED = re.compile(r"[1-9]\d{0,2}\.\d{3}", re.ASCII)
+_MILLS = ("KWD", "BHD", "OMR", "JOD", "TND", "LYD", "IQD")  # currencies with three decimals
 _ZEROS = re.compile(r"[^\w]*0[0\W]*")
 _SECTIONS = ("responsibilities", "qualifications", "skills", "jobBenefits")
+_UNIT_CODES = {"HUR": "HOUR", "DAY": "DAY", "WEE": "WEEK", "MON": "MONTH", "ANN": "YEAR"}
 _ADDRESS = ("addressLocality", "addressRegion", "addressCountry")
 
 Ids = dict[str, dict[str, Any]]
@@ -65,6 +69,9 @@ def amount_of(value: Any) -> float | str | None:
 
 
 def pay_of(low: Any, high: Any, currency: Any, period: Any) -> dict[str, Any] | None:
+    # In schema.org "." is the decimal point. But no one is paid 45 a year, so "45.000" is a slip.
+    if text_of(period).upper() in ("YEAR", "MONTH", "") and text_of(currency) not in _MILLS:
+        low, high = (_ungrouped(each, bool(period)) for each in (low, high))
     low, high = amount_of(low), amount_of(high)
     if low is None and high is None:
         return None
@@ -76,6 +83,12 @@ def pay_of(low: Any, high: Any, currency: Any, period: Any) -> dict[str, Any] | 
     else:
         text = str(low) if low == high else f"{low} - {high}"
     return {"min": None, "max": None, **pay, "text": text}
+
+
+def _ungrouped(value: Any, is_long_period: bool) -> Any:
+    if isinstance(value, str) and (_GROUPED if is_long_period else _THOUSANDS).fullmatch(value):
+        return value.replace(".", "")
+    return value
 
 
 def read_posting(posting: dict[str, Any], origin: str, ids: Ids) -> Facts:
@@ -104,12 +117,16 @@ def read_posting(posting: dict[str, Any], origin: str, ids: Ids) -> Facts:
         put("company", company, "hiringOrganization.name")
     places = [_place(_node(each, ids), company, ids) for each in listed(get("jobLocation"))]
     places = list(dict.fromkeys(filter(None, places)))
-    vague = all(len(place) == 2 and place.isascii() for place in places)  # a country code alone
-    put(
-        "location?" if vague else "location",
-        places[0] if len(places) == 1 else places,
-        "jobLocation",
-    )
+    put("location", places[0] if len(places) == 1 else places, "jobLocation")
+    # Where the applicants for a remote job must live.
+    areas = [
+        _place(_node(each, ids), "", ids) for each in listed(get("applicantLocationRequirements"))
+    ]
+    areas = list(dict.fromkeys(filter(None, areas)))
+    put("location", areas[0] if len(areas) == 1 else areas, "applicantLocationRequirements")
+    put("country", _country(_node(get("jobLocation"), ids), ids), "jobLocation")
+    put("country", areas[0] if len(areas) == 1 else "", "applicantLocationRequirements")
+    put("reference", _identifier(get("identifier")), "identifier")
     text = _description(posting)
     teaser = len(text) < 600 and (text.endswith(("...", "…")) or text == get("title"))
     put("description?" if teaser else "description", text, "description")
@@ -145,6 +162,17 @@ def _place(place: Any, company: str, ids: Ids) -> str:
     return ", ".join(dict.fromkeys(part for part in parts if part and part != company))
 
 
+def _country(place: Any, ids: Ids) -> str:
+    address = _node(place.get("address"), ids) if isinstance(place, dict) else None
+    return line_of(address.get("addressCountry")) if isinstance(address, dict) else ""
+
+
+def _identifier(value: Any) -> str:
+    """A PropertyValue's `name` is the employer's, and its `value` the id."""
+    value = _node(value, {})
+    return line_of(value.get("value") if isinstance(value, dict) else value)
+
+
 def _description(posting: dict[str, Any]) -> str:
     text = text_of(posting.get("description"))
     for key in _SECTIONS:
@@ -161,14 +189,17 @@ def join_sections(sections: list[str]) -> str:
     sections = [section for section in sections if section]
     if len(sections) == 1:
         return sections[0]
-    parts = []
-    for section in sections:
-        if "&lt;" in section and "<" not in section:
-            section = html.unescape(section)
-        if not re.search(r"</?[a-zA-Z][^<>]{0,200}>", section):
-            section = section.replace("<", "&lt;").replace("\n", "<br>")
-        parts.append(f"<div>{section}</div>")
-    return "<br>".join(parts)
+    return "<br>".join(f"<div>{as_markup(section)}</div>" for section in sections)
+
+
+def as_markup(text: str) -> str:
+    """HTML, from HTML, escaped HTML or plain text."""
+    for _ in range(2):
+        if "lt;" in text and "<" not in text:
+            text = html.unescape(text)
+    if not text or re.search(r"</[a-zA-Z]\w{0,10}>|<(?:br|p|li|div)\b[^<>]{0,200}>", text, re.I):
+        return text
+    return "<p>" + text.replace("<", "&lt;").replace("\n", "<br>") + "</p>"
 
 
 def _salary(pay: Any, posting: dict[str, Any]) -> dict[str, Any] | None:
@@ -178,13 +209,20 @@ def _salary(pay: Any, posting: dict[str, Any]) -> dict[str, Any] | None:
         pay = {"value": pay}
     inner = _node(pay.get("value"), {})
     both = pay | inner if isinstance(inner, dict) else pay
-    low, high, exact = both.get("minValue"), both.get("maxValue"), both.get("value")
+    # A PriceSpecification has its own names for the parts of a MonetaryAmount.
+    low, high, exact, currency = (
+        both.get(name, both.get(other))
+        for name, other in (("minValue", "minPrice"), ("maxValue", "maxPrice"), ("value", "price"),
+                            ("currency", "priceCurrency"))
+    )  # fmt: skip
     if amount_of(low) is None and amount_of(high) is None:
         low = high = exact
     elif amount_of(low) is None and amount_of(exact) != amount_of(high):
         low = exact
-    currency = both.get("currency") or posting.get("salaryCurrency")
-    return pay_of(low, high, currency, both.get("unitText"))
+    per = _node(both.get("referenceQuantity"), {})
+    unit = both | per if isinstance(per, dict) else both
+    period = unit.get("unitText") or _UNIT_CODES.get(text_of(unit.get("unitCode")))
+    return pay_of(low, high, currency or posting.get("salaryCurrency"), period)
 
 
 def _joined(value: Any) -> str:
@@ -224,8 +262,13 @@ def _remote(value: Any) -> bool | None:
     return True if "telecommute" in kind or kind == "remote" else None
 
 
+def _hybrid(value: Any) -> str:
+    return "hybrid" if "hybrid" in _joined(value).lower() else ""
+
+
 _OPTIONAL: tuple[tuple[str, str, Any], ...] = (
     ("jobLocationType", "remote", _remote),
+    ("jobLocationType", "workplace", _hybrid),
     ("employmentType", "employment_type", _joined),
     ("datePublished", "date_posted", date_of),
     ("validThrough", "valid_through", date_of),

@@ -8,21 +8,55 @@ from selectolax.lexbor import LexborHTMLParser
 from focuscrawl.extract.document import Document
 from focuscrawl.extract.job import verdict
 from focuscrawl.extract.job.company import find_company
-from focuscrawl.extract.job.description import as_html, find_description
+from focuscrawl.extract.job.dates import find_dates
+from focuscrawl.extract.job.description import as_html, find_description, says_more
 from focuscrawl.extract.job.embedded import find_embedded, page_data
-from focuscrawl.extract.job.found import Facts, Found, stated
+from focuscrawl.extract.job.found import Facts, Found
 from focuscrawl.extract.job.head import Head, fold, language
 from focuscrawl.extract.job.jsonld import Posting, find_postings
-from focuscrawl.extract.job.layout import Layout
+from focuscrawl.extract.job.layout import Layout, layout_of, size_of
+from focuscrawl.extract.job.location import find_location
 from focuscrawl.extract.job.microdata import find_microdata
+from focuscrawl.extract.job.page import Page
 from focuscrawl.extract.job.pairs import find_pairs
-from focuscrawl.extract.job.posting import join_sections
+from focuscrawl.extract.job.pay import find_pay
+from focuscrawl.extract.job.posting import as_markup
+from focuscrawl.extract.job.terms import find_terms, type_in_title
 from focuscrawl.extract.job.title import find_title, locate
-from focuscrawl.extract.job.visible import Visible
+from focuscrawl.extract.nesting import check_nesting
 from focuscrawl.model.record import Draft
 
 # With all of these known, the DOM isn't worth building.
 CORE = ("title", "company", "location", "description", "salary", "date_posted")
+TEASER = 200  # a marked-up description below this size may be a summary of the page's
+
+# What the crawl knows of a page: the `title`, `location` and `date_posted` of its row in a list,
+# the `site`'s own name, and the `company` of its source. Each is checked like any candidate.
+Hints = Mapping[str, str]
+
+
+def read_job(
+    doc: Document, given: dict[str, Any], expected: bool, hints: Hints | None = None
+) -> Draft | None:
+    """The page's raw job fields, less those in `given`; None if it isn't one job's page.
+
+    `expected` says that the link was taken for a job's, so less evidence will do.
+    """
+    found = Found(given, doc.url, hints)
+    postings = find_postings(doc.utf8)
+    if len(postings) == 1 and not postings[0].listed:
+        found.lang = postings[0].lang or None
+        found.take(postings[0].facts)
+    if _needs_page(found, doc):
+        if doc.format == "json":
+            _take_data(found, [doc.json], None, doc.url)
+            _read_fragment(found, as_markup(found.text("description")))
+        elif doc.format == "html" and not _read_html(doc, found, postings, expected):
+            return None
+    if found.lacks("title"):
+        return None
+    _finish(found, doc.utf8)
+    return Draft(doc.url, found.fields, found.sources, lang=found.lang)
 
 
 def read_advert(
@@ -31,55 +65,64 @@ def read_advert(
     *,
     html: str = "",
     text: str = "",
-    hints: Mapping[str, str] | None = None,
+    hints: Hints | None = None,
 ) -> Draft:
-    """The `given` fields and what one advert's HTML or plain text adds. Nothing is judged.
+    """The `given` fields, and what one advert's HTML or plain text adds to them.
 
-    With neither, the given description is read.
+    With neither, the given description is read. Nothing is judged, so the title may be missing.
     """
-    given = {name: value for name, value in (given or {}).items() if stated(value)}
-    found = Found(given, url)
-    source = html or text or found.text("description")
-    markup = html or join_sections([source, " "])
-    layout = Layout(tree := LexborHTMLParser(markup))
-    found.lang = language(b"", url, found.text("title") + source[:300])
-    if layout.lines:
+    found = Found(given or {}, url, hints)
+    markup = html or as_markup(text or found.text("description"))
+    if text or html:
         found.offer("description", markup, "main text")
-        body = range(len(layout.lines))
-        page = Visible(layout, Head(tree), find_pairs(layout), found, None, body)
-        find_company(page)
-        page.fill()
-    return Draft(url, found.fields | given, found.sources, lang=found.lang)
+    _read_fragment(found, markup)
+    _finish(found, b"")
+    return Draft(url, found.fields | found.given, found.sources, lang=found.lang)
 
 
-def site_name(doc: Document) -> str:
-    """What a home page calls its site; empty if it doesn't say."""
-    return Head(doc.tree).site if doc.format == "html" else ""
-
-
-def read_job(
-    doc: Document, given: dict[str, Any], expected: bool, hints: Mapping[str, str] | None = None
-) -> Draft | None:
-    """The page's raw job fields, less those in `given`; None if it isn't one job's page.
-
-    `expected` says that the link was taken for a job's, so less evidence will do.
-    """
-    found = Found(given, doc.url)
-    postings = find_postings(doc.utf8)
-    if len(postings) == 1 and not postings[0].listed:
-        found.take(postings[0].facts)
-        found.lang = postings[0].lang or None
+def _needs_page(found: Found, doc: Document) -> bool:
     if any(map(found.lacks, CORE)):
-        if doc.format == "json":
-            _take_data(found, [doc.json], None, doc.url)
-        elif doc.format == "html" and not _read_html(doc, found, postings, expected):
-            return None
-    if found.lacks("title"):
-        return None
+        return True
+    if found.fields.get("remote") is True and (b"ybrid" in doc.utf8 or b"YBRID" in doc.utf8):
+        return True  # markup has one word for remote and hybrid work
+    if found.given:
+        return False
+    return found.lacks("employment_type") or size_of(found.text("description")) < TEASER
+
+
+def _finish(found: Found, page: bytes) -> None:
+    found.offer_each("employment_type", type_in_title(found))
+    found.offer("company", found.hints.get("company"), "the source's company")
     found.settle()
-    sample = found.text("title") + found.text("description")[:300]
-    lang = found.lang or language(doc.utf8, doc.url, sample)
-    return Draft(doc.url, found.fields, found.sources, lang=lang)
+    if "workplace" in found.fields and "remote" not in found.given:
+        # Markup and "isRemote" call a hybrid job remote.
+        found.replace("remote", found.fields["workplace"], found.sources["workplace"])
+    _set_language(found, page)
+
+
+def _set_language(found: Found, page: bytes, sample: str = "") -> None:
+    sample = found.text("title") + (sample or found.text("description")[:300])
+    found.lang = found.lang or language(page, found.url, sample)
+
+
+def _read_facts(page: Page, source: bytes) -> None:
+    if page.layout.lines:
+        find_company(page)
+        find_location(page)
+        find_pay(page)
+        find_dates(page, source)
+        find_terms(page)
+
+
+def _read_fragment(found: Found, markup: str, whole: bytes = b"") -> None:
+    """Reads the facts in an advert's text, when no page stands around it."""
+    if not markup:
+        return
+    check_nesting(source := markup.encode(errors="replace"))
+    layout = Layout(tree := LexborHTMLParser(source))
+    _set_language(found, whole, " ".join(line.text for line in layout.lines[:8])[:300])
+    body = range(len(layout.lines))
+    _read_facts(Page(layout, Head(tree), find_pairs(layout), found, None, body), b"")
 
 
 def _own(postings: list[Posting], head: Head | None, url: str) -> Facts:
@@ -96,7 +139,7 @@ def _take_data(found: Found, values: list[Any], head: Head | None, url: str) -> 
     postings, jobs = find_embedded(values)
     _take_if_same(found, _own(postings, head, url))
     if len({job["title"][0] for job in jobs}) > 1:
-        title = fold(found.text("title"))
+        title = fold(found.text("title") or found.hints.get("title", ""))
         same = [job for job in jobs if fold(job["title"][0]) == title]
         jobs = same or [job for job in jobs if head and head.names(job["title"][0])]
     if jobs and len({(job["title"][0], str(job.get("location"))) for job in jobs}) == 1:
@@ -114,43 +157,39 @@ def _read_html(doc: Document, found: Found, postings: list[Posting], expected: b
     head = Head(tree)
     if postings:
         _take_if_same(found, _own(postings, head, doc.url))
-    if b"JobPosting" in doc.utf8 or b"jobposting" in doc.utf8 or b"jobPosting" in doc.utf8:
-        _take_if_same(found, _own(find_microdata(tree), head, doc.url))
+    _take_if_same(found, _own(find_microdata(tree), head, doc.url))
     if any(map(found.lacks, CORE)):
         _take_data(found, page_data(tree), head, doc.url)
 
-    layout = Layout(tree)
+    layout = layout_of(doc)
     pairs = find_pairs(layout)
     marked = not found.lacks("title")
     if marked:
         line = locate(layout, found.text("title"))
-    elif title := find_title(layout, head, pairs.get("title", []), doc.url):
+    elif title := find_title(layout, head, pairs.get("title", []), found):
         found.offer("title", title.text, title.source)
-        line = locate(layout, title.text) if title.line is None else title.line
+        is_shown = title.line is not None and not title.source.startswith("label")
+        line = title.line if is_shown else locate(layout, title.text)
+        line = title.line if line is None else line
     else:
         return False
     body = find_description(layout, line)
-    if "title" not in found.given:
-        if found.lacks("description") and verdict.is_closed(layout, body):
-            return False
-        if not (marked and head.names(found.text("title"))) and verdict.is_list(layout, body):
-            return False
-        needed = verdict.NEEDED_IF_EXPECTED if expected else verdict.NEEDED
-        title_text = found.text("title")
-        if (
-            not marked
-            and verdict.evidence(layout, pairs, title_text, body, doc.url, doc.utf8) < needed
-        ):
-            return False
+    page = Page(layout, head, pairs, found, line, body)
+    if "title" not in found.given and not verdict.is_job(page, doc.utf8, marked, expected):
+        return False
 
-    if found.lacks("description") and verdict.text_size(layout, body) >= verdict.MIN_TEXT:
-        found.offer("description", as_html(layout, body), "main text")
+    data = found.text("description")
+    has_text = verdict.text_size(layout, body) >= verdict.MIN_TEXT
+    if (
+        has_text
+        and "description" not in found.given
+        and (not data or says_more(layout, body, data))
+    ):
+        found.replace("description", as_html(layout, body), "main text")
     if marked and len(summary := head.meta.get("og:description", "")) > 300:
         found.offer("description", summary, "meta og:description")
-    sample = found.text("title") + found.text("description")[:300]
-    found.lang = found.lang or language(doc.utf8, doc.url, sample)
-    if layout.lines:
-        page = Visible(layout, head, pairs, found, line, body)
-        find_company(page)
-        page.fill()
+    _set_language(found, doc.utf8)
+    _read_facts(page, doc.utf8)
+    if size_of(data) > 2 * verdict.text_size(layout, body):  # a script draws the text
+        _read_fragment(found, as_markup(data), doc.utf8)
     return True

@@ -3,8 +3,10 @@
 import re
 
 from focuscrawl.extract.job import words
+from focuscrawl.extract.job.closed import has_notice
+from focuscrawl.extract.job.head import fold
 from focuscrawl.extract.job.layout import Layout
-from focuscrawl.extract.job.pairs import Pair
+from focuscrawl.extract.job.page import Page
 
 NEEDED = 6.0
 NEEDED_IF_EXPECTED = 3.5
@@ -13,20 +15,37 @@ MIN_TEXT = 60
 _SECTIONS = {"summary": 2.0, "duties": 2.0, "needs": 1.5, "offer": 0.5, "apply": 1.0}
 _LABELS = {
     "title": 1.0, "salary": 1.5, "_job": 1.5, "employment_type": 1.0, "experience": 1.0,
-    "education": 0.5, "location": 0.7, "valid_through": 0.7, "company": 0.3,
+    "education": 0.5, "location": 0.7, "valid_through": 0.7, "company": 0.3, "reference": 1.0,
+    "seniority": 0.5,
 }  # fmt: skip
 _OTHER_TYPE = re.compile(rb'"@type" ?: ?"(?:Product|Course|Event|Recipe|NewsArticle|BlogPosting)"')
 _EDITORIAL = re.compile(r"/(?:blogs?|news|advice|career-advice|products?|courses?|wiki|people)/")
-_BYLINE = re.compile(
-    r"\b\d+ min(?:ute)?s? read\b|^(?:written )?by \w+ \w+|^leave a (?:reply|comment)"
-)
+
+
+def is_job(page: Page, source: bytes, marked: bool, expected: bool) -> bool:
+    """`marked`: the page's markup or data gave its title."""
+    layout, body, found = page.layout, page.body, page.found
+    bare = text_size(layout, body) <= 500 and not any(layout.lines[at].section for at in body)
+    if bare and found.lacks("description") and has_notice(layout):
+        return False
+    if marked and page.head.names(page.title):
+        return True
+    if _is_list(layout, body):
+        return False
+    if marked:
+        # A careers page may carry the data of the one job that it links to.
+        line = layout.lines[page.at] if page.at < len(layout.lines) else None
+        is_link = line and line.linked * 2 > line.size and fold(line.text) == fold(page.title)
+        return expected or not is_link
+    needed = NEEDED_IF_EXPECTED if expected else NEEDED
+    return text_size(layout, body) >= MIN_TEXT and _has_evidence(page, source, needed)
 
 
 def text_size(layout: Layout, body: range) -> int:
-    return sum(layout.lines[at].size - layout.lines[at].linked for at in body)
+    return sum(line.size - line.linked for line in layout.lines[body.start : body.stop])
 
 
-def is_list(layout: Layout, body: range) -> bool:
+def _is_list(layout: Layout, body: range) -> bool:
     sections = [line.section for line in layout.lines if line.section]
     if min(sections.count("duties"), sections.count("needs")) >= 3:
         return len({line.text for line in layout.lines if line.section == "duties"}) == 1
@@ -35,31 +54,25 @@ def is_list(layout: Layout, body: range) -> bool:
     return layout.cards >= 3 and (layout.card_size > text_size(layout, body) or layout.cards >= 15)
 
 
-def is_closed(layout: Layout, body: range) -> bool:
-    """A notice that the job is over, with no advert under it."""
-    if text_size(layout, body) > 500 or any(layout.lines[at].section for at in body):
-        return False
-    return any(words.CLOSED.search(line.text[:300].lower()) for line in layout.lines[:300])
-
-
-def evidence(
-    layout: Layout, pairs: dict[str, list[Pair]], title: str, body: range, url: str, page: bytes
-) -> float:
-    if text_size(layout, body) < MIN_TEXT:
-        return 0
-    prose = " ".join(layout.lines[at].text[:1500] for at in body[:150]).lower()[:8000]
-    controls = [run.lower() for run in (*layout.runs, *layout.buttons) if len(run) < 40]
-    control_text = "\n".join(controls)
+def _has_evidence(page: Page, source: bytes, needed: float) -> bool:
+    layout, pairs, url = page.layout, page.pairs, page.found.url
     kinds = {line.section for line in layout.lines if line.section}
-    labels = sum(_LABELS.get(name, 0) for name, each in pairs.items() if any(p.value for p in each))
-    role = bool(words.ROLE.search(title.lower()))
+    labels = sum(
+        _LABELS.get(name, 0) * (1 if name == "location" or not min(stated).rank else 0.5)
+        for name, each in pairs.items()
+        if (stated := [pair for pair in each if pair.value])
+    )
     score = sum(_SECTIONS[kind] for kind in kinds) + min(labels, 4.5)
-    score += min(3, 0.75 * len(set(words.PITCH.findall(prose))))
-    score += 2 if role else -1
-    score += 1.5 * bool(words.APPLY.search(control_text))
+    score += 2 if words.ROLE.search(page.title.lower()) else -1
+    score += 2 * (fold(page.title) == fold(page.found.hints.get("title", "")))
     score += bool(words.JOBBY.search(url.lower())) + ("job" in layout.hinted)
     score += 0.5 * sum(hint in layout.hinted for hint in ("salary", "location", "company"))
-    score -= 4 * bool(words.SHOP.search(control_text))
-    score -= 2 * bool(_OTHER_TYPE.search(page)) + 1.5 * bool(_EDITORIAL.search(url))
-    score -= 2 * any(map(_BYLINE.search, controls))
-    return score - 3 * (len(pairs.get("location", ())) > 9 and not kinds)
+    score += min(3, 0.75 * len({page.prose.plain[a:b] for a, b in page.prose.find(words.PITCH)}))
+    score -= 1.5 * bool(_EDITORIAL.search(url))
+    score -= 3 * (len(pairs.get("location", ())) > 9 and not kinds)
+    if score >= needed + 4 and {"duties", "needs"} <= kinds:
+        return True  # the rest takes longer, and couldn't outweigh this
+    controls = layout.controls.lower()
+    score += 1.5 * bool(words.APPLY.search(controls))
+    score -= 4 * bool(words.SHOP.search(controls)) + 2 * bool(words.BYLINE.search(controls))
+    return score - 2 * bool(_OTHER_TYPE.search(source)) >= needed
