@@ -19,6 +19,8 @@ from email.message import Message
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from urllib.parse import parse_qsl, urlsplit
 
+from tests.support.waiting import wait_for
+
 
 @dataclass
 class Reply:
@@ -71,6 +73,15 @@ class Site:
     def url(self, path="/", host=1):
         return f"http://127.0.0.{host}:{self._listen(host).server_address[1]}{path}"
 
+    def claim(self, host, port):
+        """Listen at this very address, once another run of the tests has let go of it."""
+
+        def bound():
+            with suppress(OSError):
+                return self._listen(host, port)
+
+        wait_for(bound, 120, f"127.0.0.{host}:{port} to be free")
+
     def paths(self):
         """The paths asked for, with their queries, in order, without robots.txt."""
         return [hit.target for hit in self.hits if hit.path != "/robots.txt"]
@@ -92,12 +103,14 @@ class Site:
     def __exit__(self, *_):
         self.close()
 
-    def _listen(self, host):
+    def _listen(self, host, port=None):
         with self._lock:
             if host not in self._servers:
                 try:
-                    server = _Server((f"127.0.0.{host}", self.port), _Handler)
+                    server = _Server((f"127.0.0.{host}", port or self.port), _Handler)
                 except OSError:
+                    if port:
+                        raise
                     server = _Server((f"127.0.0.{host}", 0), _Handler)
                 server.site, server.host = self, host
                 threading.Thread(target=server.serve_forever, args=(0.02,), daemon=True).start()
@@ -132,6 +145,7 @@ class _Server(ThreadingHTTPServer):
 
     def server_bind(self):
         # The standard one looks up the address's name, which can take seconds.
+        self.socket.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
         self.socket.bind(self.server_address)
         self.server_address = self.socket.getsockname()
 
