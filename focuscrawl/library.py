@@ -31,6 +31,8 @@ def read_jobs(html: str | bytes, url: str) -> list[dict[str, Any]]:
     try:
         link = link_to(url)
         drafts = job_drafts(Document(link.url, body, content_type))
+        for draft in drafts:
+            draft.job = True
         page = Page("", task.name, 0, link, 200, {}, body, now)
         return [unstored(record) for record in make_records(task, page, drafts)]
     except (InputError, PageError) as error:

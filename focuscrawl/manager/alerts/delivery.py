@@ -2,6 +2,8 @@
 
 import logging
 import re
+from collections.abc import Iterator
+from contextlib import contextmanager
 from contextvars import ContextVar
 from functools import cache
 from typing import Any
@@ -14,7 +16,7 @@ from focuscrawl.model.variables import VARIABLE, expand
 # These show or pass on text as it is. Any other service is taken for a chat.
 _VERBATIM = ("mailto", "mailtos", "json", "jsons", "form", "forms", "xml", "xmls")
 
-_sending: ContextVar[bool] = ContextVar("sending", default=False)
+_warnings: ContextVar[list[str] | None] = ContextVar("warnings", default=None)
 
 
 def shown(to: str) -> str:
@@ -35,7 +37,8 @@ class Channel:
             asset = apprise.AppriseAsset(
                 app_id="focuscrawl", app_desc="focuscrawl", async_mode=False
             )
-            self._service = apprise.Apprise.instantiate(self._url, asset=asset)
+            with _unlogged():
+                self._service = apprise.Apprise.instantiate(self._url, asset=asset)
             if self._service is not None:
                 return
         raise InputError(f"the alert's address {shown(to)} is not a URL that Apprise can send to")
@@ -48,14 +51,9 @@ class Channel:
             room //= 2  # escaping makes it longer
         body = message.body(room, chat=self._url.partition("://")[0].lower() not in _VERBATIM)
         service.interpret_emojis = False
-        token = _sending.set(True)
-        try:
-            with apprise.Apprise(service).notify(body, message.title, body_format="text") as result:
-                if result:
-                    return None
-                said = [entry.message for entry in result.logs()]
-        finally:
-            _sending.reset(token)
+        with _unlogged() as said:
+            if apprise.Apprise(service).notify(body, message.title, body_format="text"):
+                return None
         return self._without_secrets(said[-1])[:200] if said else "it was not accepted"
 
     def _without_secrets(self, text: str) -> str:
@@ -66,12 +64,28 @@ class Channel:
         return " ".join(text.split())
 
 
+@contextmanager
+def _unlogged() -> Iterator[list[str]]:
+    """Keeps the libraries' lines, which hold whole URLs, from the log. Gives their warnings."""
+    said: list[str] = []
+    token = _warnings.set(said)
+    try:
+        yield said
+    finally:
+        _warnings.reset(token)
+
+
+def _may_be_logged(record: logging.LogRecord) -> bool:
+    said = _warnings.get()
+    if said is not None and record.levelno >= logging.WARNING:
+        said.append(record.getMessage())
+    return said is None
+
+
 @cache
 def _apprise() -> Any:
     import apprise
 
-    # Both log whole URLs, and a webhook's path is its password.
-    logging.getLogger("apprise").propagate = False
-    for name in ("urllib3.connectionpool", "urllib3.poolmanager"):
-        logging.getLogger(name).addFilter(lambda _: not _sending.get())
+    for name in ("apprise", "urllib3.connectionpool", "urllib3.poolmanager", "urllib3.util.retry"):
+        logging.getLogger(name).addFilter(_may_be_logged)
     return apprise
