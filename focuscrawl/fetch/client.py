@@ -1,9 +1,10 @@
 """Downloads one request over HTTP. It knows nothing of runs, so an agent can use it too."""
 
-import ssl
 import time
-from functools import cache
-from typing import Any, NamedTuple
+from contextlib import suppress
+from functools import partial
+from typing import TYPE_CHECKING, Any, NamedTuple
+from urllib.parse import urlsplit
 
 import aiohttp
 import yarl
@@ -11,13 +12,20 @@ from scrapy import Request, exceptions
 from scrapy.http import Headers, HtmlResponse, Response
 from scrapy.responsetypes import responsetypes
 
-from focuscrawl.fetch import bodies
+from focuscrawl.fetch import bodies, heads, tls
 from focuscrawl.fetch.addresses import Addresses, Resolver
-from focuscrawl.fetch.errors import BodyError
+from focuscrawl.fetch.errors import BodyError, LeftOut, TryAgain
+from focuscrawl.fetch.redirects import location_of
 from focuscrawl.model.errors import PageError
 from focuscrawl.model.page import MAX_BODY_BYTES
 from focuscrawl.model.proxies import Proxy
+from focuscrawl.model.urls import origin_of
 
+if TYPE_CHECKING:
+    from focuscrawl.fetch.issuers import Issuers
+
+MAX_CERTIFICATE_BYTES, MAX_CERTIFICATE_HOPS, CERTIFICATE_SECONDS = 65536, 3, 10
+MAX_COMPLETED = 10_000
 MAX_HEADER_BYTES = 65536
 MAX_HEADERS = 500
 _REFUSED_LOGIN = "it refuses the credentials"
@@ -40,6 +48,8 @@ class Client:
         self.addresses, self.max_bytes = addresses, max_bytes
         self._judged_past = min(max_bytes, bodies.JUDGED_PAST)
         self._sessions: dict[Terms, aiohttp.ClientSession] = {}
+        self._issuers: Issuers | None = None
+        self._completed: set[str] = set()  # origins whose chains need a fetched certificate
 
     def _session(self, terms: Terms) -> aiohttp.ClientSession:
         if (session := self._sessions.get(terms)) is None:
@@ -58,18 +68,14 @@ class Client:
         options: dict[str, Any] = {
             "limit": 0,  # the frontier decides how much is in flight
             "use_dns_cache": False,
-            "ssl": _tls_context() if terms.verify_tls else False,
+            "ssl": tls.verifying() if terms.verify_tls else tls.lenient(),
         }
         if proxy := terms.proxy:
-            from aiohttp_socks import ProxyConnector
-
-            user, password = proxy.user or None, proxy.password or None
+            options |= {"username": proxy.user or None, "password": proxy.password or None}
             # The proxy looks names up, which Tor needs.
-            return ProxyConnector(
-                proxy.host, proxy.port, username=user, password=password, rdns=True, **options
-            )
+            return heads.socks_connector(host=proxy.host, port=proxy.port, rdns=True, **options)
         resolver = Resolver(self.addresses, public_only=terms.public_only)
-        return aiohttp.TCPConnector(resolver=resolver, **options)
+        return heads.direct_connector(resolver=resolver, **options)
 
     async def close(self) -> None:
         for session in self._sessions.values():
@@ -79,6 +85,50 @@ class Client:
     async def download(self, request: Request, terms: Terms, timeout: float) -> Response:
         """Follows no redirect, and leaves the body encoded. Raises Scrapy's download errors, and
         ProxyDownError for the proxy of the terms."""
+        try:
+            return await self._download(request, terms, timeout)
+        except PageError as error:
+            if not (chain := tls.unfinished_chain(error)):
+                raise
+            from focuscrawl.fetch.issuers import Issuers
+
+            self._issuers = self._issuers or Issuers()
+            if not await self._issuers.complete(chain, partial(self._certificate, request, terms)):
+                raise
+        if len(self._completed) >= MAX_COMPLETED:
+            self._completed.clear()
+        self._completed.add(origin_of(request.url))
+        return await self._download(request, terms, timeout)
+
+    async def _certificate(self, page: Request, terms: Terms, url: str | None) -> bytes:
+        """What a certificate of the page's site points to. It goes by the page's route, without
+        its headers, and to a private address only from a private site."""
+        meta: dict[str, Any] = {"verbatim_url": True, bodies.KEEP_FIRST: MAX_CERTIFICATE_BYTES}
+        if page.meta.get("proxy"):
+            meta["proxy"] = str(_with_login(page))
+        is_private = partial(self.addresses.is_private, resolve=not (terms.proxy or "proxy" in meta))
+        public_only = terms.public_only or not await is_private(urlsplit(page.url).hostname or "")
+        terms = terms._replace(public_only=public_only)
+        headers = {"User-Agent": page.headers.get(b"User-Agent"), "Accept-Encoding": "identity"}
+        try:
+            with suppress(LeftOut, PageError, ValueError, exceptions.CannotResolveHostError):
+                for _ in range(MAX_CERTIFICATE_HOPS):
+                    if not url or (public_only and await is_private(urlsplit(url).hostname or "")):
+                        break
+                    request = Request(url, headers=headers, meta=meta)
+                    answer = await self._download(request, terms, CERTIFICATE_SECONDS)
+                    if answer.status == 200:
+                        return answer.body[:MAX_CERTIFICATE_BYTES]
+                    if answer.status >= 500:
+                        raise exceptions.DownloadFailedError
+                    url = location_of(answer)
+        except ProxyDownError:
+            raise
+        except Exception:
+            raise TryAgain(tls.NO_ISSUER) from None
+        return b""
+
+    async def _download(self, request: Request, terms: Terms, timeout: float) -> Response:
         headers = [
             (name.decode(), value.decode(errors="replace"))
             for name, values in request.headers.items()
@@ -92,6 +142,8 @@ class Client:
             if not own or own.scheme != "socks5":  # only SOCKS needs a session of its own
                 options["proxy"] = _url_of(own) if own else _with_login(request)
                 terms = terms._replace(proxy=None)
+        if self._issuers and terms.verify_tls and origin_of(request.url) in self._completed:
+            options["ssl"] = self._issuers.context
         began = time.monotonic()
         try:
             async with self._session(terms).request(
@@ -109,7 +161,8 @@ class Client:
                 body = await self._body(answer, request.meta.get(bodies.KEEP_FIRST))
                 return _response(request, answer, body)
         except Exception as error:
-            if fault := (own and _proxy_fault(error, own)) or _fault(error, timeout):
+            fault = (own and _proxy_fault(error, own)) or _tls_fault(error, request, terms)
+            if fault := fault or _fault(error, timeout):
                 cause = getattr(error, "os_error", error)
                 raise fault from cause
             raise
@@ -133,10 +186,10 @@ class Client:
         return b"".join(chunks)
 
 
-@cache
-def _tls_context() -> ssl.SSLContext:
-    """One for all sessions: loading the authorities takes long, and each proxy may have its own."""
-    return ssl.create_default_context()
+def _tls_fault(error: Exception, request: Request, terms: Terms) -> Exception | None:
+    if isinstance(error, aiohttp.ClientConnectorError) and request.url.startswith("https:"):
+        return tls.handshake_fault(error, verify=terms.verify_tls)
+    return None
 
 
 def _fault(error: Exception, timeout: float) -> Exception | None:
@@ -165,8 +218,8 @@ def _proxy_fault(error: Exception, proxy: Proxy) -> Exception | None:
         return ProxyDownError("no connection to it could be made")
     if isinstance(error, aiohttp.ClientSSLError) and (error.host, error.port) == proxy[1:3]:
         return ProxyDownError("no TLS connection to it could be made")
-    if isinstance(error.__cause__, ssl.SSLCertVerificationError):
-        return PageError("the site's certificate is not valid; `verify_tls: false` accepts it")
+    if tls.is_bad_certificate(error):
+        return PageError(tls.BAD_CERTIFICATE)
     if isinstance(error, aiohttp.ClientHttpProxyError) and error.status == 407:
         return ProxyDownError(_REFUSED_LOGIN)
     if isinstance(error, socks.ProxyError) and "authentication" in str(error).lower():

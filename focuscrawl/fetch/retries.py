@@ -1,7 +1,6 @@
 """Which failures are tried again, when, and what they say about the host."""
 
 import random
-import ssl
 import time
 from email.utils import mktime_tz, parsedate_tz
 from http import HTTPStatus
@@ -10,6 +9,7 @@ from scrapy import exceptions
 from scrapy.http import Response
 from twisted.internet import error as twisted_errors
 
+from focuscrawl.fetch import tls
 from focuscrawl.fetch.errors import BodyError, TryAgain
 from focuscrawl.fetch.redirects import STATUSES
 from focuscrawl.frontier.work import Health
@@ -89,8 +89,8 @@ def of_status(response: Response, tries: int) -> TryAgain | None:
 def of_error(error: BaseException, tries: int) -> TryAgain | PageError:
     if isinstance(error, TryAgain | PageError):
         return error
-    if _is_about_tls(error):
-        return PageError("the site's certificate is not valid; `verify_tls: false` accepts it")
+    if tls.is_bad_certificate(error):
+        return PageError(tls.BAD_CERTIFICATE)
     for kinds, reason, health in _ERRORS:
         if isinstance(error, kinds):
             return TryAgain(reason, _health(health, tries))
@@ -104,13 +104,3 @@ def _health(health: Health, tries: int) -> Health:
     # A page that fails again says nothing new about its host: a few broken pages would otherwise
     # back off a healthy site.
     return Health.BAD if not tries else health
-
-
-def _is_about_tls(error: BaseException | None) -> bool:
-    while error is not None:
-        if isinstance(error, ssl.SSLCertVerificationError):
-            return True
-        if "certificate verify failed" in str(error) or "VerificationError" in str(error):
-            return True
-        error = error.__cause__
-    return False
