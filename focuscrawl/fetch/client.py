@@ -106,7 +106,9 @@ class Client:
         meta: dict[str, Any] = {"verbatim_url": True, bodies.KEEP_FIRST: MAX_CERTIFICATE_BYTES}
         if page.meta.get("proxy"):
             meta["proxy"] = str(_with_login(page))
-        is_private = partial(self.addresses.is_private, resolve=not (terms.proxy or "proxy" in meta))
+        is_private = partial(
+            self.addresses.is_private, resolve=not (terms.proxy or "proxy" in meta)
+        )
         public_only = terms.public_only or not await is_private(urlsplit(page.url).hostname or "")
         terms = terms._replace(public_only=public_only)
         headers = {"User-Agent": page.headers.get(b"User-Agent"), "Accept-Encoding": "identity"}

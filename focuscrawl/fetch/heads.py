@@ -4,7 +4,7 @@ import asyncio
 import re
 import ssl
 from functools import partial
-from typing import Any
+from typing import Any, cast
 
 from aiohttp import ClientConnectorError, TCPConnector
 from aiohttp.client_proto import ResponseHandler
@@ -77,10 +77,10 @@ class ForgivingHandler(ResponseHandler):
 
 
 def direct_connector(**options: Any) -> TCPConnector:
-    connector = TCPConnector(**options)
+    connector: Any = TCPConnector(**options)
     # aiohttp has no public way to choose it.
     connector._factory = partial(ForgivingHandler, loop=asyncio.get_running_loop())
-    return connector
+    return cast(TCPConnector, connector)
 
 
 def socks_connector(**options: Any) -> TCPConnector:
