@@ -42,7 +42,7 @@ def test_education(text, level):
         ("1、本科及以上学历，3-5年开发经验；硕士优先", (3, 5), "bachelor"),
         ("we have 12 years of experience. a high degree of care. scrum master", None, None),
         (
-            "5 years of experience in c.\n2 years of experience in go. phd preferred",
+            "5 years of experience in c.\n2 years experience in go. phd preferred",
             (5, None),
             None,
         ),

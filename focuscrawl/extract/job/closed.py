@@ -5,6 +5,7 @@ from functools import cache
 
 from selectolax.lexbor import LexborNode
 
+from focuscrawl.clean.spelling import HAN
 from focuscrawl.extract.document import Document
 from focuscrawl.extract.job import words
 from focuscrawl.extract.job.head import language
@@ -21,7 +22,7 @@ _UNSHOWN = re.compile(
 _CONDITIONAL = re.compile(
     r"(?:data-)?(?:v|ng|x|\*ng)-?(?:if|else|show|hide|cloak|switch)|data-bind"
 )
-_FRAGMENT = re.compile(r"[a-z]{3,}|[\u3040-\u9fff\uac00-\ud7af]+|[а-я]{4,}")
+_STRETCH = re.compile(r"[a-z ]{3,}")
 
 
 def says_closed(doc: Document) -> bool:
@@ -73,7 +74,7 @@ def _is_notice(lines: list[Line], at: int) -> bool:
             continue
         # "Not accepting applications from agencies", "is not available for remote work"
         if re.match(
-            r" (?:from|by|via|through|for (?!applic)|to (?!new|applic|view)|in |as )", after
+            r" (?:from|by|via|through|for (?!applic)|to (?!new|applic|view)|in |as |on a )", after
         ):
             continue
         # The subject may have a title or a few words after it, but no clause.
@@ -116,20 +117,21 @@ def _may_say_so(doc: Document) -> bool:
     """Spares the parse of a page that has none of the words."""
     lang = (language(doc.utf8, doc.url, "") or "").partition("-")[0].lower()
     page = doc.utf8.lower()
-    if not page.isascii() and len(doc.text) * 1.1 < len(page):
-        return True  # another script, in which bytes have no case and Chinese has two forms
     return any(stem in page for stem in _stems(lang))
 
 
 @cache
 def _stems(lang: str) -> frozenset[bytes]:
-    """The longest plain stretch of each phrase, since accents may be written as entities."""
+    """A plain stretch of each phrase, since accents may be entities and Chinese traditional."""
     lists = [by_language(WORDING)[f"closed.{name}"] for name in ("states", "notices", "badges")]
-    known = lang != "en" and any(lang in each for each in lists)
-    return frozenset(
-        max(_FRAGMENT.findall(phrase) or [phrase], key=len).encode()
+    known = any(lang in each for each in lists)
+    stems = {
+        phrase[0]
+        if HAN.match(phrase)
+        else max(_STRETCH.findall(phrase) or [phrase], key=len).strip()
         for each in lists
         for code, phrases in each.items()
-        if not known or code in ("en", lang)
+        if not known or code in ("en", "zh", lang)
         for phrase in phrases
-    )
+    }
+    return frozenset(s.encode() for s in stems if not any(t != s and t in s for t in stems))

@@ -12,7 +12,7 @@ from focuscrawl.extract.job.found import Candidate
 from focuscrawl.extract.job.head import fold, segments
 from focuscrawl.extract.job.labels import key
 from focuscrawl.extract.job.page import Page
-from focuscrawl.extract.job.site import Name, bare_name, is_board, own_labels, site_names
+from focuscrawl.extract.job.site import Name, bare_name, is_board, is_motto, own_labels, site_names
 
 ENOUGH = 2.4
 
@@ -160,17 +160,12 @@ def _in_title_tag(page: Page) -> Iterator[Name]:
     parts = [part for part in page.title_parts if key(part) not in words.GENERIC]
     names = [(part, name) for part in parts if (name := bare_name(part))]
     names = [(part, name) for part, name in names if company_name(name, page.title)]
-    titled = page.head.in_title(page.title) or len(parts) < len(page.title_parts)
     for part, name in names:
-        # A name has few small words; a motto has many.
-        small = sum(word.islower() for word in name.split())
-        if small > 1 or (max(name) >= "\u3400" and ("的" in name or len(name) > 22)):
+        if is_motto(name):
             continue
         # One name, or one name in two scripts.
         alone = len(names) == 1 or (len(names) == 2 and len({n.isascii() for _, n in names}) == 2)
-        yield Name(
-            name, "title tag", 1.5 + (alone and (titled or len(parts) == 2)) + (part != name)
-        )
+        yield Name(name, "title tag", 1.5 + alone + (part != name))
 
 
 def _in_text(page: Page) -> Iterator[Name]:
@@ -178,7 +173,8 @@ def _in_text(page: Page) -> Iterator[Name]:
     for line in lines[page.at : page.body.stop + 10][:300]:
         if len(line.text) < 70 and (match := _ABOUT.fullmatch(line.text)):
             yield Name(bare_name(match[1].strip()), 'heading "About …"', 1.5)
-    for start, end in prose.find(words.HIRING)[:12]:
+    cues = [(*span, 2.4) for span in prose.find(words.HIRING)[:8]]
+    for start, end, weight in (*cues, *((*span, 1.2) for span in prose.find(words.DESCRIBING)[:8])):
         before = prose.before(start, 80).strip()
         if words.NOT_A_SUBJECT.match(prose.plain[end : end + 20].lstrip()):
             continue
@@ -189,9 +185,6 @@ def _in_text(page: Page) -> Iterator[Name]:
             before = re.sub(r"[(（].*|[，,]$", "", before)
             name = before if _INSTITUTION.fullmatch(simplified(before)) else ""
         if name and bare_name(name):
-            # "Acme is hiring" says more than "Acme is a".
-            yield Name(
-                name, "named as hiring", 2.4 if end - start > 9 or not name.isascii() else 1.2
-            )
+            yield Name(name, "named as hiring", weight)
     for match in _WELCOME.finditer("\n" + prose.text[:6000]):
         yield Name(bare_name(match[1]), "named in the description", 1.5)

@@ -11,6 +11,7 @@ from focuscrawl.extract.job.phrases import SENTENCE_END
 
 _DIGIT = re.compile(r"\d")
 _RANGE = re.compile(r"\d\D{0,6}(?:[-–—~至]|to|and|bis|à|tot)\D{0,6}\d")
+_BETWEEN_ENDS = re.compile(r"[\d.,kK ]{0,14}(?:[-–—~至à]|to|and|bis|tot|et)?[A-Z\d., ]{0,14}")
 _RATE = re.compile(r"\d\D{0,14}(?:per |an hour|a year|/ ?(?:h|y|mo|[月年天]))")
 _NUMBER_START = re.compile(r"[\d.,]*(?: ?[-–~至] ?[\d.,]*)?$")
 _CLAUSE = re.compile("[，,] ?(?!\\d)")
@@ -39,15 +40,16 @@ def _in_sentences(page: Page) -> Iterator[tuple[int, int, str]]:
         text = lines[at].text[:3000]
         if not _DIGIT.search(text) or lines[at].linked * 2 > lines[at].size:
             continue
-        done = 0
+        done = -1
         for money in list(MONEY.finditer(text))[:12]:
-            if money.start() < done:
+            is_upper_end = done >= 0 and _BETWEEN_ENDS.fullmatch(text, done, money.start())
+            done = money.end()
+            if is_upper_end:
                 continue
             number = _NUMBER_START.search(text, max(0, money.start() - 24), money.start())
             start = number.start() if number else money.start()
             before = SENTENCE_END.split(text[max(0, start - 160) : start])[-1]
             after = SENTENCE_END.split(text[start : start + 120], 1)[0]
-            done = money.end() + 12  # past the other end of a range
             if is_perk(before.lower(), after.lower()):
                 continue
             heading = lines[at - 1].text[-160:] if at and len(before) < 45 else ""

@@ -69,7 +69,7 @@ def site_name(doc: Document) -> str:
     if is_board(layout, head):
         return ""
     parts = [part for title in head.titles[:1] for part in segments(title)]
-    parts = [part for part in parts if key(part) not in words.GENERIC]
+    parts = [part for part in parts if key(part) not in words.GENERIC and not is_motto(part)]
     names = [Name(bare_name(part), "title tag", 2 if len(parts) == 1 else 1) for part in parts]
     labels = [label for each in own_labels(doc.url) for label in each]
     weights: dict[str, float] = defaultdict(float)
@@ -100,6 +100,13 @@ def site_names(layout: Layout, head: Head) -> Iterator[Name]:
         yield Name(bare_name(name), "copyright line", 2)
     for name in _ABOUT.findall(layout.menu)[:3]:
         yield Name(bare_name(name), 'link "About …"', 1)
+
+
+def is_motto(text: str) -> bool:
+    """A name has few small words."""
+    if max(text, default="") >= "\u3400":
+        return "的" in text or len(text) > 22
+    return sum(word.islower() for word in text.split()) > 1
 
 
 def is_board(layout: Layout, head: Head, site: str = "") -> bool:

@@ -37,6 +37,8 @@ def is_job(page: Page, source: bytes, marked: bool, expected: bool) -> bool:
         line = layout.lines[page.at] if page.at < len(layout.lines) else None
         is_link = line and line.linked * 2 > line.size and fold(line.text) == fold(page.title)
         return expected or not is_link
+    if expected and {"duties", "needs"} <= {line.section for line in layout.lines}:
+        return text_size(layout, body) >= MIN_TEXT
     needed = NEEDED_IF_EXPECTED if expected else NEEDED
     return text_size(layout, body) >= MIN_TEXT and _has_evidence(page, source, needed)
 

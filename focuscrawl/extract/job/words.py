@@ -47,6 +47,7 @@ PLATFORMS = _keys("platforms")
 AT = _phrases("at")
 HIRING = _phrases("hiring")  # follows the employer's name
 WELCOME = _phrases("welcome")  # "At Acme, we"
+DESCRIBING = _phrases("describing")  # "Acme is a", which says less
 NOT_A_SUBJECT = _phrases("not_subjects")  # "Docker is a plus"
 ABOUT = _phrases("about")
 CAREERS_BEFORE = _phrases("careers_before")
