@@ -128,10 +128,23 @@ def compile_xpath(text: str, in_row: bool = False) -> Any:
     return compiled
 
 
+@lru_cache(maxsize=1)
+def jmespath_options() -> Any:
+    """For a search. They add `lookup(object, key)`, as JMESPath has no computed keys."""
+    from jmespath import Options
+    from jmespath.functions import Functions, signature
+
+    class WithLookup(Functions):
+        @signature({"types": []}, {"types": []})
+        def _func_lookup(self, holder: Any, key: Any) -> Any:
+            return holder.get(key) if isinstance(holder, dict) and isinstance(key, str) else None
+
+    return Options(custom_functions=WithLookup())
+
+
 @lru_cache(maxsize=4096)
 def compile_jmespath(text: str) -> Any:
     import jmespath
-    from jmespath.functions import Functions
 
     try:
         compiled = jmespath.compile(text)
@@ -142,7 +155,7 @@ def compile_jmespath(text: str) -> Any:
     while nodes:
         node = nodes.pop()
         if node["type"] == "function_expression":
-            known = Functions.FUNCTION_TABLE.get(node["value"])
+            known = jmespath_options().custom_functions.FUNCTION_TABLE.get(node["value"])
             if known is None:
                 raise ValueError(f"{text!r} is not valid JMESPath: no function {node['value']}()")
             wanted = known["signature"]

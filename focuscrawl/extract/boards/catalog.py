@@ -47,6 +47,19 @@ def entries() -> dict[str, Entry]:
     return found
 
 
+@cache
+def host_pattern() -> re.Pattern[str]:
+    """Matches where any platform's `hosts` do."""
+    hosts = (host for entry in entries().values() for host in entry.hosts)
+    return re.compile("|".join(map(re.escape, hosts)))
+
+
+def forget() -> None:
+    """Have the files read again."""
+    for cached in (entries, host_pattern, _load):
+        cached.cache_clear()
+
+
 def board_named(name: str) -> "Board":
     if name not in entries():
         raise PageError(

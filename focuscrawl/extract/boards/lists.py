@@ -56,7 +56,7 @@ def read(reading: Reading, position: Position) -> Listing:
     for sublist in position.rules().sublists:
         listing.links += _sublists(sublist, reading, position)
     if unread := _unread(entries, reading.doc, position):
-        reason = f"{unread:,} rows of {position.subject} have no title or no link"
+        reason = f"rows of {position.subject} have no title or no link: {unread:,} on this page"
         listing.signs.append(Sign(reason, link.url, TRY_IT))
     if step.partial:
         reason = "; ".join(filter(None, (progress.why, step.partial)))
@@ -95,7 +95,7 @@ def _next_pages(
             return []
         if not pages:
             what = "pages" if progress.by_pages else "jobs"
-            reason = f"a list of {position.board.title}'s ends {left:,} {what} early"
+            reason = f"a list of {position.board.title}'s ends early; {what} left: {left:,}"
             listing.signs.append(Sign(reason, link.url))
     onward = position.at(progress.step, left=left, by_pages=progress.by_pages)
     return [onward.mark(page) for page in pages]

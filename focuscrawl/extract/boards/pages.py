@@ -37,7 +37,8 @@ def links(reading: Reading, ordinary: Callable[[Reading], Listing]) -> Listing:
     own = marked(reading.doc) if _may_be_board(reading) else None
     listing = Listing() if own and SAVED not in (link.state or ()) else ordinary(reading)
     if own:
-        own.depth = link.depth
+        # Should the marks mislead, each page that bears them is to be read the ordinary way.
+        own.depth, own.dont_filter = link.depth, True
         listing.links.append(own)
     for found in listing.links:
         if found.board and found.fingerprint() == link.fingerprint():
@@ -78,7 +79,7 @@ def drafts(reading: Reading, ordinary: Callable[[Reading], list[Draft]]) -> list
 def _may_be_board(reading: Reading) -> bool:
     """Rules and searches say what is wanted of a site, which may be less than its whole board."""
     link, task = reading.link, reading.task
-    if link.kind is Kind.DETAIL or link.ordinal is not None or link.check:
+    if link.kind is not Kind.PAGE or link.ordinal is not None or link.check:
         return False
     return not (task.list or task.detail or task.sitemaps or task.feeds or link.search)
 
@@ -94,11 +95,10 @@ def _public_links(
     reading: Reading, position: Position, ordinary: Callable[[Reading], Listing]
 ) -> Listing:
     listing = ordinary(_without_board(reading))
-    name = position.board.name
-    listing.links = [found for found in listing.links if found.board != name]
     if position.board.values_in(reading.link.url) is not None:
         # The vendor's other pages, and its sitemap, lead to other employers' jobs.
-        listing.links = [one for one in listing.links if one.kind in (Kind.DETAIL, Kind.LIST)]
+        kinds = (Kind.DETAIL, Kind.LIST)
+        listing.links = [one for one in listing.links if one.kind in kinds and not one.board]
         listing.reserves = [one for one in listing.reserves if one.way is Way.BROWSER]
     for found in (*listing.links, *listing.reserves):
         if not found.board:

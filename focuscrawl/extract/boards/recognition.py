@@ -1,13 +1,12 @@
 """Recognises a board: by its URL, by its embed in a page, or by its marks on another domain."""
 
 import re
-from functools import cache
 from itertools import islice
 from urllib.parse import urlsplit
 
 from msgspec.structs import replace
 
-from focuscrawl.extract.boards.catalog import entries
+from focuscrawl.extract.boards.catalog import entries, host_pattern
 from focuscrawl.extract.boards.spec import Board
 from focuscrawl.extract.boards.steps import Position, Progress
 from focuscrawl.extract.document import Document
@@ -22,14 +21,8 @@ _MAX_URLS = 5000
 _MAX_VALUE = 300
 
 
-@cache
-def _any_host() -> re.Pattern[str]:
-    hosts = (host for entry in entries().values() for host in entry.hosts)
-    return re.compile("|".join(map(re.escape, hosts)))
-
-
 def _named_in(hosts: str) -> list[Board]:
-    if not _any_host().search(hosts):
+    if not host_pattern().search(hosts):
         return []
     return [e.board for e in entries().values() if any(host in hosts for host in e.hosts)]
 

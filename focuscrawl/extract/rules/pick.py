@@ -22,6 +22,7 @@ from focuscrawl.model.selectors import (
     compile_jmespath,
     compile_regex,
     compile_xpath,
+    jmespath_options,
 )
 from focuscrawl.model.urls import resolve
 
@@ -266,7 +267,7 @@ def _outermost(found: list[Any]) -> list[Any]:
 
 def _search(rule: Rule, data: Any) -> Any:
     try:
-        return compile_jmespath(rule.jmespath).search(data)
+        return compile_jmespath(rule.jmespath).search(data, jmespath_options())
     except (ValueError, TypeError):  # such as join() over a null: this row has no such value
         return None
 

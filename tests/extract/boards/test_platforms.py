@@ -113,22 +113,64 @@ def test_an_unknown_employer_is_not_given_the_vendors_own_jobs():
 
 def test_a_site_that_only_looks_like_a_board_is_read_like_any_other():
     web, logo = Internet(), '<img src="https://images.teamtailor-cdn.com/logo.png">'
-    web.route("acme.test/", page(logo + '<a href="/careers">Careers</a>'))
+    web.route("acme.test/", page('<a href="/careers">Careers</a> <a href="/jobs">Jobs</a>'))
     web.route("acme.test/careers", page(logo + vendors.link_list(JOBS, "/jobs/7000{}-cook")))
+    web.route("acme.test/jobs", page(logo + vendors.link_list([7, 8, 9], "/jobs/7000{}-cook")))
     web.route("acme.test/jobs/7000*-cook", lambda request: vendors.job_page(request.last))
-    assert len(web.crawl("https://acme.test/").jobs) == len(JOBS)
+    assert len(web.crawl("https://acme.test/").jobs) == 6
+
+
+@pytest.mark.parametrize(
+    ("html", "first"),
+    [
+        ('<script src="/platform/js/j2w/min/j2w.core.min.js"></script>', "/search/?q=&startrow=0"),
+        ('<div data-component="PublicApp"></div>', "/api/offers/"),
+        ('<a href="/p/0a1b2c3d4e5f-cook">Cook</a>', "/json?verbose=true"),
+        ('<script>var BSGlobal = {"PortalId": "1"}</script>', "/api/Jobad/GetJobAdPageList"),
+        ('<ul class="container iCIMS_JobsTable"></ul>', "/jobs/search?ss=1&in_iframe=1&pr=0"),
+        ('<script src="https://static.vscdn.net/a.js"></script>', "/api/pcsx/search?domain="),
+        ('<base href="/en/sites/X" data-apibaseurl="" data-sitenumber="CX_2">', "/hcmRestApi/"),
+    ],
+)
+def test_marks_on_an_own_domain_lead_to_the_board(html, first):
+    web = Internet()
+    web.route("jobs.acme.test/", page(html))
+    web.crawl("http://jobs.acme.test:8080/")
+    assert web.asked[1].startswith(f"http://jobs.acme.test:8080{first}")
+
+
+@pytest.mark.parametrize(
+    ("kind", "hours", "wanted"),
+    [("trainee", "full-time", "internship"), ("permanent", "full-or-part-time", "full_time")],
+)
+def test_personios_kinds_of_employment(kind, hours, wanted):
+    web, board = board_of("personio", [101])
+    terms = f"<employmentType>{kind}</employmentType><schedule>{hours}</schedule><office>"
+    feed = web.answer("GET", f"https://{board.list}", None).body
+    web.route(board.list, feed.replace("<office>", terms))
+    assert web.crawl(board.seed).jobs[0]["employment_type"] == wanted
+
+
+def test_a_page_that_only_shows_the_vendors_logo_leads_to_the_real_board():
+    web, _ = board_of("teamtailor")
+    feed = web.answer("GET", "https://career.acme-teamtailor.test/jobs.json", None).body
+    web.route("acme.teamtailor.com/jobs.json", feed)
+    link = '<a href="https://acme.teamtailor.com/"><img src="//teamtailor-cdn.com/a.png">Jobs</a>'
+    web.route("acme.test/careers", page(link))
+    assert len(web.crawl("https://acme.test/careers").jobs) == len(JOBS)
 
 
 def test_a_row_without_a_title_is_a_sign():
     web, board = board_of("pinpoint")
     web.route(board.list, {"data": [{"title": "Cook", "url": "/1"}, {"name": "Chef", "url": "/2"}]})
-    assert web.crawl(board.seed).signs == ["1 rows of Pinpoint's API have no title or no link"]
+    (sign,) = web.crawl(board.seed).signs
+    assert sign == "rows of Pinpoint's API have no title or no link: 1 on this page"
 
 
 def test_a_group_that_ends_early_is_a_sign():
     web, board = board_of("smartrecruiters")
     web.route(f"{board.list}/api/more", "")
-    assert "ends 1 jobs early" in " ".join(web.crawl(board.seed).signs)
+    assert "ends early; jobs left: 1" in " ".join(web.crawl(board.seed).signs)
 
 
 def test_ukg_without_its_full_list_is_partial():

@@ -548,7 +548,8 @@ def recruitee(web, name, jobs):
     rows = [
         {"slug": f"cook-{n}", "status": "published"}
         | {"locations": [{"translations": {"en": place}} for place in places]}
-        | {"translations": {"en": {"title": title(n), "descriptionHtml": TEXT}}}
+        | {"primaryLangCode": "en"}
+        | {"translations": {"de": {}, "en": {"title": title(n), "descriptionHtml": TEXT}}}
         for n in jobs
     ]
     site = {"name": "Acme", "domainActivated": True, "host": url.split("/")[2]}

@@ -12,7 +12,7 @@ steps:
       company:
         - json:organization.name
         - json:hiringOrganization.name
-        - {css: title, regex: '^(?:Jobs at |Careers at )?(?!Jobs$|Ashby$)(.+?)(?: [-|] Jobs| Jobs| Careers)?$'}
+        - {css: title, regex: '^(?:Jobs at |Careers at )?(?!Jobs$|Ashby$|Careers$)([^|]+?)(?: [-|] Jobs| Jobs| Careers)?$'}
   api:
     request:
       url: https://api.ashbyhq.com/posting-api/job-board/{board}?includeCompensation=true

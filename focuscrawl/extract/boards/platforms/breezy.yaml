@@ -1,11 +1,11 @@
 # One reply holds the whole board. Where it comes without the text, the job's page has JSON-LD.
 title: Breezy
 hosts: [.breezy.hr]
-clues: [breezy.hr]
+clues: [/p/]
 urls:
   - '(?!(?:www|app|api|help|developer|status|[\w-]+-cdn)\.)[\w-]+\.breezy\.hr'
 marks:
-  - 'href=["'']/p/[0-9a-f]{12}'
+  - 'href=["''](?:https?://[\w.:-]+(?<!breezy\.hr))?/p/[0-9a-f]{12}-\w'
 missing: '^https?://(?:www\.)?breezy\.hr'
 request: {url: "{origin}/json?verbose=true"}
 empty: {regex: '^\s*\[\s*\]\s*$'}

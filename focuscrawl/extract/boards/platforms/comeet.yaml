@@ -6,7 +6,7 @@ urls:
 defaults: {board: careers}  # the widget gives only the uid and a token
 home: https://www.comeet.com/jobs/{board}/{uid}
 embeds:
-  - '(?s)\A(?=.*?["'']token["'']\s*:\s*["''](?P<token>\w+)).*?["'']company-uid["'']\s*:\s*["''](?P<uid>\w{2}\.\w{3})'
+  - '(?s)\A(?=.*?\btoken["'']?\s*:\s*["''](?P<token>\w+)).*?["'']company-uid["'']\s*:\s*["''](?P<uid>\w{2}\.\w{3})'
 steps:
   board page:
     request: {url: "https://www.comeet.com/jobs/{board}/{uid}"}

@@ -2,12 +2,13 @@
 # answers the other with 403. Both give 10 jobs a page.
 title: Eightfold
 hosts: [.eightfold.ai]
-clues: [_EF_GROUP_ID]
+clues: [_EF_GROUP_ID, .vscdn.net]
 urls:
   - '(?!(?:www|docs|apidocs|static|status|learn)\.)[\w-]+\.eightfold\.ai/careers[^?#]*\?(?:[^#]*&)?(?P<query>domain=(?P<domain>[\w.-]+))'
   - '(?!(?:www|app|docs|apidocs|static|status|learn)\.)[\w-]+\.eightfold\.ai(?:/careers|/?(?:$|(?=[?#])))'
 marks:
   - '_EF_GROUP_ID\s*=\s*["''](?P<domain>[\w.-]+)'
+  - '<(?:script|link)\s[^<>]{0,200}\.vscdn\.net/'
 respell: {query: [domain=, "?domain="]}
 home: "{origin}/careers{query}"
 job_urls:

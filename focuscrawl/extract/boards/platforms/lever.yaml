@@ -13,7 +13,7 @@ steps:
     values:
       company:
         - {css: ".main-header-logo img::attr(alt)", regex: '^(?!Lever\b)(.+) logo$'}
-        - {css: title, regex: '^(?:Jobs at |Careers at )?(?!Jobs$|Lever$|Not found)(.+?)(?: [-|] Jobs| [Jj]obs| Careers)?$'}
+        - {css: title, regex: '^(?:Jobs at |Careers at )?(?!Jobs$|Lever$|Not found|Careers$)([^|]+?)(?: [-|] Jobs| [Jj]obs| Careers)?$'}
   api:
     request:
       url: https://api.{region}lever.co/v0/postings/{board}?mode=json&limit=100&skip=0

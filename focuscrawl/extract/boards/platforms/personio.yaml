@@ -24,6 +24,7 @@ steps:
         employment_type:
           - "./employmentType[. = 'intern' or . = 'freelance']"
           - {xpath: "./employmentType[. = 'trainee']", template: internship}
+          - {xpath: "./schedule[. = 'full-or-part-time']", template: full time}
           - ./schedule
         experience:
           - {xpath: ./yearsOfExperience, regex: '^\d+-\d+$', template: "{value} years"}

@@ -59,7 +59,7 @@ steps:
               - {template: "{url.origin}"}
             slug: json:slug
           template: "{site}/o/{slug}"
-        title: "json:values(translations)[?title] | [0].title"
+        title: "json:(lookup(translations, primaryLangCode) || values(translations)[0]).title"
         company: {css: *props, jmespath: appConfig.site.name, scope: page}
         location:
           many: true
@@ -73,5 +73,5 @@ steps:
           - {jmespath: employmentType, regex: '^(full|part)time', template: "{value} time"}
           - json:employmentType
         education: {jmespath: education, regex: *degrees}
-        description: "json:values(translations)[?title] | [0].[descriptionHtml, requirementsHtml]"
+        description: "json:(lookup(translations, primaryLangCode) || values(translations)[0]).[descriptionHtml, requirementsHtml]"
         salary: *salary
