@@ -3,19 +3,29 @@
 What it may not need is imported late, so that a task with rules starts without the word lists.
 """
 
+import re
 from functools import partial
+from typing import TYPE_CHECKING, cast
+
+import msgspec
 
 from focuscrawl.extract import boards
+from focuscrawl.extract.files import is_file
 from focuscrawl.extract.follow import Scope
 from focuscrawl.extract.listing import Listing
 from focuscrawl.extract.reading import Reading
-from focuscrawl.extract.rules.drafts import page_draft, row_drafts
+from focuscrawl.extract.rules.drafts import job_rows, page_draft, row_drafts
 from focuscrawl.extract.rules.lists import read_list, reads_page
 from focuscrawl.extract.rules.text import text_of
-from focuscrawl.model.link import Kind, Link
+from focuscrawl.model.link import Kind, Link, encode_link
 from focuscrawl.model.record import Draft
 from focuscrawl.model.task import Task
 from focuscrawl.spiders.base import TaskSpider
+
+if TYPE_CHECKING:
+    from focuscrawl.extract.ways import Finds
+
+_MENTIONS_FILE = re.compile(rb"\.(?:pdf|docx?|xlsx?|PDF|DOCX?|XLSX?|zip|rar|wps)\b")
 
 
 class JobsiteSpider(TaskSpider):
@@ -35,23 +45,43 @@ class JobsiteSpider(TaskSpider):
 
     def _ordinary_links(self, reading: Reading) -> Listing:
         doc, link = reading.doc, reading.link
+        if is_file(doc.body):
+            return _finds(reading).listing
         if index := reading.index(any_host=True):
             return index
         if reading.lists is None:
-            return _discover(reading)
+            return _finds(reading).listing
         guess = partial(_discover, reading) if doc.format == "html" else None
         return read_list(reading.lists, doc, link, reading.has_fields, guess)
 
+    def find_leaf_links(self, reading: Reading) -> Listing:
+        """A notice's table of posts, and what a file has to report."""
+        doc = reading.doc
+        if reading.link.board:
+            return Listing()
+        if is_file(doc.body) or (_is_automatic(reading) and _MENTIONS_FILE.search(doc.body)):
+            return _finds(reading).listing
+        return Listing()
+
     # Details.
+
+    def check_page(self, reading: Reading) -> None:
+        if not is_file(reading.doc.body):
+            reading.doc.check()
 
     def find_drafts(self, reading: Reading) -> list[Draft]:
         return boards.drafts(reading, self._ordinary_drafts)
 
     def _ordinary_drafts(self, reading: Reading) -> list[Draft]:
-        if rows := reading.rows:
-            drafts = row_drafts(reading.link, rows, known_by=("title", "company", "location"))
-            return [draft for draft in drafts if "title" in draft.fields]
-        return _read_advert(reading) if reading.may_be_record else []
+        if is_file(reading.doc.body):
+            return _with_row(reading, _finds(reading).drafts)
+        if drafts := _read_rows(reading):
+            return drafts
+        if reading.rows or reading.index(any_host=True):
+            return []
+        if _is_automatic(reading):
+            return _finds(reading).drafts
+        return _read_by_rules(reading) if reading.may_be_record else []
 
     def is_withdrawn(self, reading: Reading, draft: Draft) -> bool:
         from focuscrawl.extract.job import read_job, words
@@ -65,25 +95,72 @@ class JobsiteSpider(TaskSpider):
         return body is not None and bool(words.CLOSED.search(text_of(body).lower()))
 
 
-def _discover(reading: Reading) -> Listing:
+def _is_automatic(reading: Reading) -> bool:
+    """Whether no rule has a say in the page's records."""
+    link = reading.link
+    return not (reading.has_fields or link.row) and (not reading.lists or reading.may_be_record)
+
+
+def _hints(reading: Reading) -> dict[str, str]:
+    link, source = reading.link, reading.page.source
+    hints = msgspec.structs.asdict(link.hints) if link.hints else {}
+    return hints | ({"company": source.company} if source and source.company else {})
+
+
+def _finds(reading: Reading) -> "Finds":
+    """What the ways make of the page, worked out once for its links and its drafts."""
+    from focuscrawl.extract.ways import JobPage, read_page
+
+    memo, key = reading.doc.memo, ("finds", reading.task.name, encode_link(reading.link))
+    if key not in memo:
+        page = JobPage(reading.doc, reading.link, _hints(reading), partial(_discover, reading))
+        memo[key] = read_page(page)
+        _keep_in_scope(reading, memo[key].listing)
+    return cast("Finds", memo[key])
+
+
+def _discover(reading: Reading, listed: bool = False) -> Listing:
     from focuscrawl.extract.discover import discover
 
+    return discover(reading.doc, reading.link, listed=listed or reading.task.list is not None)
+
+
+def _keep_in_scope(reading: Reading, listing: Listing) -> None:
     task = reading.task
-    listing = discover(reading.doc, reading.link, listed=task.list is not None)
-    if task.follow.allow and not task.list:
-        # Lists and boards stay open, or a pattern for job pages would end the crawl at its seed.
-        scope, kept = Scope(task, reading.doc.url), []
-        for found in listing.links:
-            judged = found.kind in (Kind.PAGE, Kind.DETAIL) and not found.board
-            if judged and (reason := scope.refusal(found.url, any_host=True, listed=True)):
-                listing.out_of_scope.append((found.url, reason))
-            else:
-                kept.append(found)
-        listing.links = kept
-    return listing
+    if not task.follow.allow or task.list:
+        return
+    # Lists and boards stay open, or a pattern for job pages would end the crawl at its seed.
+    scope, kept = Scope(task, reading.doc.url), []
+    for found in listing.links:
+        judged = found.kind in (Kind.PAGE, Kind.DETAIL) and not found.board
+        if judged and (reason := scope.refusal(found.url, any_host=True, listed=True)):
+            listing.out_of_scope.append((found.url, reason))
+        else:
+            kept.append(found)
+    listing.links = kept
 
 
-def _read_advert(reading: Reading) -> list[Draft]:
+def _with_row(reading: Reading, drafts: list[Draft]) -> list[Draft]:
+    """What a list's row said goes before what its file says."""
+    row = {name: value for name, value in (reading.link.row or {}).items() if name != "url"}
+    if len(drafts) == 1:
+        drafts[0].fields |= row
+        drafts[0].sources |= dict.fromkeys(row, "list row")
+    return drafts
+
+
+def _read_rows(reading: Reading) -> list[Draft]:
+    """The records that the `rows` rule gives, with the rest of each row read automatically."""
+    rules, link = reading.lists, reading.link
+    if not (rules and rules.rows) or link.kind is Kind.DETAIL:
+        return []
+    if link.board or reading.doc.format == "xml":
+        drafts = row_drafts(link, reading.rows, known_by=("title", "company", "location"))
+        return [draft for draft in drafts if "title" in draft.fields]
+    return job_rows(rules, reading.doc, link, reading.has_fields, _hints(reading))
+
+
+def _read_by_rules(reading: Reading) -> list[Draft]:
     """The rules' fields, with the rest read automatically."""
     from focuscrawl.extract.job import read_job
 
@@ -93,7 +170,10 @@ def _read_advert(reading: Reading) -> list[Draft]:
     titled = "title" in hits or (expected and "title" in draft.fields)
     if titled and not expected and not link.depth and _only_a_list(reading, hits):
         return []
-    rest = read_job(doc, draft.fields if titled or expected else {}, expected or titled)
+    if not (titled or link.board) and any(each.key for each in _finds(reading).drafts):
+        return _finds(reading).drafts  # a rule for one advert's page can't tell which it is of
+    given = draft.fields if titled or expected else {}
+    rest = read_job(doc, given, expected or titled, _hints(reading))
     if rest is None:
         return [draft] if titled else []
     draft.fields = rest.fields | draft.fields

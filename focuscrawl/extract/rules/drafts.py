@@ -1,7 +1,7 @@
 """Makes drafts of a page's or a row's fields, by the task's rules."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import msgspec
@@ -9,11 +9,11 @@ from xxhash import xxh3_64_hexdigest
 
 from focuscrawl.extract.document import Document
 from focuscrawl.extract.rules import fast
-from focuscrawl.extract.rules.lists import reads_page
+from focuscrawl.extract.rules.lists import entries_of, reads_page
 from focuscrawl.extract.rules.pick import Picker
 from focuscrawl.model.link import Link
 from focuscrawl.model.record import Draft
-from focuscrawl.model.rules import DetailRules, Rule
+from focuscrawl.model.rules import DetailRules, ListRules, Rule
 from focuscrawl.model.selectors import compile_css
 
 _MAX_PLANS = 1000
@@ -47,6 +47,39 @@ def row_drafts(
             draft.key = _key(row, known_by)
         drafts.append(draft)
     return drafts
+
+
+def job_rows(
+    rules: ListRules, doc: Document, link: Link, has_detail: bool, hints: Mapping[str, str]
+) -> list[Draft]:
+    """The jobs of a `rows` rule whose rows lead to no page. What no rule gives is read
+    automatically, and has no part in the id of a row whose title a rule gives."""
+    entries = entries_of(rules, doc, has_detail)
+    if not rules.rows or not entries.rows or entries.details.keys() - {doc.url}:
+        return []
+    from focuscrawl.extract.adverts.drafts import give_keys
+    from focuscrawl.extract.adverts.rows import read_row
+
+    picker = Picker(doc)
+    rows = [(row, picker.fields(rules.fields, row)) for row in picker.rows(rules.rows)]
+    if "title" in rules.fields:
+        rows = [(row, own) for row, own in rows if _holds_something(rules, own)]
+    drafts = row_drafts(link, [own for _, own in rows], known_by=("title", "company", "location"))
+    for draft, (row, _) in zip(drafts, rows, strict=True):
+        if "title" in rules.fields and "title" not in draft.fields:
+            continue
+        rest = read_row(row, draft.fields, draft.url, hints)
+        draft.fields, draft.sources = rest.fields | draft.fields, rest.sources | draft.sources
+        draft.lang = rest.lang
+    drafts = [draft for draft in drafts if "title" in draft.fields]
+    if "title" not in rules.fields and "id" not in rules.fields:
+        keyed = [draft for draft in drafts if draft.key]
+        give_keys(keyed, [""] * len(keyed))
+    return drafts
+
+
+def _holds_something(rules: ListRules, fields: dict[str, Any]) -> bool:
+    return any(reads_page(rules.fields[name], in_row=True) for name in fields)
 
 
 def _key(row: dict[str, Any], known_by: Sequence[str] | None) -> str:

@@ -1,23 +1,28 @@
-"""The ways to a source's jobs: one module each, whose `read` takes a page and gives `Finds`."""
+"""The ways to the jobs that a page holds or leads to, cheapest first.
 
-from dataclasses import dataclass, field
+Each is a module whose `read(page, finds)` adds links, drafts and signs of more to what the ways
+before it found.
+"""
 
 from focuscrawl.extract.document import Document
-from focuscrawl.extract.listing import Listing
+from focuscrawl.extract.ways import embedded, files, links, page
+from focuscrawl.extract.ways.finds import Finds, JobPage
+from focuscrawl.model.link import Link
 from focuscrawl.model.record import Draft
 
+__all__ = ["Finds", "JobPage", "job_drafts", "read_page"]
 
-@dataclass(slots=True)
-class Finds:
-    """What one way makes of one page."""
 
-    listing: Listing = field(default_factory=Listing)
-    drafts: list[Draft] = field(default_factory=list)
+def read_page(seen: JobPage) -> Finds:
+    finds = Finds()
+    if seen.is_file:
+        files.read_file(seen, finds)
+        return finds
+    for way in (links, embedded, files, page):
+        way.read(seen, finds)
+    return finds
 
 
 def job_drafts(doc: Document) -> list[Draft]:
-    """Every job that the page itself holds, read with no rules."""
-    from focuscrawl.extract.job import read_job
-
-    draft = read_job(doc, {}, False)
-    return [draft] if draft else []
+    """Every job that a page or file holds itself, read with no rules."""
+    return read_page(JobPage(doc, Link(doc.url))).drafts

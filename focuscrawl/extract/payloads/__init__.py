@@ -1,0 +1,1 @@
+"""Finds the jobs in the data that a page's scripts start from, or that a site's API gives."""

@@ -1,0 +1,84 @@
+"""The embedded data way: the jobs in a page's scripts, shown or not."""
+
+from collections import Counter
+
+from focuscrawl.extract.adverts.drafts import fold, give_keys
+from focuscrawl.extract.payloads.addresses import addresses_of
+from focuscrawl.extract.payloads.frameworks import values_of
+from focuscrawl.extract.payloads.jobs import JsonJob, jobs_in
+from focuscrawl.extract.reading import is_leaf
+from focuscrawl.extract.ways import links
+from focuscrawl.extract.ways.finds import Finds, JobPage
+from focuscrawl.model.link import Hints, Kind, Link, Way
+from focuscrawl.model.urls import canonical, host_of
+
+_SHOWN = 5  # links that ride to a payload in a file of its own
+
+
+def read(page: JobPage, finds: Finds) -> None:
+    doc, listing = page.doc, finds.listing
+    details = [link.url for link in listing.links if link.kind is Kind.DETAIL]
+    if doc.format not in ("html", "json") or (page.single and page.is_one_advert):
+        return
+    if not (details or page.about_jobs or b"JobPosting" in doc.utf8):
+        return
+    _follow_payload(page, finds, details)
+    jobs = jobs_in(values_of(doc), page.about_jobs)
+    if not jobs or (page.single and (len(jobs) == 1 or page.link.kind is Kind.DETAIL)):
+        return
+    shown = [*details, *(page.link.state or {}).get("shown", ()), *_other_links(page)]
+    urls = [url and (None if page.is_here(url) else url) for url in addresses_of(jobs, shown, doc.base_url)]
+    if is_leaf(page.link):
+        jobs, urls = [job for job, url in zip(jobs, urls, strict=True) if not url], []
+    linked = [(job, url) for job, url in zip(jobs, urls, strict=False) if url]
+    unlinked = [job for job, url in zip(jobs, urls or [None] * len(jobs), strict=True) if not url]
+    if details and unlinked:  # those that are shown have their link
+        anchors = (fold(node.text()[:500]) for node in doc.tree.css("a[href]")[:2000])
+        texts = "|".join(anchors) if len(jobs) > len(details) else None
+        unlinked = [job for job in unlinked if texts and fold(job.title) not in texts]
+    if added := _add_links(page, finds, linked) + _add_drafts(page, finds, unlinked):
+        finds.count(page, Way.EMBEDDED, added)
+        if len(jobs) > len(details) > 0 and len(jobs) >= (listing.total or 0):
+            # The pager that couldn't be followed only turns through this data.
+            listing.signs, listing.warnings = [], []
+        elif not details:
+            links.turn_pages(page, finds)
+
+
+def _other_links(page: JobPage) -> list[str]:
+    nodes = page.doc.tree.css("a[href]")[:1000] if page.doc.format == "html" else []
+    hrefs = dict.fromkeys(node.attributes.get("href") or "" for node in nodes)
+    return [url for href in hrefs if not href.startswith("#") and (url := page.resolve(href))]
+
+
+def _follow_payload(page: JobPage, finds: Finds, details: list[str]) -> None:
+    """A static Nuxt site keeps each page's data in a file beside it."""
+    if page.doc.format != "html" or is_leaf(page.link) or b"_payload.json" not in page.doc.utf8:
+        return
+    script = page.doc.tree.css_first('script[data-src*="_payload.json"]')
+    if script and (url := page.resolve(script.attributes.get("data-src") or "")):
+        state = {"first": page.list_url, "shown": details[:_SHOWN]}
+        finds.listing.links.append(Link(url, Kind.LIST, page.link.depth, state=state))
+
+
+def _add_links(page: JobPage, finds: Finds, jobs: list[tuple[JsonJob, str]]) -> int:
+    found = finds.listing.links
+    known = {canonical(link.url) for link in found if link.kind is Kind.DETAIL or link.board}
+    has_board, host = any(link.board for link in found), host_of(page.doc.url)
+    added = {}
+    for job, url in jobs:
+        finds.titles.add(fold(job.title))
+        if canonical(url) not in known and not (has_board and host_of(url) != host):
+            hints = Hints(job.title[:80], site=page.hints.get("site", ""))
+            added[url] = Link(url, Kind.DETAIL, page.link.depth + 1, hints=hints)
+    finds.listing.links = [link for link in found if link.url not in added] + [*added.values()]
+    return len(added)
+
+
+def _add_drafts(page: JobPage, finds: Finds, jobs: list[JsonJob]) -> int:
+    drafts = [job.draft(page.list_url, page.hints) for job in jobs]
+    titles = Counter(job.title for job in jobs)
+    give_keys(drafts, [(titles[job.title] > 1 and job.id) or "" for job in jobs])
+    finds.drafts += drafts
+    finds.titles.update(fold(job.title) for job in jobs)
+    return len(drafts)
