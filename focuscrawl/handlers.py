@@ -44,11 +44,12 @@ class DownloadHandler:
 
     async def _transfer(self, visit: Visit, request: Request, proxy: Proxy | None) -> Response:
         task = visit.task
+        files = getattr(self.node.crawler.spider, "collects_jobs", False)
         if task.fetch_by == "agents":
             from focuscrawl.agents.download import fetch_by_agent
 
-            return await fetch_by_agent(self.node, visit, request)
-        terms = Terms(task.verify_tls, not visit.may_lead_to_private, proxy)
+            return await fetch_by_agent(self.node, visit, request, files)
+        terms = Terms(task.verify_tls, not visit.may_lead_to_private, proxy, files)
         return await self.client.download(request, terms, task.limits.timeout)
 
     async def close(self) -> None:

@@ -183,7 +183,7 @@ class Agent:
             return 0
         if errand.max_bytes not in self._clients:
             self._clients[errand.max_bytes] = Client(self._addresses, errand.max_bytes)
-        terms = Terms(errand.verify_tls, public_only=errand.public_only)
+        terms = Terms(errand.verify_tls, public_only=errand.public_only, files=errand.files)
         response = await self._clients[errand.max_bytes].download(request, terms, errand.timeout)
         self.pages += 1
         answer.status = response.status

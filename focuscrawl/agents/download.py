@@ -93,7 +93,7 @@ class _Desk:
 _desks: WeakKeyDictionary[Node, _Desk] = WeakKeyDictionary()
 
 
-async def fetch_by_agent(node: Node, visit: Visit, request: Request) -> Response:
+async def fetch_by_agent(node: Node, visit: Visit, request: Request, files: bool) -> Response:
     """Raises NotNow if no agent sent the request in time."""
     if node not in _desks:
         _desks[node] = _Desk(node)
@@ -110,6 +110,7 @@ async def fetch_by_agent(node: Node, visit: Visit, request: Request) -> Response
         max_bytes=min(node.crawler.settings.getint("DOWNLOAD_MAXSIZE"), MAX_BODY_BYTES)
         or MAX_BODY_BYTES,
         keep_first=request.meta.get(bodies.KEEP_FIRST),
+        files=files,
         verify_tls=visit.task.verify_tls,
         # Only the agent can tell what a name resolves to where it is.
         public_only=not (visit.may_be_private if own_host else visit.may_lead_to_private),

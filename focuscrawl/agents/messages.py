@@ -34,6 +34,7 @@ class Errand(msgspec.Struct, omit_defaults=True):
     public_only: bool = True
     tolerance: float = 1.0  # seconds past its send time after which it must be handed back
     tries: int = 0
+    files: bool = False  # a large PDF, Word or Excel file is downloaded too
 
 
 class Answer(msgspec.Struct, omit_defaults=True):

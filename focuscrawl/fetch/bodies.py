@@ -9,6 +9,7 @@ from scrapy import Request
 from scrapy.http import Response, TextResponse
 from scrapy.responsetypes import responsetypes
 
+from focuscrawl.extract.files import is_file
 from focuscrawl.fetch.errors import BodyError, TryAgain
 
 ACCEPTED = b"gzip, deflate, br, zstd"
@@ -23,15 +24,22 @@ TOO_LARGE = "the body is over the size limit"
 _STEP = 2**20
 _GZIP, _ZSTD = b"\x1f\x8b", b"\x28\xb5\x2f\xfd"
 _MEDIA = ("image/", "audio/", "video/", "font/", "model/")
+_DOCUMENTS = ("pdf", "msword", "vnd.ms-excel", "vnd.openxml")
 _FILES = (
     *("pdf", "zip", "msword", "vnd.ms-", "vnd.openxml", "vnd.android", "vnd.rar", "x-7z"),
     *("x-rar", "x-tar", "x-iso", "x-msdownload", "x-apple-diskimage", "java-archive", "wasm"),
 )
 
 
-def check_is_page(content_type: str, start: bytes, *, encoded: bool) -> None:
-    """Servers call anything `octet-stream`, so that is judged by its first bytes."""
+def check_is_page(content_type: str, start: bytes, *, encoded: bool, files: bool = False) -> None:
+    """Servers call anything `octet-stream`, so that is judged by its first bytes.
+
+    With `files`, a PDF, Word or Excel file passes too.
+    """
     kind = content_type.partition(";")[0].strip().lower()
+    named = kind.removeprefix("application/").startswith(_DOCUMENTS)
+    if files and (named or (is_file(start) and "zip" not in kind and "android" not in kind)):
+        return
     if start.startswith(_GZIP) and not encoded:
         return  # a sitemap, whatever it is called
     if kind.startswith(_MEDIA) or kind.removeprefix("application/").startswith(_FILES):

@@ -13,6 +13,7 @@ from scrapy.http import Headers, HtmlResponse, Response
 from scrapy.responsetypes import responsetypes
 
 from focuscrawl.fetch import bodies, heads, tls
+from focuscrawl.extract.files import FILE_TOO_LARGE, MAX_FILE_BYTES, is_file
 from focuscrawl.fetch.addresses import Addresses, Resolver
 from focuscrawl.fetch.errors import BodyError, LeftOut, TryAgain
 from focuscrawl.fetch.redirects import location_of
@@ -41,6 +42,7 @@ class Terms(NamedTuple):
     verify_tls: bool = True
     public_only: bool = False
     proxy: Proxy | None = None  # a task's own; it wins over one in the request's meta
+    files: bool = False  # a large PDF, Word or Excel file is downloaded too
 
 
 class Client:
@@ -160,7 +162,7 @@ class Client:
                 if own and answer.status == 407:
                     raise ProxyDownError(_REFUSED_LOGIN)
                 request.meta["download_latency"] = time.monotonic() - began
-                body = await self._body(answer, request.meta.get(bodies.KEEP_FIRST))
+                body = await self._body(answer, request.meta.get(bodies.KEEP_FIRST), terms.files)
                 return _response(request, answer, body)
         except Exception as error:
             fault = (own and _proxy_fault(error, own)) or _tls_fault(error, request, terms)
@@ -169,7 +171,7 @@ class Client:
                 raise fault from cause
             raise
 
-    async def _body(self, answer: aiohttp.ClientResponse, keep: int | None) -> bytes:
+    async def _body(self, answer: aiohttp.ClientResponse, keep: int | None, files: bool) -> bytes:
         """An answer that isn't read to its end loses its connection."""
         chunks: list[bytes] = []
         size = 0
@@ -181,7 +183,10 @@ class Client:
                 if keep and size >= keep:
                     break
                 encoded = "Content-Encoding" in answer.headers
-                bodies.check_is_page(answer.content_type, chunks[0], encoded=encoded)
+                bodies.check_is_page(answer.content_type, chunks[0], encoded=encoded, files=files)
+                if files and max(size, stated) > MAX_FILE_BYTES and is_file(chunks[0]):
+                    chunks.clear()
+                    raise BodyError(FILE_TOO_LARGE)
                 if max(size, stated) > self.max_bytes:
                     chunks.clear()  # the error's traceback would keep them
                     raise BodyError(bodies.TOO_LARGE)

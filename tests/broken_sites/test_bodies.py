@@ -10,6 +10,7 @@ import brotli
 import pytest
 import zstandard
 
+from focuscrawl.extract.files import DAMAGED
 from focuscrawl.fetch import bodies
 from focuscrawl.fetch.errors import BodyError, TryAgain
 from tests.broken_sites.crawling import RULES, links, page
@@ -121,7 +122,7 @@ def test_files_fail_and_a_huge_one_is_not_downloaded(crawl, site, spider):
     found = crawl("/cv", "/film", "/disk", "/page", spider=spider)
     assert found.titles == ["Mislabelled"]
     assert found.failures == {
-        "/cv": "not a web page: a PDF file",
+        "/cv": "not a web page: a PDF file" if spider == "website" else DAMAGED,
         "/film": "not a web page: video/mp4",
         "/disk": "not a web page: binary data",
     }

@@ -129,7 +129,9 @@ def _panels(outline: Outline, group: list[Block]) -> dict[int, Box]:
             break
         row = [box]
         while row[-1].end < len(outline.lines) and len(row) <= len(group):
-            beside = (b for b in outline.lines[row[-1].end].box.ancestors() if b.parent is box.parent)
+            beside = (
+                b for b in outline.lines[row[-1].end].box.ancestors() if b.parent is box.parent
+            )
             if (other := next(beside, None)) is None or other.look != box.look:
                 break
             row.append(other)
@@ -297,7 +299,9 @@ def _choose(groups: list[list[Block]], outline: Outline) -> list[Block]:
     for group in groups:
         for block in group:
             inner = (
-                other[bisect_right(ats, block.span.start - 1) : bisect_right(ats, block.span.stop - 1)]
+                other[
+                    bisect_right(ats, block.span.start - 1) : bisect_right(ats, block.span.stop - 1)
+                ]
                 for other, ats in zip(groups, starts, strict=True)
                 if other is not group
             )

@@ -92,7 +92,9 @@ def advert_of_block(outline: Outline, block: Block) -> Advert:
         if (name := fact_of(piece)) and not re.search("[:：]", piece):
             given.setdefault(name, piece)
     rest = "".join(f"<p>{escape(scrap)}</p>" for scrap in block.title.rest)
-    body = _html((line, outline.ranks[at] < PLAIN) for at, line in zip((*above, *span), lines, strict=True))
+    body = _html(
+        (line, outline.ranks[at] < PLAIN) for at, line in zip((*above, *span), lines, strict=True)
+    )
     size = sum(size_of(line.text) for line in lines)
     return Advert(
         block.title.text,
@@ -132,9 +134,11 @@ def _fill_places(outline: Outline, blocks: list[Block], adverts: list[Advert]) -
         for row, advert in pairs if 2 * count >= len(pairs) else ():
             text = row[slot] if slot < len(row) else ""
             named = 1 < len(text) < 30 and text.count(" ") < 3 and not text[0].islower()
-            if named and not (fact_of(text) or label_of(text) or re.search(r"[\d:：]", text)):
-                if not (job_words.section_of(text) or job_words.APPLY.search(text.lower())):
-                    advert.given.setdefault("location", text)
+            other = fact_of(text) or label_of(text) or job_words.section_of(text)
+            if named and not (
+                other or re.search(r"[\d:：]", text) or job_words.APPLY.search(text.lower())
+            ):
+                advert.given.setdefault("location", text)
 
 
 def _html(lines: Iterable[tuple[Line, bool]]) -> str:
@@ -169,7 +173,11 @@ def advert_of_post(outline: Outline, post: Post) -> Advert:
     for heading, text in cells:
         name = (label_of(heading) or ("",))[0]
         # A column's heading may hold the unit: "月薪（元）".
-        if name == "salary" and fact_of(text) != "salary" and (unit := re.search("[(（].+", heading)):
+        if (
+            name == "salary"
+            and fact_of(text) != "salary"
+            and (unit := re.search("[(（].+", heading))
+        ):
             given.setdefault(name, f"{heading[: unit.start()]} {text}{unit[0].strip('()（）')}")
         elif not name and (fact := fact_of(text)) and not heading:
             given.setdefault(fact, text)
@@ -190,7 +198,9 @@ def advert_of_post(outline: Outline, post: Post) -> Advert:
 
 def _is_serial(heading: str, text: str) -> bool:
     """A row's number changes with its neighbours, so it is no part of the job."""
-    return text.rstrip(".").isdecimal() and (heading in words.SERIAL_COLUMNS or not heading.strip("#№"))
+    return text.rstrip(".").isdecimal() and (
+        heading in words.SERIAL_COLUMNS or not heading.strip("#№")
+    )
 
 
 def shared_facts(outline: Outline, adverts: list[Advert], url: str) -> dict[str, Any]:

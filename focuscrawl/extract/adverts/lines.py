@@ -58,7 +58,9 @@ class Box:
         self.closed: bool = tag in ("s", "del", "strike") or bool(parent and parent.closed)
         self.carded: bool = tag in _CARDS or bool(parent and parent.carded)
         self.furniture: bool = (
-            tag == "nav" or (tag == "footer" and not self.carded) or bool(parent and parent.furniture)
+            tag == "nav"
+            or (tag == "footer" and not self.carded)
+            or bool(parent and parent.furniture)
         )
         self.href: str | None = parent.href if parent else None  # of the link that it is in
         self.target: str | None = parent.target if parent else None  # the id of what it opens

@@ -119,7 +119,7 @@ def _rank(line: Line) -> float:
     bold = all(box.bold for part, box in line.parts if len(part) > 1) and line.block.tag != "th"
     if numbered and (numbered < BOLD or not bold):
         return numbered if size_of(text) < 90 and text[-1] not in "。；;." else PLAIN
-    if bold or line.block.tag == "button" and line.box.target:
+    if bold or (line.block.tag == "button" and line.box.target):
         return BOLD
     if text.endswith((":", "：")) or (len(text) < 40 and job_words.section_of(text)):
         return LEAD_IN
@@ -149,7 +149,7 @@ def _setting(text: str, outer: Setting, base: Setting) -> Setting:
         return Setting.HIRING if hiring and not words.PAST.within(text) else Setting.PAST
     if (hiring or careers) and size_of(text) < 60 and words.PAST.within(text):
         return Setting.PAST
-    if words.HABIT.within(text[-200:]) or job_words.OTHER_JOBS.match(text.lower()) and not hiring:
+    if words.HABIT.within(text[-200:]) or (job_words.OTHER_JOBS.match(text.lower()) and not hiring):
         return Setting.OTHER
     section = job_words.section_of(text)
     if hiring and not (section == "needs" and outer is not Setting.HIRING and base is Setting.NONE):

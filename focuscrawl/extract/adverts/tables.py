@@ -102,9 +102,13 @@ class _Table:
         if len(set(row)) < 2 or any(cell and cell.end - cell.start > 4 for cell in row):
             return False
         # A heading that spans several columns has theirs in the row below.
-        two_rows = len(set(row)) < len(row) and any(a is b for a, b in zip(row, below, strict=False))
+        two_rows = len(set(row)) < len(row) and any(
+            a is b for a, b in zip(row, below, strict=False)
+        )
         headings = [self.text(cell) for cell in (below if two_rows else row)]
-        ranks = [(rank, at) for at, h in enumerate(headings) if (rank := _title_rank(h)) is not None]
+        ranks = [
+            (rank, at) for at, h in enumerate(headings) if (rank := _title_rank(h)) is not None
+        ]
         others = sum(_describes_job(h) or h in words.PERSON_COLUMNS for h in headings)
         headed = all(cell and cell.tag == "th" for cell in row)
         if not ranks or not (others or headed):

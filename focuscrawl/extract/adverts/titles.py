@@ -20,14 +20,15 @@ _NUMBERINGS = (
     (8.6, re.compile(r"[(（]\d{1,2}[)）] ?|[①-⑳] ?|\d\.\d{1,2}\.? ")),
 )
 _POST = re.compile(
-    rf"[【\[]?(?:{'|'.join(words.POST.all)}) ?(?:no\.? ?|n° ?|#)?[(（]?(?:\d{{1,2}}|{_NUMERAL})[)）]?"
-    r"(?: ?[:：、.．】\]–—-]+ ?| )",
+    rf"[【\[]?(?:{'|'.join(words.POST.all)}) ?(?:no\.? ?|n° ?|#)?"
+    rf"[(（]?(?:\d{{1,2}}|{_NUMERAL})[)）]?(?: ?[:：、.．】\]–—-]+ ?| )",
     re.IGNORECASE,
 )
 _EDGES = " :：|｜·•,，;；、-–—+−*>›»▶►▼▾▸■□●◆◇★☆✓✔→"
 _BREAK = re.compile(r"( [-–—·•/]+ | ?[|｜] ?|[:：] ?|, |，|—+| ?[(（\[【]|[)）\]】] ?)")
 _HEADCOUNT = re.compile(
-    r"[ ，,:：]*[(（]?(?:招聘?|共|各)? ?(?:\d{1,3}(?:[-~～]\d{1,3})?|若干|[一二两三四五数多]) ?[人名位][)）]?[。；;]?$"
+    r"[ ，,:：]*[(（]?(?:招聘?|共|各)? ?(?:\d{1,3}(?:[-~～]\d{1,3})?|若干|[一二两三四五数多])"
+    r" ?[人名位][)）]?[。；;]?$"
     r"|[ ，,:：]*[(（]?若干[)）]?$| \(?(?:x ?\d\d?|\d\d? ?x)\)?$| \(\d\d? [a-z]{5,10}\)$"
 )
 _MONEY = re.compile(
@@ -110,7 +111,9 @@ def title_of(line: Line, following: Line | None) -> Title | None:
         return None
     rank, text = numbering(line.text.lstrip(_EDGES))
     label = "post" if rank == 6.7 else ""
-    head, _, value = text.replace("：", ":").replace("】", ":", text.startswith("【")).partition(":")
+    head, _, value = (
+        text.replace("：", ":").replace("】", ":", text.startswith("【")).partition(":")
+    )
     named = label_of(head)
     if named and named[0] == "title":
         if not value.strip() and (rank or not following or line.box.rank < 5):
@@ -154,6 +157,8 @@ def split_title(pieces: list[str], sure: bool = False) -> Title | None:
     for at, scrap in enumerate(found[1:], 1):
         if _ends_title(scrap):
             cut = text.find(scrap, text.find(found[at - 1]) + len(found[at - 1]))
+            if text[:cut].rstrip()[-1:] in (",", "，") and _is_clause(scrap) and not sure:
+                return None  # a sentence's first clause
             text, rest = text[:cut].rstrip(_EDGES + "(（[【"), found[at:] + rest
             text += ")" * (text.count("(") - text.count(")"))
             break
@@ -184,6 +189,14 @@ def _ends_title(scrap: str) -> bool:
         return True
     if _HEADCOUNT.fullmatch(scrap) or label_of(re.split("[:：]", scrap)[0]):
         return True
+    return _is_prose(scrap)
+
+
+def _is_clause(scrap: str) -> bool:
+    return not fact_of(scrap) and (_is_prose(scrap) or size_of(scrap) > 40 or "。" in scrap)
+
+
+def _is_prose(scrap: str) -> bool:
     prose = scrap[0].islower() and scrap.count(" ") > 2
     return prose or scrap.count(" ") > 7 or words.PROSE.within(scrap)
 
@@ -194,7 +207,11 @@ def _may_be_title(text: str) -> bool:
     lower = text.lower()
     if sum(map(str.isalpha, text)) < 2 or "@" in text or "{{" in text or "://" in text:
         return False
-    if _SENTENCE.search(text) or words.PROSE.within(text) or (text[-1] == "." and " " in text[-40:-6]):
+    if (
+        _SENTENCE.search(text)
+        or words.PROSE.within(text)
+        or (text[-1] == "." and " " in text[-40:-6])
+    ):
         return False
     if job_words.NOT_A_TITLE.search(lower) or words.OPEN_CALL.within(text) or is_notice(text):
         return False

@@ -11,6 +11,8 @@ MAX_PAGES = 60
 MAX_CELLS = 200_000  # of a sheet's used range
 MAX_TEXT = 1_000_000  # characters
 
+FILE_TOO_LARGE = f"the file is larger than {MAX_FILE_BYTES >> 20} MiB"
+DAMAGED = "not a web page, and damaged as a file"
 PDF, ZIP, OLE = b"%PDF-", b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
 
 
@@ -28,7 +30,7 @@ def is_file(body: bytes) -> bool:
 def convert(body: bytes) -> Converted:
     """Raises PageError for a file that is damaged or past a limit."""
     if len(body) > MAX_FILE_BYTES:
-        raise PageError(f"the file is larger than {MAX_FILE_BYTES >> 20} MiB")
+        raise PageError(FILE_TOO_LARGE)
     if body.startswith((ZIP, OLE)):
         from focuscrawl.extract.files.office import read_office as read
     else:
@@ -42,7 +44,7 @@ def convert(body: bytes) -> Converted:
         if not isinstance(error, Exception) and type(error).__name__ != "PanicException":
             raise
         locked = "password" in f"{type(error).__name__} {error}".lower()
-        raise PageError("the file has a password" if locked else "the file is damaged") from None
+        raise PageError("the file has a password" if locked else DAMAGED) from None
     check_length(len(converted.html) // 4)
     return converted
 

@@ -9,6 +9,7 @@ from html import escape
 from typing import Any
 
 from focuscrawl.extract.files import (
+    DAMAGED,
     MAX_CELLS,
     MAX_UNPACKED_BYTES,
     MAX_XML_BYTES,
@@ -20,7 +21,9 @@ from focuscrawl.model.errors import PageError
 
 MAX_SHEETS = 50
 
-_CELL = re.compile(rb"""<(?:\w+:)?c\s[^<>]{0,200}?\br=["']([A-Za-z]+)(\d+)["'][^<>]{0,200}(?<!/)>""")
+_CELL = re.compile(
+    rb"""<(?:\w+:)?c\s[^<>]{0,200}?\br=["']([A-Za-z]+)(\d+)["'][^<>]{0,200}(?<!/)>"""
+)
 _HEADING = re.compile(r"heading (\d)")
 _W = "{http://schemas.openxmlformats.org/wordprocessingml/2006/main}"
 _FALLBACK = "{http://schemas.openxmlformats.org/markup-compatibility/2006}Fallback"
@@ -58,7 +61,7 @@ def _check_stated_size(archive: zipfile.ZipFile, part: zipfile.ZipInfo) -> None:
     longer.file_size += 1
     with archive.open(longer) as file:
         if len(file.read(longer.file_size)) > part.file_size:
-            raise PageError("the file is damaged")
+            raise PageError(DAMAGED)
 
 
 def _read_old(body: bytes) -> Converted:
@@ -116,7 +119,9 @@ def _sheet_rows(sheet: Any) -> Iterator[str]:
             spans[top, left] = f' rowspan="{len(rows)}" colspan="{len(columns)}"'
     for number, row in enumerate(grid):
         cells = ((spans.get((number, at), ""), value) for at, value in enumerate(row))
-        shown = "".join(f"<td{span}>{_value(value)}</td>" for span, value in cells if span is not None)
+        shown = "".join(
+            f"<td{span}>{_value(value)}</td>" for span, value in cells if span is not None
+        )
         yield f"<tr>{shown}</tr>"
 
 
@@ -156,7 +161,9 @@ def _paragraph(document: Any, element: Any) -> str:
 
 
 def _style_name(document: Any, style_id: str | None) -> str:
-    style = document.styles.element.get_by_id(style_id) if style_id and '"' not in style_id else None
+    style = (
+        document.styles.element.get_by_id(style_id) if style_id and '"' not in style_id else None
+    )
     return (style.name_val or "").lower() if style is not None else ""
 
 

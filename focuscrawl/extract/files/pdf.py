@@ -83,7 +83,9 @@ def _rows(letters: Any) -> Iterator[_Row]:
             right = letters.get_charbox(index(word.end() - 1), loose=True)[2]
             shown = word[0].replace("\ufffe", "-").replace("\x02", "-")
             if row is None:
-                row = _Row([_Cell(shown, left, right)], top - bottom, bottom, _is_bold(letters, first))
+                row = _Row(
+                    [_Cell(shown, left, right)], top - bottom, bottom, _is_bold(letters, first)
+                )
                 continue
             last = row.cells[-1]
             if left - last.right > 0.9 * row.height and not _BULLET.fullmatch(last.text):

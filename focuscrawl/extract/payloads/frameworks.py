@@ -27,7 +27,9 @@ _FLIGHT_CHUNK = re.compile(r'__next_f\.push\(\[1,\s*(?=")')
 _FLIGHT_ROW = re.compile(rb"([0-9a-f]*):(?:T([0-9a-f]+),)?")
 _FLIGHT_REFERENCE = re.compile(r"\$[L@]?([0-9a-f]+)((?::[\w-]+)*)")
 _NUXT_CALL = re.compile(r"__NUXT__\s*=\s*\(\s*function\s*\(([^()]*)\)\s*\{")
-_TOKEN = re.compile(r""""(?:[^"\\]++|\\.)*+"|'(?:[^'\\]++|\\.)*+'|(?<![\w$.])[A-Za-z_$][\w$]*+(?!\s*:)""")
+_TOKEN = re.compile(
+    r""""(?:[^"\\]++|\\.)*+"|'(?:[^'\\]++|\\.)*+'|(?<![\w$.])[A-Za-z_$][\w$]*+(?!\s*:)"""
+)
 _ASSIGNED = re.compile(r'\s*"\\u0001([\w$]+)"(?:\.([\w$]+)|\[(\d+)\]|\["([^"]+)"\])\s*=\s*')
 _VARIABLE = "\x01"
 _WRAPPERS = frozenset(("Reactive", "ShallowReactive", "Ref", "ShallowRef", "Object"))
@@ -125,9 +127,9 @@ def _nuxt_call(script: str, call: re.Match[str]) -> Any:
     names = [name.strip() for name in call[1].split(",")]
     known = set(names)
     text = _TOKEN.sub(
-        lambda token: msgspec.json.encode(_VARIABLE + token[0]).decode()
-        if token[0] in known
-        else token[0],
+        lambda token: (
+            msgspec.json.encode(_VARIABLE + token[0]).decode() if token[0] in known else token[0]
+        ),
         script[call.end() :],
     )
     steps, at = [], 0

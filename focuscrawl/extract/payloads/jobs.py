@@ -202,7 +202,11 @@ def _read(field: str, value: Any) -> Any:
     if field in ("date_posted", "valid_through") and type(value) in (int, float):
         return value
     if isinstance(value, list) and field != "title":
-        texts = [text for each in value[:50] if isinstance(each, str | dict) and (text := _read(field, each))]
+        texts = [
+            text
+            for each in value[:50]
+            if isinstance(each, str | dict) and (text := _read(field, each))
+        ]
         return texts if field == "location" else next(iter(texts), None)
     if isinstance(value, dict):
         get = _plain(value).get

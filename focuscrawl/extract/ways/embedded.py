@@ -27,7 +27,10 @@ def read(page: JobPage, finds: Finds) -> None:
     if not jobs or (page.single and (len(jobs) == 1 or page.link.kind is Kind.DETAIL)):
         return
     shown = [*details, *(page.link.state or {}).get("shown", ()), *_other_links(page)]
-    urls = [url and (None if page.is_here(url) else url) for url in addresses_of(jobs, shown, doc.base_url)]
+    urls = [
+        url and (None if page.is_here(url) else url)
+        for url in addresses_of(jobs, shown, doc.base_url)
+    ]
     if is_leaf(page.link):
         jobs, urls = [job for job, url in zip(jobs, urls, strict=True) if not url], []
     linked = [(job, url) for job, url in zip(jobs, urls, strict=False) if url]

@@ -124,7 +124,9 @@ def _judge(
     line, setting = page.outline.lines[at], page.outline.settings[at]
     name = re.sub(r"[-_+]+", " ", unquote(urlsplit(url).path).rpartition("/")[2][:150])
     label, name = (_ABOUT_FILE.sub(" ", text).strip() for text in (label, name))
-    if setting is Setting.PAST or (advert.closed or advert.whole if advert else marks_closed(line.text)):
+    if setting is Setting.PAST or (
+        advert.closed or advert.whole if advert else marks_closed(line.text)
+    ):
         return None
     said = f"{label} | {name}"
     role = next(filter(None, (_role_in(text) for text in (label, name))), "")
@@ -217,7 +219,9 @@ def _own_title(page: JobPage) -> str | None:
         if (title := title_of(*pair)) and not title.generic
     ]
     found = [title.text for _, title in titles if title.label]
-    found += [title.text for _, title in titles if hinted and fold(hinted) == fold(_role_in(title.text))]
+    found += [
+        title.text for _, title in titles if hinted and fold(hinted) == fold(_role_in(title.text))
+    ]
     if hinted and fold(hinted) in fold(" ".join(line.text for line in lines)):
         found.append(hinted)
     top = [(page.outline.ranks[at], at, t.text) for at, t in titles if t.role and at < 12]
