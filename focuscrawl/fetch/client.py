@@ -12,8 +12,8 @@ from scrapy import Request, exceptions
 from scrapy.http import Headers, HtmlResponse, Response
 from scrapy.responsetypes import responsetypes
 
-from focuscrawl.fetch import bodies, heads, tls
 from focuscrawl.extract.files import FILE_TOO_LARGE, MAX_FILE_BYTES, is_file
+from focuscrawl.fetch import bodies, heads, tls
 from focuscrawl.fetch.addresses import Addresses, Resolver
 from focuscrawl.fetch.errors import BodyError, LeftOut, TryAgain
 from focuscrawl.fetch.redirects import location_of

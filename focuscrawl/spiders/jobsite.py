@@ -154,7 +154,7 @@ def _read_rows(reading: Reading) -> list[Draft]:
     rules, link = reading.lists, reading.link
     if not (rules and rules.rows) or link.kind is Kind.DETAIL:
         return []
-    if link.board or reading.doc.format == "xml":
+    if reading.doc.format == "xml":
         drafts = row_drafts(link, reading.rows, known_by=("title", "company", "location"))
         return [draft for draft in drafts if "title" in draft.fields]
     return job_rows(rules, reading.doc, link, reading.has_fields, _hints(reading))
@@ -170,7 +170,7 @@ def _read_by_rules(reading: Reading) -> list[Draft]:
     titled = "title" in hits or (expected and "title" in draft.fields)
     if titled and not expected and not link.depth and _only_a_list(reading, hits):
         return []
-    if not (titled or link.board) and any(each.key for each in _finds(reading).drafts):
+    if not titled and any(each.key for each in _finds(reading).drafts):
         return _finds(reading).drafts  # a rule for one advert's page can't tell which it is of
     given = draft.fields if titled or expected else {}
     rest = read_job(doc, given, expected or titled, _hints(reading))

@@ -69,7 +69,8 @@ def _string_at(text: str, at: int) -> str:
 
 def _flight(text: str) -> Iterator[Any]:
     """The rows of the app router's stream, which refer to each other as "$1a"."""
-    data, rows, at = text.encode(errors="replace"), {}, 0
+    rows: dict[str, Any] = {}
+    data, at = text.encode(errors="replace"), 0
     while at < len(data):
         row = _FLIGHT_ROW.match(data, at)
         if row and row[2]:  # a long text, with its length in bytes

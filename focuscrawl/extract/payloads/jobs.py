@@ -121,7 +121,8 @@ def _titled(root: Any) -> Iterator[JsonJob]:
             return
         steps, value = stack.pop()
         if isinstance(value, str):
-            parsed.append(value := next(iter(loads(value)), None))
+            parsed.append(loads(value))
+            value = parsed[-1]
         if id(value) in met or not isinstance(value, dict | list):
             continue
         met.add(id(value))
