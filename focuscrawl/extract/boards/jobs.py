@@ -6,7 +6,7 @@ from focuscrawl.extract.boards.steps import Position
 from focuscrawl.extract.reading import Reading
 from focuscrawl.extract.rules.drafts import page_draft, row_drafts
 from focuscrawl.model.errors import PageError
-from focuscrawl.model.link import Kind
+from focuscrawl.model.link import Kind, Link
 from focuscrawl.model.record import Draft
 
 
@@ -23,18 +23,27 @@ def of_detail(reading: Reading, position: Position) -> list[Draft]:
     if holds(step.closed, doc):
         return []
     draft, hits = page_draft(position.rules(Kind.DETAIL).detail, doc, reading.link)
-    draft, in_page = _without_bare_units(draft), set(hits)
-    is_whole = {"title", "description"} <= in_page
+    draft = _without_bare_units(draft)
+    is_whole = {"title", "description"} <= set(hits)
+    is_job = "title" in hits or "description" in hits
     if doc.format == "html" and (not is_whole or b"JobPosting" in doc.utf8):
         if not is_whole and says_closed(doc):
             return []
-        rest = read_job(doc, draft.fields, True) or Draft(doc.url, {})
-        draft = _merged(draft, rest)
-        # A title from the list's row shows nothing about this page.
-        in_page |= rest.fields.keys() & {"title", "description"}
-    if "title" not in draft.fields or not (in_page & {"title", "description"} or step.lacking):
-        raise PageError(f"{position.subject} gave no job: {CHANGED}")
-    return [_with_text(draft) if "description" in hits else draft]
+        # Given the row's title, the reader would take any page for the job's.
+        is_job = "description" in hits or b"JobPosting" in doc.utf8 or bool(read_job(doc, {}, True))
+        if is_job and (rest := read_job(doc, draft.fields, True)):
+            draft = _merged(draft, rest)
+    if "title" in draft.fields and (is_job or step.lacking):
+        return [_with_text(draft) if "description" in hits else draft]
+    if doc.format == "html" and _was_sent_up(reading.link):
+        return []
+    raise PageError(f"{position.subject} gave no job: {CHANGED}")
+
+
+def _was_sent_up(link: Link) -> bool:
+    """Whether a job's URL led to a page above it, as a closed job's leads to its board."""
+    here = link.url.partition("?")[0].rstrip("/").removesuffix("/jobs")
+    return bool(link.redirects and link.redirects[0].startswith(f"{here}/"))
 
 
 def _without_bare_units(draft: Draft) -> Draft:

@@ -6,7 +6,7 @@ from msgspec.structs import replace
 
 from focuscrawl.extract.boards import jobs, lists
 from focuscrawl.extract.boards.recognition import marked
-from focuscrawl.extract.boards.spec import PUBLIC, filled
+from focuscrawl.extract.boards.spec import API, PUBLIC, filled
 from focuscrawl.extract.boards.steps import Position, is_missing
 from focuscrawl.extract.listing import Listing, Sign
 from focuscrawl.extract.reading import Reading
@@ -66,7 +66,8 @@ def drafts(reading: Reading, ordinary: Callable[[Reading], list[Draft]]) -> list
     for draft in found:
         if draft.url == link.url and link.redirects and link.kind is Kind.DETAIL:
             draft.url = link.redirects[0]  # as the board lists it
-        draft.url = _rewritten(draft.url, position.board.job_urls) or draft.url
+        if position.progress.step != API:
+            draft.url = _rewritten(draft.url, position.board.job_urls) or draft.url
         draft.sources.pop("identity", None)
         identity = draft.fields.pop("identity", None)
         if identity := identity or _rewritten(draft.url, position.board.identities):

@@ -160,6 +160,16 @@ def test_a_page_that_only_shows_the_vendors_logo_leads_to_the_real_board():
     assert len(web.crawl("https://acme.test/careers").jobs) == len(JOBS)
 
 
+def test_a_page_that_is_no_job_gives_no_record_by_its_rows_title():
+    web, board = board_of("successfactors")
+    web.route(board.job.format(101)[8:], page(f"<h1>About us</h1><p>{'We like food. ' * 60}</p>"))
+    web.route(board.job.format(102)[8:], redirect(f"{board.seed}?gone=1"))
+    crawl = web.crawl(board.seed)
+    assert [job["title"] for job in crawl.jobs] == ["Cook 103"]
+    (failure,) = crawl.failures
+    assert "gave no job" in failure
+
+
 def test_a_row_without_a_title_is_a_sign():
     web, board = board_of("pinpoint")
     web.route(board.list, {"data": [{"title": "Cook", "url": "/1"}, {"name": "Chef", "url": "/2"}]})
