@@ -1,6 +1,6 @@
 """Every Redis key's name. The Lua scripts get the same table, as `key.<name>(...)`."""
 
-FORMAT = 1  # of everything below; see `Members.join`
+FORMAT = 2  # of everything below; see `Members.join`
 
 # `run` is `<task>:<flag>`.
 TEMPLATES = {
@@ -42,6 +42,12 @@ TEMPLATES = {
     "hops": "{run}:hops",  # hash: fingerprint -> the redirect that its page made
     "started": "{run}:started",  # set: marks of the add-on's start requests
     "starting": "{run}:starting",  # sorted set: node whose start() may yield more -> deadline
+    "sources_open": "{run}:sources:open",  # set: the numbers of those that aren't settled
+    "sources_due": "{run}:sources:due",  # set: those of them that have no work left
+    "source": "{run}:source:{number}",  # hash: ref, turn, counters; see sources.py
+    "source_part": "{run}:source:{number}:{part}",  # set: signs, reserves and the like
+    "first_comers": "{run}:first_comers",  # hash: host -> the first source to queue a link there
+    "owners": "{run}:owners",  # in parts, like `seen`: fingerprint -> its source, if it is another
     "levels": "{run}:crawler:levels",  # sorted set of the priorities that have work
     "ready": "{run}:crawler:ready:{priority}",  # sorted set: host -> when to look at it
     "host_todo": "{run}:crawler:todo:{priority}:{host}",  # list

@@ -56,6 +56,10 @@ class Members:
                     f"processes the same settings. If the store was replaced on purpose, delete "
                     f"the Redis key {key('cluster')}."
                 )
+        # Format 2 only adds keys, so an open run goes on. Older processes must stay away from it.
+        if int(found.get("format", FORMAT)) < FORMAT:
+            with self.redis() as client:
+                client.hset(key("cluster"), "format", FORMAT)
 
     def nodes(self) -> list[dict[str, Any]]:
         """Nodes and workers, with `silent`: the seconds since the last heartbeat."""

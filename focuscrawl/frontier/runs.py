@@ -8,6 +8,7 @@ import msgspec
 
 from focuscrawl.frontier.keys import everything_under, key
 from focuscrawl.frontier.scripts import Scripts, binary
+from focuscrawl.frontier.sources import Opening, Sources
 from focuscrawl.frontier.work import CHUNK, MAX_REASON, Child
 from focuscrawl.model.link import Link, decode_link, encode_link
 from focuscrawl.model.run import STAGES, Counters, Note, Outcome, RunId, Switch
@@ -37,6 +38,8 @@ class RunSnapshot(NamedTuple):
     switch: Switch
     crawler_ref: int
     all_refs: int
+    sources_due: int
+    sources_open: int
 
 
 class Entry(msgspec.Struct, omit_defaults=True):
@@ -47,10 +50,13 @@ class Entry(msgspec.Struct, omit_defaults=True):
     fault: str | None = None
     work: Any = None
     forgiven: dict[str, int] = {}  # stage -> failures that are being tried again
+    sources: list[Opening] = []
 
     @classmethod
-    def good(cls, children: list[Child], raw: bytes | None = None) -> "Entry":
-        return cls(children, None if raw is None else binary(raw))
+    def good(
+        cls, children: list[Child], raw: bytes | None = None, sources: Sequence[Opening] = ()
+    ) -> "Entry":
+        return cls(children, None if raw is None else binary(raw), sources=list(sources))
 
     @classmethod
     def bad(cls, reason: str, raw: bytes) -> "Entry":
@@ -71,6 +77,7 @@ class Runs:
     def __init__(self, scripts: Scripts) -> None:
         self.scripts = scripts
         self.redis = scripts.redis
+        self.sources = Sources(scripts)
 
     def now(self) -> int:
         with self.redis() as client:
@@ -143,11 +150,16 @@ class Runs:
         return Position(Phase(phase.decode()), cursor.decode()) if phase else None
 
     def feed(
-        self, run: RunId, was: Position, becomes: Position, children: Sequence[Child] = ()
+        self,
+        run: RunId,
+        was: Position,
+        becomes: Position,
+        children: Sequence[Child] = (),
+        sources: Sequence[Opening] = (),
     ) -> bool:
         """Queue at most CHUNK links and move the run on. False if it wasn't at `was`."""
         terms = {"run": str(run), "was": was, "becomes": becomes, "children": children}
-        return bool(self.scripts.run("feed", terms))
+        return bool(self.scripts.run("feed", terms | {"sources": sources}))
 
     def peek_inbox(self, inbox: str, most: int = CHUNK) -> list[bytes]:
         """Entries in the order in which they are due. LPUSH leaves the oldest at the tail."""
@@ -186,6 +198,11 @@ class Runs:
     def switch(self, run: RunId, switch: Switch, order: int | None = None) -> None:
         self.scripts.run("switch", {"run": str(run), "switch": int(switch), "order": order})
 
+    def give_up_after(self, run: RunId, seconds: float) -> None:
+        """In place of the task's own limit."""
+        with self.redis() as client:
+            client.hset(key("plan", run=run), "giveUp", int(seconds * 1000))
+
     def recover(self, grace: float = 0) -> int:
         """Requeue the work of expired leases, and say how many there were. After a gap of `grace`
         seconds between such calls, nothing expires for as long again."""
@@ -199,8 +216,8 @@ class Runs:
         has looked within `every` seconds."""
         pushed, runs = self.scripts.run("watch", {"every": max(1, int(every * 1000))})
         return [task.decode() for task in pushed], [
-            RunSnapshot(RunId.parse(run), Phase(phase.decode()), Switch(int(switch)), own, refs)
-            for run, phase, switch, own, refs in runs
+            RunSnapshot(RunId.parse(run), Phase(phase.decode()), Switch(int(switch)), *numbers)
+            for run, phase, switch, *numbers in runs
         ]
 
     def active(self) -> dict[str, RunId]:

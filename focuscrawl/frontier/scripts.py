@@ -38,7 +38,7 @@ def source(verb: str) -> tuple[str, str]:
     folder = files(__package__) / "lua"
     first, _, rest = (folder / f"{verb}.lua").read_text("utf-8").partition("\n")
     uses = re.match(r"-- uses: (.*)", rest)
-    names = ["common", *(uses[1].split() if uses else [])]
+    names = ["common", *(["sources", *uses[1].split()] if uses else [])]
     body = "\n".join([*((folder / "lib" / f"{n}.lua").read_text("utf-8") for n in names), rest])
     text = f"{first}\n{_key_functions(body)}\n{body}"
     return hashlib.sha1(text.encode(), usedforsecurity=False).hexdigest(), text

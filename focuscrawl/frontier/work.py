@@ -10,6 +10,7 @@ import msgspec
 from focuscrawl.frontier.scripts import binary
 from focuscrawl.model.link import Link, encode_link
 from focuscrawl.model.run import Outcome
+from focuscrawl.model.source import Role, role_of
 from focuscrawl.model.urls import host_of
 
 # Links in one script call. Redis serves no one else meanwhile, and this keeps that to a few ms.
@@ -17,7 +18,8 @@ CHUNK = 200
 MAX_REASON = 500
 UNENCODABLE = (UnicodeEncodeError, OverflowError, TypeError)
 
-_DONT_FILTER, _FREE, _FRONT = 1, 2, 4  # as in lua/lib/seen.lua
+_DONT_FILTER, _FREE, _FRONT, _LEADS, _LISTED = 1, 2, 4, 8, 16  # as in lua/lib/seen.lua
+_MODES = {Role.LIST: _LEADS, Role.WAY_IN: _LEADS, Role.LISTED: _LISTED, Role.GUESS: 0}
 
 
 class Child(NamedTuple):
@@ -28,6 +30,7 @@ class Child(NamedTuple):
     priority: str
     work: msgspec.Raw
     mode: int
+    source: int = 0
 
     @classmethod
     def of(cls, link: Link, fingerprint: int, *, free: bool = False) -> "Child":
@@ -37,8 +40,10 @@ class Child(NamedTuple):
             mode |= _FREE | _FRONT  # it is the same page, one step further
         if free or link.check:
             mode |= _FREE
-        work = binary(encode_link(link))
-        return cls(str(fingerprint), host_of(link.url), str(link.priority), work, mode)
+        if link.source:
+            mode |= _MODES[role_of(link)]
+        work, host = binary(encode_link(link)), host_of(link.url)
+        return cls(str(fingerprint), host, str(link.priority), work, mode, link.source)
 
     @property
     def repeats(self) -> bool:
@@ -66,6 +71,21 @@ class SlotRelease(NamedTuple):
     hold: int = 0  # ms for which the host asked to be left alone
 
 
+class Facts(msgspec.Struct, omit_defaults=True):
+    """What a page tells of its source. The names are in model/tallies.py."""
+
+    counts: dict[str, int] = {}
+    peaks: dict[str, int] = {}
+    parts: dict[str, list[msgspec.Raw]] = {}
+
+    def count(self, name: str, by: int = 1) -> None:
+        if by:
+            self.counts[name] = self.counts.get(name, 0) + by
+
+    def add(self, part: str, member: bytes) -> None:
+        self.parts.setdefault(part, []).append(binary(member))
+
+
 class Ack(msgspec.Struct, omit_defaults=True):
     """See lua/ack.lua."""
 
@@ -82,6 +102,7 @@ class Ack(msgspec.Struct, omit_defaults=True):
     tallies: dict[str, int] = {}
     peaks: dict[str, int] = {}
     warnings: list[str] = []
+    facts: Facts | None = None
 
     @property
     def weight(self) -> int:
@@ -89,6 +110,10 @@ class Ack(msgspec.Struct, omit_defaults=True):
 
     def count(self, name: str, by: int = 1) -> None:
         self.tallies[name] = self.tallies.get(name, 0) + by
+
+    def for_source(self) -> Facts:
+        self.facts = self.facts or Facts()
+        return self.facts
 
     def parts(self) -> list["Ack"]:
         """Itself in pieces of at most CHUNK links. Only the last ends the lease, so it takes the

@@ -88,6 +88,13 @@ class Verdict(msgspec.Struct):
     complete: bool = False  # it saw the whole site, so what it didn't meet may be closed
     accepted: bool = False  # the operator said that its drop is real
     changes: dict[str, int] = {}
+    sources: dict[str, int] = {}  # outcome -> how many have it
+    # The run as a whole dropped, and not only some of its sources. Format 1 has only `suspect`.
+    drifted: bool | None = None
+
+    @property
+    def doubted(self) -> bool:
+        return self.suspect if self.drifted is None else self.drifted
 
 
 class Run(msgspec.Struct):
@@ -120,4 +127,4 @@ class Run(msgspec.Struct):
 
     @property
     def sound(self) -> bool:
-        return self.state is State.FINISHED and bool(self.verdict and not self.verdict.suspect)
+        return self.state is State.FINISHED and bool(self.verdict and not self.verdict.doubted)

@@ -1,9 +1,13 @@
 """A source: one place that a task's records come from, and what a run made of it."""
 
-from enum import StrEnum
+from enum import Enum, StrEnum, auto
 from typing import Any
 
 import msgspec
+
+from focuscrawl.model.link import Kind, Link
+
+CAREERS_PRIORITY = -1  # of a guessed link that is named as the way to the jobs; others have less
 
 
 class Source(msgspec.Struct, omit_defaults=True, frozen=True):
@@ -39,3 +43,68 @@ class SourceOutcome(StrEnum):
     def sound(self) -> bool:
         """Whether the records that the source no longer lists may be closed."""
         return self in (SourceOutcome.COMPLETE, SourceOutcome.NO_OPENINGS)
+
+
+class Role(Enum):
+    """What a link is to its source, and so what it means if its page isn't read."""
+
+    LIST = auto()  # a seed, a list, a sitemap or a feed
+    WAY_IN = auto()  # a careers link, or any page of a walk through a site
+    LISTED = auto()  # a list gave it as a record's page
+    GUESS = auto()
+
+
+def role_of(link: Link) -> Role:
+    if link.kind is Kind.DETAIL or (link.state and link.state.get("leaf")):
+        return Role.LISTED
+    if link.seed or link.kind is not Kind.PAGE:
+        return Role.LIST
+    return Role.WAY_IN if link.priority >= CAREERS_PRIORITY else Role.GUESS
+
+
+class Trouble(msgspec.Struct, omit_defaults=True):
+    """A sign that a source has more than was read."""
+
+    reason: str
+    url: str
+    advice: str = ""
+    outcome: SourceOutcome | None = None  # what it makes of a source that gave nothing
+    weak: bool = False  # it counts only if the source gave nothing
+    firm: bool = False  # what another way finds doesn't make up for it
+
+
+class Report(msgspec.Struct, omit_defaults=True):
+    """What a run made of a source. The ledger stores it."""
+
+    outcome: SourceOutcome
+    records: int = 0
+    stated: int | None = None
+    changes: dict[str, int] = {}
+    way: str | None = None
+    url: str | None = None
+    reason: str | None = None
+    advice: str | None = None
+    notes: list[str] = []
+    read_whole: bool = False  # nothing suggests more, so `accept` may close what wasn't met
+    blanks_wait: bool = False  # it is too small to tell drift from chance, so the whole run decides
+
+
+class Sample(msgspec.Struct, omit_defaults=True):
+    """A source's records in one run."""
+
+    flag: int
+    records: int
+    filled: dict[str, int] = {}
+    whole: bool = True
+
+
+class Memory(msgspec.Struct, omit_defaults=True):
+    """What a source's runs pass on to its next. The ledger stores it."""
+
+    baseline: list[Sample] = []  # newest first
+    doubted: Sample | None = None  # of a suspect run, for `accept`
+    shortcuts: list[Link] = []
+    shortcuts_for: str = ""  # a digest of the seed and the rules with which they were found
+    shortcut_runs: int = 0  # since the seed was last read
+    way: str | None = None
+    troubles: list[Trouble] = []  # of pages that a retry of the failed list doesn't fetch again

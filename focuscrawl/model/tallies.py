@@ -7,9 +7,34 @@ LIST_FAILURES = "list_failures"  # pages that may have held links, so the run sa
 PRIVATE_SEEDS = "private_seeds"  # 1 if a seed was on a private address
 LAST_HIT = "last_hit"  # the highest ordinal of an id that gave a record
 
+# A source has PAGES and RECORDS too, and these. The scripts keep the first two.
+FAILED = "failed"
+CAPPED = "capped"  # 1 if max_pages cut off a link of its own
+LISTING = "listing"  # pages that gave records or links to them
+ENTRIES = "entries"  # what its lists' rules matched
+STATED = "stated"  # the highest total that a list states
+SAID_NONE = "said_none"  # pages that say that there are no openings
+DETAILS = "details"  # listed pages that gave a record,
+CLOSED = "closed"  # that say that their job is closed,
+BARREN = "barren"  # and that gave nothing
+WAY = "way|"  # before a way's name: the pages that gave records or links by it
+
+# A source's sets. The scripts keep the last four, for pages that another source queued first.
+SIGNS = "signs"
+DOUBTS = "doubts"  # signs that count only if nothing is found
+NOTES = "notes"
+RESERVES = "reserves"
+SHORTCUTS = "shortcuts"
+MAX_SHORTCUTS = 200  # as in lua/ack.lua, which drops the rest
+SHARED = "shared"  # the fingerprints of listed pages,
+PASSED = "passed"  # and of the others
+LENDERS = "lenders"  # the sources that queued its lists, or the ways to them,
+OWNERS = "owners"  # and those that queued the rest
+
 
 def name(group: str, member: str, counter: str) -> str:
-    """Groups: `search` (pages, records, failed), `rule` (tried, matched), `list` (found, total)."""
+    """Groups: `search` (pages, records, failed), `rule` (tried, matched), `list` (found, total),
+    `outcome` (sources)."""
     return f"{group}|{counter}|{member}"
 
 

@@ -4,9 +4,11 @@
 -- from a node that was given up for dead, changes nothing.
 -- In: stage, acks: {run, token, children, notes, part (its number from 1, if the ack is cut up),
 --     more (only children and notes: the rest follows), retry {ms, work}, passed (stages
---     finished), failure, onward (work for the next stage), tallies, peaks, warnings}.
+--     finished), failure, onward (work for the next stage), tallies, peaks, warnings, facts (for
+--     its source: counts, peaks, parts)}.
 -- Out: for each ack, 1 if it was taken.
 local MAX_WARNINGS = 50
+local MAX_MEMBERS = {reserves = 2000, shortcuts = 200, other = 20} -- see model/tallies.py
 local stage, taken, sums = input.stage, {}, {}
 local first = ({crawler = 1, parser = 2, filter = 3})[stage]
 
@@ -15,7 +17,27 @@ local function add(hash, field, by)
   sums[hash], fields[field] = fields, (fields[field] or 0) + by
 end
 
+local function raise(hash, peaks)
+  for name, value in pairs(peaks or {}) do
+    if value > (tonumber(call('HGET', hash, name)) or -1) then
+      call('HSET', hash, name, whole(value))
+    end
+  end
+end
+
+local function tell_source(run, ack, number)
+  local facts, hash = ack.facts or {}, key.source(run, number)
+  for name, by in pairs(facts.counts or {}) do add(hash, name, by) end
+  raise(hash, facts.peaks)
+  for part, members in pairs(facts.parts or {}) do
+    add_to_part(run, number, part, members, MAX_MEMBERS[part] or MAX_MEMBERS.other)
+  end
+  if not ack.onward then end_source_work(run, number, ack.failure) end
+end
+
 local function finish(run, ack, work)
+  local source = plan_of(run).managed and source_of(work) or 0
+  if source > 0 then tell_source(run, ack, source) end
   local last = first + (ack.passed or 1) - 1
   for n = first, last do add(key.info(run, STAGES[n]), 'totalCnt', 1) end
   if ack.failure then
@@ -28,11 +50,7 @@ local function finish(run, ack, work)
   end
   add(key.info(run, stage), 'ref', -1)
   for name, by in pairs(ack.tallies or {}) do add(key.tallies(run), name, by) end
-  for name, value in pairs(ack.peaks or {}) do
-    if value > (tonumber(call('HGET', key.tallies(run), name)) or -1) then
-      call('HSET', key.tallies(run), name, whole(value))
-    end
-  end
+  raise(key.tallies(run), ack.peaks)
   for _, warning in ipairs(ack.warnings or {}) do
     if call('SCARD', key.warnings(run)) < MAX_WARNINGS then
       call('SADD', key.warnings(run), warning)

@@ -2,7 +2,7 @@
 -- uses: queue seen
 -- Queues requests that no page led to, and takes each out of the inbox in the same step.
 -- In: run, entries: {raw (its inbox entry, if any), children, fault, work (for the failed list),
---     forgiven (stage -> failures that no longer count)}.
+--     forgiven (stage -> failures that no longer count), sources (to open)}.
 -- Out: how many entries were taken, or -1 if the run takes no more.
 local run = input.run
 local plan = plan_of(run)
@@ -23,6 +23,7 @@ local taken, made = 0, 0
 for _, entry in ipairs(input.entries) do
   if not entry.raw or take(entry.raw) then
     taken = taken + 1
+    open_sources(run, entry.sources)
     made = made + enqueue(plan, entry.children)
     for stage, n in pairs(entry.forgiven or {}) do
       local counted = tonumber(call('HGET', key.info(run, stage), 'failCnt'))
@@ -34,12 +35,6 @@ for _, entry in ipairs(input.entries) do
     end
   end
 end
-if made > 0 and plan.status == '2' then
-  -- The crawler was finished, but a later stage wasn't, so the run goes on.
-  plan.status = '1'
-  call('HSET', key.info(run, 'crawler'), 'status', 1)
-  call('HSET', key.info(run, 'parser'), 'crawlerStatus', 0)
-  call('HSET', key.info(run, 'filter'), 'parserStatus', 0)
-end
+if made > 0 then revive(plan) end
 settle(plan)
 return taken

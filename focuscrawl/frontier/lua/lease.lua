@@ -57,8 +57,9 @@ end
 local moved = 0
 local function give_up(plan, priority, host, gate)
   if not gate.failingSince or gate.heldUntil <= now then return false end
-  local began = tonumber(call('HGET', key.plan(plan.run), 'began'))
-  if now - math.max(gate.failingSince, began) < plan.giveUp then return false end
+  local saved = call('HMGET', key.plan(plan.run), 'began', 'giveUp')
+  local failing = now - math.max(gate.failingSince, tonumber(saved[1]))
+  if failing < (tonumber(saved[2]) or plan.giveUp) then return false end
   local work, more = nil, true
   while more and moved < MAX_MOVED do
     work, more = pop(plan.run, priority, host)

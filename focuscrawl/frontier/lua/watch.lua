@@ -1,7 +1,8 @@
 #!lua flags=allow-oom
 -- Says what the managers have to do. The cluster needs one look in `every` ms, not one a node.
 -- In: every.
--- Out: {tasks whose inbox holds something, {run, phase, switch, crawler ref, all refs} each}.
+-- Out: {tasks whose inbox holds something, {run, phase, switch, crawler ref, all refs, sources
+--     that are due, sources that are open} each}.
 if not call('SET', key.claim('watch'), 1, 'NX', 'PX', input.every) then return {{}, {}} end
 local pushed, runs = {}, {}
 local inboxes, flags = call('HGETALL', key.inboxes()), call('HGETALL', key.active())
@@ -15,7 +16,8 @@ for i = 1, #flags, 2 do
     settle(plan) -- someone may have emptied the inbox that kept it open
     local own = ref(run, 'crawler')
     runs[#runs + 1] = {run, call('HGET', key.plan(run), 'phase'), plan.switch, own,
-      own + ref(run, 'parser') + ref(run, 'filter')}
+      own + ref(run, 'parser') + ref(run, 'filter'),
+      call('SCARD', key.sources_due(run)), call('SCARD', key.sources_open(run))}
   end
 end
 return {pushed, runs}

@@ -1,10 +1,11 @@
-"""The ledger: tasks, runs and their history, in MySQL or SQLite through the same code."""
+"""The ledger: tasks, sources, runs and their history, in MySQL or SQLite through the same code."""
 
 from pathlib import Path
 
 from focuscrawl.stores.ledger.database import Database
 from focuscrawl.stores.ledger.history import History
 from focuscrawl.stores.ledger.runs import RunTable
+from focuscrawl.stores.ledger.sources import SourceTable
 from focuscrawl.stores.ledger.tasks import TaskTable
 
 
@@ -15,6 +16,7 @@ class Ledger:
         self.database = Database(mysql_url, home)
         self.tasks = TaskTable(self.database)
         self.runs = RunTable(self.database)
+        self.sources = SourceTable(self.database)
         self.history = History(self.database)
 
     def close(self) -> None:

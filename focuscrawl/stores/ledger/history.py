@@ -55,6 +55,7 @@ class History:
                 "reason": note.reason[:500],
                 "link": encode_link(note.link),
                 "at": note.at,
+                "source": note.link.source if note.outcome is Outcome.FAILED else None,
             }
             for note in found
         ]
@@ -77,6 +78,12 @@ class History:
         while page := self.failures(run, reason=reason, after=after):
             yield from page
             after = page[-1][0]
+
+    def failures_of(self, run: RunId, sources: Sequence[int]) -> list[Note]:
+        """Oldest first."""
+        query = select(notes).where(of_run(notes, run), notes.c.source.in_(sources))
+        with self.database.read() as db:
+            return sorted(map(_note, db.execute(query)), key=lambda note: note.at)
 
     def reasons(self, run: RunId, most: int = 100) -> list[tuple[str, int]]:
         """The commonest reasons for failures, with their counts."""

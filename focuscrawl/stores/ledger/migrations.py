@@ -4,19 +4,31 @@ import secrets
 from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING
 
-from sqlalchemy import Connection, inspect, select, update
+from sqlalchemy import BigInteger, Column, Connection, inspect, select, update
 
 from focuscrawl.model.errors import FocusError
-from focuscrawl.stores.ledger.schema import meta, metadata
+from focuscrawl.stores.ledger.schema import meta, metadata, notes, seed_parts, sources
 
 if TYPE_CHECKING:
     from alembic.operations import Operations
 
 Step = Callable[["Operations"], None]
 
+
+def _add_sources(operations: "Operations") -> None:
+    """A definition that holds its seed file's URLs stays as it is until the task is next saved."""
+    db = operations.get_bind()
+    if "source" not in {column["name"] for column in inspect(db).get_columns(notes.name)}:
+        operations.add_column(notes.name, Column("source", BigInteger))
+    for table in (seed_parts, sources, notes):
+        table.create(db, checkfirst=True)
+        for index in table.indexes:
+            index.create(db, checkfirst=True)
+
+
 # STEPS[n] turns format n + 1 into format n + 2. MySQL can't roll DDL back, so a step must be safe
 # to run again after a crash.
-STEPS: Sequence[Step] = ()
+STEPS: Sequence[Step] = (_add_sources,)
 
 
 def read_meta(db: Connection) -> dict[str, str]:

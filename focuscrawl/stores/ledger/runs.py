@@ -78,11 +78,12 @@ class RunTable:
     def open(self) -> list[Run]:
         return self._find(_SUMMARY.where(_OPEN))
 
-    def task_of(self, run: RunId) -> "Task | None":
-        """The task as it was when the run began."""
+    def task_of(self, run: RunId, *, seeds: bool = False) -> "Task | None":
+        """The task as it was when the run began. With `seeds`, an open run's seed file has its
+        rows."""
         with self.database.read() as db:
             definition = db.scalar(select(runs.c.definition).where(of_run(runs, run)))
-        return read_task(definition) if definition else None
+            return read_task(definition, run.task, db if seeds else None) if definition else None
 
     def with_basis(self, task: str, flags: Sequence[int], basis: str) -> set[int]:
         """Those of the data flags that runs of this basis wrote."""

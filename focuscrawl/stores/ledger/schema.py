@@ -44,7 +44,7 @@ tasks = _table(
     "tasks",
     _column("name", String(64), key=True),
     _column("spider", String(64)),
-    _column("definition", _LONG_TEXT),  # JSON, with a seed file's URLs
+    _column("definition", _LONG_TEXT),  # JSON; a seed file's rows are in `seed_parts`
     _column("builtin", Boolean),  # a spider's own task, which its nodes keep up to date
     _column("inbox", String(255), null=True),  # if the spider names another than the usual
     _column("schedule", String(512), null=True),  # JSON, to tell whether an edit changed it
@@ -98,7 +98,36 @@ notes = _table(
     _column("reason", String(500)),
     _column("link", _BLOB),
     _column("at", BigInteger),
+    _column("source", BigInteger, null=True),  # its number, for a failure
     Index("notes_by_url", "task", "url_id"),
+    Index("notes_by_source", "task", "flag", "source"),
+)
+
+# What a seed file held, in pieces that fit any max_allowed_packet. Definitions name its digest.
+seed_parts = _table(
+    "seed_parts",
+    _column("task", String(64), key=True),
+    _column("digest", String(32), key=True),
+    _column("part", Integer, key=True),
+    _column("data", _BLOB),
+)
+
+# Every source that a run of the task has had, with its latest outcome. A number is never reused.
+sources = _table(
+    "sources",
+    _column("task", String(64), key=True),
+    _column("number", BigInteger, key=True),
+    _column("name_id", BigInteger),  # a digest of its name
+    _column("about", _LONG_TEXT),  # JSON: its name, URL, columns and company
+    _column("listed_by", BigInteger, null=True),  # the last run that had it among the task's seeds
+    _column("pushed", Boolean),
+    _column("dropped", Boolean),  # the task no longer has it
+    _column("flag", BigInteger),  # the run that judged it last, or 0
+    _column("outcome", String(16), null=True),
+    _column("report", _LONG_TEXT, null=True),  # JSON
+    _column("memory", _BLOB, null=True),
+    Index("sources_by_name", "task", "name_id", unique=True),
+    Index("sources_by_run", "task", "flag", "outcome"),
 )
 
 # Ticks of a schedule that made no run, as the one before was still going.

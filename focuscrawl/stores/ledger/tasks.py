@@ -4,8 +4,9 @@ import json
 from datetime import UTC, datetime
 from typing import TYPE_CHECKING, NamedTuple
 
-from sqlalchemy import delete, select, update
+from sqlalchemy import Connection, delete, select, update
 
+from focuscrawl.stores.ledger import seed_files
 from focuscrawl.stores.ledger.database import Database
 from focuscrawl.stores.ledger.schema import metadata, tasks
 
@@ -21,10 +22,11 @@ class TaskEntry(NamedTuple):
     next_at: int | None
 
 
-def read_task(definition: str) -> "Task":
+def read_task(definition: str, task: str = "", db: Connection | None = None) -> "Task":
+    """Without `db`, a seed file has no rows."""
     from focuscrawl.model.task import Task  # late: `status` needs none of the task language
 
-    return Task.model_validate(json.loads(definition))
+    return Task.model_validate(seed_files.put_together(db, task, json.loads(definition)))
 
 
 def next_tick(task: "Task", after: int) -> int | None:
@@ -44,9 +46,10 @@ class TaskTable:
         """Add or update a task, and say whether it is new. A built-in task never replaces one
         that the user gave the same name."""
         schedule = task.schedule.model_dump_json() if task.schedule else None
+        definition, parts = seed_files.take_apart(task)
         row = {
             "spider": task.spider,
-            "definition": json.dumps(task.dump()),
+            "definition": json.dumps(definition),
             "builtin": builtin,
             "schedule": schedule,
             "next_at": next_tick(task, now),
@@ -54,6 +57,7 @@ class TaskTable:
         # Apart, as in MySQL an ignored insert holds a shared lock that two updates deadlock on.
         with self.database.write() as db:
             if self.database.add_new(db, tasks, [{"name": task.name, "inbox": inbox, **row}]):
+                seed_files.store(db, task.name, parts)
                 return True
         this = tasks.c.name == task.name
         with self.database.write() as db:
@@ -65,12 +69,14 @@ class TaskTable:
             if builtin:
                 row = (row if old.builtin else {}) | {"inbox": inbox}
             db.execute(update(tasks).where(this).values(row))
+            if "definition" in row:
+                seed_files.store(db, task.name, parts)
         return False
 
     def get(self, name: str) -> "Task | None":
         with self.database.read() as db:
             definition = db.scalar(select(tasks.c.definition).where(tasks.c.name == name))
-        return read_task(definition) if definition else None
+            return read_task(definition, name, db) if definition else None
 
     def entries(self, name: str | None = None) -> list[TaskEntry]:
         query = select(*(tasks.c[column] for column in TaskEntry._fields)).order_by(tasks.c.name)

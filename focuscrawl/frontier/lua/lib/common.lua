@@ -49,10 +49,25 @@ end
 
 local function ref(run, stage) return tonumber(call('HGET', key.info(run, stage), 'ref')) end
 
+local function all_refs(run)
+  return (ref(run, 'crawler') or 1) + (ref(run, 'parser') or 1) + (ref(run, 'filter') or 1)
+end
+
+-- The crawler was finished, but a later stage wasn't, and now there are new links.
+local function revive(plan)
+  if plan.status ~= '2' then return end
+  plan.status = '1'
+  call('HSET', key.info(plan.run, 'crawler'), 'status', 1)
+  call('HSET', key.info(plan.run, 'parser'), 'crawlerStatus', 0)
+  call('HSET', key.info(plan.run, 'filter'), 'parserStatus', 0)
+end
+
 -- Marks each stage that has just finished. A missing counter is nil, which never equals 0.
 local function settle(plan)
   local run = plan.run
   if ref(run, 'crawler') ~= 0 or call('HGET', key.plan(run), 'phase') ~= 'sealed' then return end
+  -- A source that has no work left may yet be given its next way.
+  if call('EXISTS', key.sources_open(run)) == 1 and all_refs(run) == 0 then return end
   if plan.status ~= '2' then
     if inbox_size(plan.inbox) > 0 then return end
     plan.status = '2'

@@ -49,6 +49,7 @@ local function fail(run, stage, reason, work)
   count(run, stage, 'totalCnt', 1)
   count(run, stage, 'failCnt', 1)
   count(run, stage, 'ref', -1)
+  end_source_work(run, source_of(work), true)
 end
 
 -- Fails work that no node will report on. Unless it is a detail page, it may have held links.

@@ -1,39 +1,53 @@
 -- The seen set, exact or Bloom. Fingerprints stay strings, as a Lua number has only 53 bits.
 -- `seen.find` gives nil for a seen fingerprint, else what `seen.mark` needs.
 
--- Exact: small integer sets, which Redis packs at 8 bytes an entry up to 512 entries. Linear
--- hashing splits one set at a time, so no size is needed in advance and no step is long.
-local function exact_set(name)
-  local LOAD = 192 -- a set that is about to split holds twice this
+-- Spreads fingerprints over small keys, which Redis packs tightly. Linear hashing splits one key at
+-- a time, so no size is needed in advance and no step is long. A key that is about to split holds
+-- twice `load`. `split(from, to, moves)` moves the entries for which `moves(print)` is true.
+-- Returns a function that names a fingerprint's key, and one to call after each new entry.
+local function spread(name, load, split)
   local size = tonumber(call('HGET', name, 'size')) or 0
-  local sets = math.floor(size / LOAD) + 1
-  local round = 1 -- the power of two at or below `sets`
-  while round * 2 <= sets do round = round * 2 end
-  local function number(print) return tonumber(print:sub(-14)) end
+  local parts = math.floor(size / load) + 1
+  local round = 1 -- the power of two at or below `parts`
+  while round * 2 <= parts do round = round * 2 end
+  local function index_of(print) return tonumber(print:sub(-14)) % (round * 2) end
 
-  local function split()
-    local from, moved = key.seen_part(name, sets - round), {}
+  local function part_of(print)
+    local index = index_of(print)
+    return key.seen_part(name, index < parts and index or index - round)
+  end
+  local function grow()
+    if call('HINCRBY', name, 'size', 1) % load ~= 0 then return end
+    split(key.seen_part(name, parts - round), key.seen_part(name, parts),
+      function(print) return index_of(print) == parts end)
+    parts = parts + 1
+    if parts == round * 2 then round = parts end
+  end
+  return part_of, grow
+end
+
+-- Exact: integer sets, which take 8 bytes an entry up to 512 entries.
+local function exact_set(name)
+  local part_of, grow = spread(name, 192, function(from, to, moves)
+    local moved = {}
     for _, print in ipairs(call('SMEMBERS', from)) do
-      if number(print) % (round * 2) == sets then moved[#moved + 1] = print end
+      if moves(print) then moved[#moved + 1] = print end
     end
     for at = 1, #moved, 1000 do
       local last = math.min(at + 999, #moved)
-      call('SADD', key.seen_part(name, sets), unpack(moved, at, last))
+      call('SADD', to, unpack(moved, at, last))
       call('SREM', from, unpack(moved, at, last))
     end
-    sets = sets + 1
-    if sets == round * 2 then round = sets end
-  end
+  end)
 
   local seen = {}
   function seen.find(print)
-    local index = number(print) % (round * 2)
-    local part = key.seen_part(name, index < sets and index or index - round)
+    local part = part_of(print)
     if call('SISMEMBER', part, print) == 0 then return part end
   end
   function seen.mark(print, part)
     call('SADD', part, print)
-    if call('HINCRBY', name, 'size', 1) % LOAD == 0 then split() end
+    grow()
   end
   return seen
 end
@@ -115,26 +129,84 @@ local function seen_set(plan)
   return plan.seen_set
 end
 
--- Queues the new ones among `children`: {fingerprint, host, priority, work, mode} each.
--- mode: even if seen; outside max_pages; ahead of its level
-local DONT_FILTER, FREE, FRONT = 1, 2, 4
+-- Which source queued each link. Most hosts have one source, which is noted once; only the links
+-- of later comers take room, in hashes that Redis packs up to 128 entries.
+local function owner_map(run)
+  local part_of, grow = spread(key.owners(run), 48, function(from, to, moves)
+    local entries = call('HGETALL', from)
+    for i = 1, #entries, 2 do
+      if moves(entries[i]) then
+        call('HSET', to, entries[i], entries[i + 1])
+        call('HDEL', from, entries[i])
+      end
+    end
+  end)
+  local firsts, owners = {}, {}
+  local function first_at(host, source)
+    if not firsts[host] then
+      firsts[host] = tonumber(call('HGET', key.first_comers(run), host))
+      if not firsts[host] then call('HSET', key.first_comers(run), host, source) end
+      firsts[host] = firsts[host] or source
+    end
+    return firsts[host]
+  end
+
+  function owners.mark(print, host, source)
+    if first_at(host, source) ~= source and call('HSET', part_of(print), print, source) == 1 then
+      grow()
+    end
+  end
+  function owners.find(print, host, source)
+    return tonumber(call('HGET', part_of(print), print)) or first_at(host, source)
+  end
+  return owners
+end
+
+local function owners_of(plan)
+  plan.owners = plan.owners or owner_map(plan.run)
+  return plan.owners
+end
+
+-- A child's mode: even if seen; outside max_pages; ahead of its level; a way to records; a page
+-- that was listed as a record's.
+local DONT_FILTER, FREE, FRONT, LEADS, LISTED = 1, 2, 4, 8, 16
+
+-- The source led to a seen page. If another source queued that, both have a share in it.
+local function share(plan, print, host, mode, source)
+  local owner = owners_of(plan).find(print, host, source)
+  if owner == source then return end
+  add_to_part(plan.run, source, bit.band(mode, LISTED) > 0 and 'shared' or 'passed', {print})
+  add_to_part(plan.run, source, bit.band(mode, LEADS) > 0 and 'lenders' or 'owners', {owner})
+end
+
+-- Queues the new ones among `children`: {fingerprint, host, priority, work, mode, source} each.
 local function enqueue(plan, children)
-  local run, seen, made = plan.run, seen_set(plan), 0
+  local run, seen, made, by_source = plan.run, seen_set(plan), 0, {}
   for _, child in ipairs(children) do
-    local print, host, priority, work, mode = unpack(child)
+    local print, host, priority, work, mode, source = unpack(child)
     local place = seen.find(print)
     if place or bit.band(mode, DONT_FILTER) > 0 then
       if plan.maxPages and bit.band(mode, FREE) == 0
         and call('HINCRBY', key.plan(run), 'pages', 1) > plan.maxPages then
         call('HSET', key.plan(run), 'capped', 'max_pages')
+        if source > 0 then call('HSET', key.source(run, source), 'capped', 1) end
         note(run, 'crawler', 'over_limit', 'max_pages is ' .. whole(plan.maxPages), work)
       else
         push(run, 'crawler', host, priority, work, plan.dfs or bit.band(mode, FRONT) > 0)
-        made = made + 1
+        made, by_source[source] = made + 1, (by_source[source] or 0) + 1
       end
       if place then seen.mark(print, place) end
+      if place and source > 0 then owners_of(plan).mark(print, host, source) end
+    elseif source > 0 then
+      share(plan, print, host, mode, source)
     end
   end
   count(run, 'crawler', 'ref', made)
+  for source, by in pairs(by_source) do
+    if source > 0 then
+      call('HINCRBY', key.source(run, source), 'ref', by)
+      call('SREM', key.sources_due(run), source)
+    end
+  end
   return made
 end

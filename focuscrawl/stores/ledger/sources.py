@@ -1,0 +1,158 @@
+"""Sources in the ledger: their numbers, their latest outcomes, and what they pass on."""
+
+from collections.abc import Collection, Iterator, Sequence
+from typing import Any, NamedTuple
+
+import msgspec
+from sqlalchemy import Connection, Row, bindparam, false, func, select, true, update
+from xxhash import xxh3_64_intdigest
+
+from focuscrawl.model.source import Memory, Report, Source
+from focuscrawl.stores.backend import chunks
+from focuscrawl.stores.ledger.database import Database
+from focuscrawl.stores.ledger.schema import sources, tasks
+
+PAGE = 500  # rows in one read
+
+_decode_source = msgspec.json.Decoder(Source).decode
+_decode_report = msgspec.json.Decoder(Report).decode
+_decode_memory = msgspec.msgpack.Decoder(Memory).decode
+_ONE = (sources.c.task == bindparam("of_task")) & (sources.c.number == bindparam("of_number"))
+
+
+class SourceRow(NamedTuple):
+    source: Source
+    flag: int  # the data flag of the run that judged it last, or 0
+    report: Report | None
+    memory: Memory
+    listed_by: int | None = None  # the data flag of the last run that had it as a seed
+    pushed: bool = False
+
+
+def _name_id(name: str) -> int:
+    return xxh3_64_intdigest(name.encode(errors="replace")) >> 1
+
+
+def _json(value: object) -> str:
+    return msgspec.json.encode(value).decode()
+
+
+def _row(row: Row[Any]) -> SourceRow:
+    report = _decode_report(row.report) if row.report else None
+    memory = _decode_memory(row.memory) if row.memory else Memory()
+    return SourceRow(_decode_source(row.about), row.flag, report, memory, row.listed_by, row.pushed)
+
+
+class SourceTable:
+    def __init__(self, database: Database) -> None:
+        self.database = database
+
+    def register(
+        self, task: str, wanted: Sequence[Source], listed_by: int | None
+    ) -> dict[str, SourceRow]:
+        """The rows of a few hundred sources by name, with new numbers for new names.
+
+        `listed_by` is the run that has them as the task's seeds. Without it they were pushed, and
+        a known source keeps its columns.
+        """
+        by_id = {_name_id(source.name): source for source in reversed(wanted)}
+        mine = sources.c.task == task
+        found: dict[str, SourceRow] = {}
+        new: list[dict[str, Any]] = []
+        changed: list[dict[str, Any]] = []
+        with self.database.write() as db:
+            _lock(db, task)
+            rows = db.execute(select(sources).where(mine, sources.c.name_id.in_(by_id)))
+            known = {row.name_id: _row(row) for row in rows}
+            last = db.scalar(select(func.max(sources.c.number)).where(mine)) or 0
+            for name_id in dict.fromkeys(_name_id(source.name) for source in wanted):
+                old = known.get(name_id)
+                number = old.source.number if old else last + len(new) + 1
+                source = msgspec.structs.replace(by_id[name_id], number=number)
+                row = old or SourceRow(source, 0, None, Memory())
+                if listed_by is None:
+                    row = row._replace(pushed=row.pushed or not row.listed_by)
+                else:
+                    row = row._replace(source=source, listed_by=listed_by, pushed=False)
+                found[source.name] = row
+                values = {
+                    "about": _json(row.source),
+                    "listed_by": row.listed_by,
+                    "pushed": row.pushed,
+                    "dropped": False,
+                }
+                if old:
+                    changed.append(values | {"of_task": task, "of_number": number})
+                else:
+                    new.append(values | {"task": task, "number": number, "name_id": name_id})
+            if new:
+                db.execute(sources.insert().values(flag=0), new)
+            if changed:
+                db.execute(update(sources).where(_ONE), changed)
+        return found
+
+    def _find(self, task: str, *conditions: Any, most: int | None = None) -> list[SourceRow]:
+        query = select(sources).where(sources.c.task == task, *conditions)
+        if most:
+            query = query.order_by(sources.c.number).limit(most)
+        with self.database.read() as db:
+            return [_row(row) for row in db.execute(query)]
+
+    def get(self, task: str, numbers: Collection[int]) -> dict[int, SourceRow]:
+        found = (self._find(task, sources.c.number.in_(some)) for some in chunks(numbers))
+        return {row.source.number: row for rows in found for row in rows}
+
+    def named(self, task: str, names: Collection[str]) -> dict[str, SourceRow]:
+        ids = chunks(map(_name_id, names))
+        found = (self._find(task, sources.c.name_id.in_(some)) for some in ids)
+        return {row.source.name: row for rows in found for row in rows}
+
+    def all(
+        self, task: str, *, outcome: str | None = None, after: int = 0
+    ) -> Iterator[SourceRow]:
+        """Those that the task still has, in the order in which it first had them."""
+        wanted = [sources.c.dropped == false()]
+        wanted += [sources.c.outcome == outcome] if outcome else []
+        while rows := self._find(task, sources.c.number > after, *wanted, most=PAGE):
+            yield from rows
+            after = rows[-1].source.number
+
+    def judge(self, task: str, rows: Sequence[SourceRow]) -> None:
+        """Store their reports and memories, unless a later run has stored its own."""
+        values = [
+            {
+                "of_task": task,
+                "of_number": row.source.number,
+                "of_flag": row.flag,
+                "flag": row.flag,
+                "outcome": row.report and row.report.outcome.value,
+                "report": row.report and _json(row.report),
+                "memory": msgspec.msgpack.encode(row.memory),
+            }
+            for row in rows
+        ]
+        if values:
+            statement = update(sources).where(_ONE, sources.c.flag <= bindparam("of_flag"))
+            with self.database.write() as db:
+                _lock(db, task)
+                db.execute(statement, values)
+
+    def outcomes(self, task: str, flag: int) -> dict[str, int]:
+        """How many of the sources that this run judged have each outcome."""
+        query = select(sources.c.outcome, func.count()).group_by(sources.c.outcome)
+        with self.database.read() as db:
+            rows = db.execute(query.where(sources.c.task == task, sources.c.flag == flag))
+            return {outcome: count for outcome, count in rows if outcome}
+
+    def drop_unlisted(self, task: str, flag: int) -> None:
+        """The run had all of the task's seeds, so the task no longer has the others."""
+        unlisted = (sources.c.listed_by < flag) & (sources.c.pushed == false())
+        statement = update(sources).where(sources.c.task == task, unlisted)
+        with self.database.write() as db:
+            _lock(db, task)
+            db.execute(statement.values(dropped=true(), listed_by=None))
+
+
+def _lock(db: Connection, task: str) -> None:
+    """Writers of one task's sources take turns, so numbers are unique and row locks don't cross."""
+    db.execute(select(tasks.c.name).where(tasks.c.name == task).with_for_update())
