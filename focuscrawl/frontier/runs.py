@@ -268,6 +268,10 @@ class Runs:
         now = seconds * 1000 + micros // 1000
         return Counters(crawler, parser, filter_, tallies, texts, bool(capped), now)
 
+    def tally(self, run: RunId, name: str) -> int:
+        with self.redis() as client:
+            return int(client.hget(key("tallies", run=run), name) or 0)
+
     def leased(self, run: RunId) -> int:
         with self.redis() as client:
             return sum(client.zcard(key("leases", run=run, stage=stage)) for stage in STAGES)

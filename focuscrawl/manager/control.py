@@ -1,7 +1,9 @@
 """What an operator does to tasks and runs. The command line and the API both call these."""
 
 import time
+from collections import Counter
 from collections.abc import Sequence
+from contextlib import suppress
 
 from focuscrawl.manager import review
 from focuscrawl.manager.clear_observer import clear_ended_runs
@@ -12,7 +14,11 @@ from focuscrawl.manager.status import latest_run
 from focuscrawl.manager.webhooks import send_due_reports
 from focuscrawl.model.entries import parse_entry
 from focuscrawl.model.errors import FocusError, InputError
-from focuscrawl.model.run import Cause, Run, Switch
+from focuscrawl.model.run import Cause, Run, Switch, Verdict
+from focuscrawl.model.request import link_to
+from focuscrawl.model.source import SourceOutcome
+from focuscrawl.stores.ledger.sources import SourceRow
+from focuscrawl.manager.sources.accepting import accept_source
 from focuscrawl.model.seeds import SeedList
 from focuscrawl.model.task import Task
 
@@ -140,20 +146,56 @@ def tidy_up(cluster: Cluster) -> None:
         time.sleep(0.25)
 
 
-def accept(cluster: Cluster, name: str) -> Run:
-    """The latest run's drop is real: apply its blanks, and compare later runs with it."""
+def accept(cluster: Cluster, name: str, source: str | None = None) -> Run:
+    """A drop is real: that of one source, or else all of the latest run's."""
     run = latest_run(cluster, name)
     if run and run.ended and run.cause is Cause.RETRY:  # a retry isn't judged; the run before is
         earlier = cluster.ledger.runs.recent(name, review.LOOK_BACK)
         run = next((past for past in earlier if past.cause is not Cause.RETRY), None)
-    if not run or not run.verdict or not run.verdict.suspect:
+    sources = cluster.ledger.sources
+    if source is not None:
+        rows = [_suspect_source(cluster, name, source)]
+    else:
+        rows = list(sources.all(name, outcome=SourceOutcome.SUSPECT))
+    if not run or not (rows or (run.verdict and run.verdict.suspect)):
         raise ConflictError(f"the latest run of {name!r} isn't suspect")
-    verdict = run.verdict
-    # Its unmet records were not checked, so closing them is left to the next run.
-    review.trust(cluster, run, verdict, wall_clock())
-    cluster.pages.link_duplicates(name, run.data_flag)
-    verdict.suspect, verdict.accepted = False, True
-    verdict.warnings = [f"accepted: {warning}" for warning in verdict.warnings]
-    verdict.changes = cluster.pages.count_changes(name, run.data_flag)
-    cluster.ledger.runs.judge(run.id, verdict)
+    if not run.ended and (source is None or rows[0].flag != run.data_flag):
+        raise ConflictError(f"a run of {name!r} is under way, and will judge its sources anew")
+    task = cluster.task(name)
+    for row in rows:
+        accept_source(cluster, task, row)
+    if run.verdict:
+        _revise(cluster, run, run.verdict, rows, whole=source is None)
     return run
+
+
+def _suspect_source(cluster: Cluster, task: str, given: str) -> SourceRow:
+    names = [given]
+    with suppress(InputError):
+        names.append(link_to(given).url)
+    found = cluster.ledger.sources.named(task, names)
+    if (row := next((found[name] for name in names if name in found), None)) is None:
+        raise InputError(f"{task!r} has no source {given!r}; `focuscrawl sources {task}` lists them")
+    if not row.report or row.report.outcome is not SourceOutcome.SUSPECT:
+        now = f": it is {row.report.outcome}" if row.report else ""
+        raise ConflictError(f"the source {row.source.name} isn't suspect{now}")
+    return row
+
+
+def _revise(
+    cluster: Cluster, run: Run, verdict: Verdict, accepted: list[SourceRow], *, whole: bool
+) -> None:
+    """Bring the run's verdict in line with what has been accepted."""
+    pages, sources = cluster.pages, cluster.ledger.sources
+    for row in sources.get(run.task, [row.source.number for row in accepted]).values():
+        if row.flag == run.data_flag and row.report:
+            counts = Counter(verdict.sources) + Counter([row.report.outcome.value])
+            verdict.sources = dict(counts - Counter([SourceOutcome.SUSPECT.value]))
+    if whole or (accepted and not verdict.sources.get(SourceOutcome.SUSPECT)):
+        pages.apply_blanks(run.task, run.data_flag)
+        verdict.suspect, verdict.drifted, verdict.accepted = False, False, True
+        verdict.warnings = [f"accepted: {warning}" for warning in verdict.warnings]
+    pages.link_duplicates(run.task, run.data_flag)
+    pages.publish(run.task)
+    verdict.changes = pages.count_changes(run.task, run.data_flag)
+    cluster.ledger.runs.judge(run.id, verdict)

@@ -1,4 +1,5 @@
-"""Watches Redis for pushes, hungry runs and runs that are over, and starts the job for each."""
+"""Watches Redis for pushes, hungry runs, sources that are done and runs that are over, and
+starts the job for each."""
 
 import threading
 import time
@@ -11,6 +12,7 @@ from focuscrawl.manager.cluster import Cluster
 from focuscrawl.manager.feeder import LOW_WATER, Feeder
 from focuscrawl.manager.finisher import finish
 from focuscrawl.manager.intake import take_in
+from focuscrawl.manager.sources.settler import Settler
 from focuscrawl.model.run import RunId, Switch
 
 WATCH_SECONDS = 0.1
@@ -23,6 +25,7 @@ class Dispatcher:
         self.cluster, self.on_work = cluster, on_work
         self._jobs: dict[str, threading.Thread] = {}
         self._feeders: dict[RunId, Feeder] = {}
+        self._settlers: dict[RunId, Settler] = {}
 
     def __call__(self) -> None:
         pushed, snapshots = self.cluster.runs.watch(WATCH_SECONDS * 0.7)
@@ -32,11 +35,15 @@ class Dispatcher:
         for snapshot in snapshots:
             if snapshot.phase is Phase.DONE or snapshot.switch is Switch.STOP:
                 self._start(f"finish:{snapshot.run}", partial(finish, self.cluster, snapshot.run))
+            elif _has_done_sources(snapshot):
+                self._start(f"settle:{snapshot.run}", partial(self._settle, snapshot.run))
             elif _hungry(snapshot):
                 self._start(f"feed:{snapshot.run}", partial(self._feed, snapshot.run))
         if snapshots:
-            for run in set(self._feeders) - {snapshot.run for snapshot in snapshots}:
-                del self._feeders[run]
+            open_runs = {snapshot.run for snapshot in snapshots}
+            for kept in (self._feeders, self._settlers):
+                for run in set(kept) - open_runs:
+                    del kept[run]
 
     def join(self, timeout: float) -> None:
         deadline = time.monotonic() + timeout
@@ -47,6 +54,11 @@ class Dispatcher:
         if feeder := self._feeders.get(run) or Feeder.of(self.cluster, run):
             self._feeders[run] = feeder
             feeder.feed()
+
+    def _settle(self, run: RunId) -> None:
+        if settler := self._settlers.get(run) or Settler.of(self.cluster, run):
+            self._settlers[run] = settler
+            settler.settle(self.on_work)
 
     def _start(self, name: str, job: Callable[[], object]) -> None:
         if name not in self._jobs:
@@ -63,6 +75,12 @@ class Dispatcher:
         except Exception as error:
             report(name.partition(":")[0], error)
             time.sleep(PAUSE_AFTER_ERROR)
+
+
+def _has_done_sources(snapshot: RunSnapshot) -> bool:
+    """Not while seeds go in, as a source may have several."""
+    waiting = snapshot.sources_due or (snapshot.sources_open and not snapshot.all_refs)
+    return bool(waiting) and snapshot.phase is not Phase.SEEDING
 
 
 def _hungry(snapshot: RunSnapshot) -> bool:

@@ -1,17 +1,18 @@
-"""Compares a run with the sound ones before it. Pure functions."""
+"""Compares a run, or one of its sources, with the sound ones before it. Pure functions."""
 
 from collections.abc import Iterator, Sequence
 from statistics import median
 
 from focuscrawl.model import tallies
-from focuscrawl.model.errors import redact
 from focuscrawl.model.record import JOB_FIELDS
 from focuscrawl.model.run import STAGES, Counters, Verdict
+from focuscrawl.model.source import Sample
 from focuscrawl.model.task import Task
 from focuscrawl.stores.pages import Profile
 
 SHARP_DROP = 0.6  # what is left, of the records or of a field's fill rate
 NOTICEABLE = 5  # records or pages; a smaller difference is chance, unless nothing is left
+FEWEST = 3  # the same, if nothing is left
 MIN_FILL = 0.25  # a field that was rarer than this tells nothing
 FAILURE_RISE = 0.2
 FAIR_SAMPLE = 20  # pages
@@ -19,15 +20,15 @@ FAIR_SAMPLE = 20  # pages
 Earlier = Sequence[tuple[Verdict, Counters]]
 
 
-def drops(task: Task, profile: Profile, counters: Counters, earlier: Earlier) -> list[str]:
-    """Warnings that make the run suspect."""
-    if not earlier:
-        return []
-    return [
-        *_fewer_records(profile, counters, earlier),
-        *_emptier_fields(task, profile, earlier),
-        *_more_failures(counters, earlier),
-    ]
+def drops(
+    task: Task, profile: Profile, counters: Counters, earlier: Earlier, *, only_fields: bool = False
+) -> list[str]:
+    """Warnings that make the whole run suspect."""
+    fields = list(emptier_fields(task, profile, [verdict for verdict, _ in earlier]))
+    if only_fields or not earlier:
+        return fields
+    alike = [verdict.records for verdict, then in earlier if then.capped == counters.capped]
+    return [*fewer_records(profile.records, alike), *fields, *_more_failures(counters, earlier)]
 
 
 def remarks(task: Task, profile: Profile, counters: Counters, earlier: Earlier) -> list[str]:
@@ -44,10 +45,6 @@ def remarks(task: Task, profile: Profile, counters: Counters, earlier: Earlier) 
     # A list of one page has no next link, so this rule is counted only where it matches.
     if task.list and task.list.next and "list.next" in before and "list.next" not in rules:
         found.append("the rule list.next matched nothing, though it did before")
-    for name, counts in tallies.grouped(counters.tallies, "list").items():
-        stated, met = counts.get("total", 0), counts.get("found", 0)
-        if met < stated and not counters.capped:
-            found.append(f"{redact(name)} states {stated:,} results, but {met:,} were found")
     pages = counters.tallies.get(tallies.PAGES, 0)
     if pages and not profile.records:
         found.append(
@@ -65,22 +62,29 @@ def _pages(count: int) -> str:
 
 def _sharp(now: float, before: float, weight: float = 1) -> bool:
     lost = (before - now) * weight
-    return now < SHARP_DROP * before and (lost >= NOTICEABLE or (not now and lost >= 3))
+    return now < SHARP_DROP * before and (lost >= NOTICEABLE or (not now and lost >= FEWEST))
 
 
-def _fewer_records(profile: Profile, counters: Counters, earlier: Earlier) -> Iterator[str]:
-    alike = [verdict.records for verdict, then in earlier if then.capped == counters.capped]
-    if alike and _sharp(profile.records, before := median(alike)):
-        yield f"{profile.records:,} records were found, down from {before:,.0f}"
+def usual(counts: Sequence[int]) -> float:
+    return median(counts) if counts else 0
 
 
-def _emptier_fields(task: Task, profile: Profile, earlier: Earlier) -> Iterator[str]:
-    verdicts = [verdict for verdict, _ in earlier if verdict.records]
+def fewer_records(records: int, earlier: Sequence[int]) -> Iterator[str]:
+    if _sharp(records, before := usual(earlier)):
+        yield f"{records:,} records were found, down from {before:,.0f}"
+
+
+def emptier_fields(
+    task: Task, profile: Profile, earlier: Sequence[Verdict | Sample]
+) -> Iterator[str]:
+    verdicts = [verdict for verdict in earlier if verdict.records]
     if not verdicts or not profile.records:
         return
     ruled = {name for rules in (task.list, task.detail) if rules for name in rules.fields}
     told = set()
     for field in verdicts[0].filled:
+        if field.startswith("source_") and field not in ruled:
+            continue  # the seed file gave it
         if (
             ruled
             and field not in ruled

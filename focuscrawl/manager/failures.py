@@ -11,6 +11,7 @@ from focuscrawl.frontier.scripts import binary
 from focuscrawl.frontier.work import CHUNK, Child
 from focuscrawl.manager.cluster import Cluster
 from focuscrawl.manager.control import ConflictError
+from focuscrawl.manager.sources.opening import open_again
 from focuscrawl.manager.starter import begin
 from focuscrawl.manager.state_observer import copy_notes
 from focuscrawl.manager.status import iso, latest_run
@@ -83,12 +84,13 @@ def retry(cluster: Cluster, name: str, reason: str | None = None) -> int:
     target, new = cluster.ledger.runs.start(
         name, Cause.RETRY, now, links=links, data_flag=run.data_flag
     )
-    begin(cluster, target)
     if new:
         # Those that weren't chosen stay in the list, which is now the new run's.
         chosen = {place for place, _ in found}
         others = [note for place, note in failures(cluster, run) if place not in chosen]
         cluster.ledger.history.add_notes(target.id, others)
+    begin(cluster, target)
+    if new:
         return len(links)
     ignored = cluster.task(name).ignored
     for at in range(0, len(links), CHUNK):
@@ -127,7 +129,8 @@ def _admit(
     more: Sequence[Entry] = (),
 ) -> None:
     children = [Child.of(link, link.fingerprint(ignored), free=True) for link in links]
-    if not cluster.runs.admit(run.id, [Entry.good(children), *more]):
+    sources = open_again(cluster, run.task, links) if run.managed else []
+    if not cluster.runs.admit(run.id, [Entry.good(children, sources=sources), *more]):
         raise ConflictError(f"the run of {run.task!r} is just ending; try again in a moment")
 
 

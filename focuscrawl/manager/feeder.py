@@ -1,28 +1,31 @@
-"""Feeds a run its seeds, then the checks of the records that it didn't meet, and seals it."""
+"""Feeds a run its seeds, then the checks of records that none of its sources has, and seals it."""
 
 from collections.abc import Sequence
-from functools import cached_property
-
-import msgspec
+from typing import NamedTuple
 
 from focuscrawl.frontier.runs import Phase, Position
+from focuscrawl.frontier.sources import Opening
 from focuscrawl.frontier.work import CHUNK, Child
 from focuscrawl.manager import review
 from focuscrawl.manager.cluster import Cluster
+from focuscrawl.manager.sources.leftovers import Leftovers
+from focuscrawl.manager.sources.opening import TaskSeeds, open_again
 from focuscrawl.manager.state_observer import copy_notes
 from focuscrawl.model import tallies
-from focuscrawl.model.link import Kind, Link
-from focuscrawl.model.page import page_id
+from focuscrawl.model.link import Link
 from focuscrawl.model.run import STAGES, Cause, Counters, Run, RunId
-from focuscrawl.model.seeds import SeedList
 from focuscrawl.model.task import Task
-from focuscrawl.stores.pages import Unmet
 
 # Ids and checks are fed only while less than this waits, which keeps Redis's memory flat.
 LOW_WATER = 2000
 
 _SEALED = Position(Phase.SEALED)
-Step = tuple[Position, Sequence[Link]]
+
+
+class Step(NamedTuple):
+    becomes: Position
+    children: Sequence[Child] = ()
+    sources: Sequence[Opening] = ()
 
 
 class Feeder:
@@ -34,11 +37,13 @@ class Feeder:
     def __init__(self, cluster: Cluster, run: Run, task: Task) -> None:
         self.cluster, self.run, self.task = cluster, run, task
         own_seeds = run.cause in (Cause.START, Cause.SCHEDULE)
-        self.seeds = SeedList(task if own_seeds else Task(name=task.name))
+        self.seeds = TaskSeeds(cluster, run, task if own_seeds else Task(name=task.name))
+        self._leftovers: Leftovers | None = None
 
     @classmethod
     def of(cls, cluster: Cluster, run_id: RunId) -> "Feeder | None":
-        run, task = cluster.ledger.runs.get(run_id), cluster.ledger.runs.task_of(run_id)
+        runs = cluster.ledger.runs
+        run, task = runs.get(run_id), runs.task_of(run_id, seeds=True)
         return cls(cluster, run, task) if run and task else None
 
     def feed(self) -> None:
@@ -46,17 +51,15 @@ class Feeder:
         runs, run = self.cluster.runs, self.run.id
         while was := runs.position(run):
             # Before the counters: a run whose pushes are on their way in only looks drained.
-            if was.phase is Phase.DRAINING and runs.peek_inbox(self.cluster.inbox(run.task), 1):
+            if was.phase is Phase.DRAINING and (
+                runs.peek_inbox(self.cluster.inbox(run.task), 1) or runs.sources.progress(run)[0]
+            ):
                 return
             if not (counters := runs.counters(run)) or not counters.crawler["switch"]:
                 return
             if (step := self._step(was, counters)) is None:
                 return
-            becomes, links = step
-            children = [Child.of(link, link.fingerprint(self.task.ignored)) for link in links]
-            if self.task.order == "dfs":
-                children.reverse()  # so that the first seed is on top of the stack
-            runs.feed(run, was, becomes, children)
+            runs.feed(run, was, *step)
 
     def _step(self, at: Position, counters: Counters) -> Step | None:
         drained = not any(getattr(counters, stage)["ref"] for stage in STAGES)
@@ -64,57 +67,47 @@ class Feeder:
             if at.cursor.startswith("#"):
                 return self._seeds(int(at.cursor[1:]), counters, drained)
             found = self.cluster.ledger.runs.inherited(self.run.id, int(at.cursor or -1), CHUNK)
+            links = [link for _, link in found]
             cursor = str(found[-1][0]) if len(found) == CHUNK else "#0"
-            return Position(Phase.SEEDING, cursor), [link for _, link in found]
+            return self._seeding(cursor, links, open_again(self.cluster, self.run.task, links))
         if at.phase is Phase.DRAINING and drained:
-            verdict = review.judge(self.cluster, self.run, self.task, counters)
-            return (Position(Phase.CHECKING) if verdict.complete else _SEALED), []
+            return Step(_SEALED if counters.capped else Position(Phase.CHECKING))
         if at.phase is Phase.CHECKING and counters.crawler["ref"] < LOW_WATER:
-            flags = review.earlier_flags(self.cluster, self.run)
-            unmet = self.cluster.pages.unmet(self.run.task, flags, at.cursor, CHUNK)
-            private = bool(counters.tallies.get(tallies.PRIVATE_SEEDS))
-            checks = [_check(record, private) for record in unmet if not self._has_failed(record)]
-            return (Position(Phase.CHECKING, unmet[-1].record_id) if unmet else _SEALED), checks
+            after, checks = self._leftovers_of(counters).next_checks(at.cursor)
+            return Step(Position(Phase.CHECKING, after) if after else _SEALED, checks)
         return None
 
-    @cached_property
-    def _unreadable(self) -> set[str]:
-        copy_notes(self.cluster, self.run.id)
-        return review.unreadable(self.cluster, self.run)
+    def _leftovers_of(self, counters: Counters) -> Leftovers:
+        if self._leftovers is None:
+            copy_notes(self.cluster, self.run.id)
+            verdict = review.judge(self.cluster, self.run, self.task, counters)
+            self._leftovers = Leftovers(self.cluster, self.run, self.task, verdict)
+        return self._leftovers
 
-    def _has_failed(self, record: Unmet) -> bool:
-        """Its page failed in this run, so a check would only fail again."""
-        link, task = record.link, self.task
-        return link is not None and page_id(task.name, link, task.ignored) in self._unreadable
+    def _seeding(self, cursor: str, links: list[Link], sources: list[Opening]) -> Step:
+        children = [Child.of(link, link.fingerprint(self.task.ignored)) for link in links]
+        if self.task.order == "dfs":
+            children.reverse()  # so that the first seed is on top of the stack
+        return Step(Position(Phase.SEEDING, cursor), children, sources)
 
     def _seeds(self, index: int, counters: Counters, drained: bool) -> Step | None:
-        first_id, end = self.seeds.first_id, len(self.seeds)
-        if index >= end or counters.capped:
-            return self._after_seeds(), []
+        task, first_id, end = self.task, self.seeds.all.first_id, len(self.seeds.all)
+        # Past max_pages, the seeds that were written out still go in, so that each is reported.
+        written = len(task.seeds) + (len(task.seed_file.urls) if task.seed_file else 0)
+        if index >= end or (counters.capped and index >= written):
+            return Step(self._after_seeds())
         if index < first_id:
             end = first_id
         elif counters.crawler["ref"] >= LOW_WATER:
             return None
-        elif self.task.id_range and (misses := self.task.id_range.stop_after_misses):
+        elif task.id_range and (misses := task.id_range.stop_after_misses):
             end = min(end, counters.tallies.get(tallies.LAST_HIT, first_id - 1) + misses + 1)
             if index >= end:
-                return (self._after_seeds(), []) if drained else None
-        links = self.seeds.links(index, min(CHUNK, end - index))
-        return Position(Phase.SEEDING, f"#{index + len(links)}"), links
+                return Step(self._after_seeds()) if drained else None
+        count = min(CHUNK, end - index)
+        return self._seeding(f"#{index + count}", *self.seeds.links(index, count))
 
     def _after_seeds(self) -> Position:
         earlier = self.cluster.ledger.runs.recent(self.run.task, 1, before=self.run.data_flag)
         may_close = earlier and self.run.cause is not Cause.RETRY
         return Position(Phase.DRAINING) if may_close else _SEALED
-
-
-def _check(record: Unmet, private: bool) -> Link:
-    """A record that a list's row gave has no page that we can read, so only its status counts."""
-    link = record.link or Link(record.url, Kind.LIST, private=private, foreign=True)
-    # `again`, as the run may have been there: an id or a stale link that answered 404.
-    dont_filter = record.link is not None
-    return msgspec.structs.replace(
-        link, check=record.record_id, priority=0, seed=False, dont_filter=dont_filter,
-        retries=0, waits=0,
-        redirects=None, ordinal=None,
-    )  # fmt: skip

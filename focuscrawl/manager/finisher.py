@@ -5,8 +5,12 @@ import logging
 from focuscrawl.frontier.runs import Phase
 from focuscrawl.manager import review
 from focuscrawl.manager.cluster import Cluster
+from focuscrawl.manager.sources.leftovers import Leftovers
+from focuscrawl.manager.sources.report import rows_without_url
+from focuscrawl.manager.sources.settler import Settler
 from focuscrawl.manager.state_observer import copy_notes
-from focuscrawl.model.run import Cause, RunId, State, Switch, Verdict
+from focuscrawl.model.run import Cause, Counters, Run, RunId, State, Switch, Verdict
+from focuscrawl.model.task import Task
 
 logger = logging.getLogger(__name__)
 
@@ -31,11 +35,18 @@ def finish(cluster: Cluster, run_id: RunId) -> bool:
     copy_notes(cluster, run_id)
     if done:
         verdict = review.judge(cluster, run, task, counters)
-        if not verdict.suspect and run.cause is not Cause.RETRY:
-            review.trust(cluster, run, verdict, counters.at)
+        if run.cause is not Cause.RETRY:
+            _settle_the_rest(cluster, run, task, verdict, counters)
     else:
+        Settler(cluster, run, task).cut_short()
         verdict = Verdict(pages.profile(run.task, run.data_flag).records)
+        verdict.sources = ledger.sources.outcomes(run.task, run.data_flag)
+    if run.cause is not Cause.PUSH and task.seed_file:
+        whole = ledger.runs.task_of(run_id, seeds=True) or task
+        for line in rows_without_url(whole):
+            verdict.sources[line["outcome"]] = verdict.sources.get(line["outcome"], 0) + 1
     pages.link_duplicates(run.task, run.data_flag)
+    pages.publish(run.task)
     verdict.changes = pages.count_changes(run.task, run.data_flag)
     pages.prune(run.task, task.keep_versions)
     ledger.history.sample(run_id, counters, last=True)
@@ -52,3 +63,15 @@ def finish(cluster: Cluster, run_id: RunId) -> bool:
             logger.warning("Run %s: %s", run_id, warning, extra=where)
     cluster.runs.retire(run_id)
     return True
+
+
+def _settle_the_rest(
+    cluster: Cluster, run: Run, task: Task, verdict: Verdict, counters: Counters
+) -> None:
+    """What no single source could decide."""
+    if not verdict.doubted:
+        review.apply_waiting_blanks(cluster, run)
+    if not counters.capped:  # else some of the task's seeds may not have gone in
+        Leftovers(cluster, run, task, verdict).close()
+        if run.cause is not Cause.PUSH:
+            cluster.ledger.sources.drop_unlisted(run.task, run.data_flag)

@@ -3,6 +3,7 @@
 from focuscrawl.frontier.runs import Entry, Phase
 from focuscrawl.frontier.work import Child
 from focuscrawl.manager.cluster import Cluster, UnknownTaskError
+from focuscrawl.manager.sources.opening import open_pushed
 from focuscrawl.manager.starter import begin
 from focuscrawl.model.entries import parse_entry, parse_request_entry
 from focuscrawl.model.errors import InputError
@@ -25,18 +26,19 @@ def take_in(cluster: Cluster, name: str) -> None:
         if not position or not definition or position.phase is Phase.DONE:
             return  # the entries wait for the next run
         task = Task.model_validate(definition.task)
-        entries, links = [], []
-        for raw in pushed:
+        entries, links = [], {}
+        for place, raw in enumerate(pushed):
             try:
                 link, mark = parse_request_entry(raw) or (parse_entry(raw), None)
             except InputError as error:
                 entries.append(Entry.bad(str(error), raw))
             else:
                 link.priority += URGENT
-                links.append(link)
                 link.dont_filter &= mark is None  # the mark is its fingerprint
-                fingerprint = link.fingerprint(task.ignored) if mark is None else mark
-                entries.append(Entry.good([Child.of(link, fingerprint)], raw))
-        cluster.ledger.runs.record_pushes(run.id, links)
+                links[place] = link, link.fingerprint(task.ignored) if mark is None else mark
+        seeds = [link for link, _ in links.values()]
+        for place, source in zip(links, open_pushed(cluster, name, seeds), strict=True):
+            entries.insert(place, Entry.good([Child.of(*links[place])], pushed[place], [source]))
+        cluster.ledger.runs.record_pushes(run.id, seeds)
         if not cluster.runs.admit(run.id, entries):
             return

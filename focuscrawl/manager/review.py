@@ -1,35 +1,65 @@
-"""Decides whether a run is sound and complete, and what that means for the data."""
+"""Sums a run's sources up, and compares the run as a whole with the sound ones before it."""
 
-from datetime import UTC, datetime
+from itertools import islice
 
 from focuscrawl.manager import drift
 from focuscrawl.manager.cluster import Cluster
 from focuscrawl.model import tallies
-from focuscrawl.model.page import page_id
 from focuscrawl.model.run import Cause, Counters, Run, Verdict
+from focuscrawl.model.source import SourceOutcome
 from focuscrawl.model.task import Task
+from focuscrawl.stores.backend import chunks
+from focuscrawl.stores.pages import NO_SOURCE
 
 BASELINE_RUNS = 5
 LOOK_BACK = 100  # runs among which the sound ones are sought
+MAX_NAMED = 3  # sources of one outcome that the warnings name
 
 
 def judge(cluster: Cluster, run: Run, task: Task, counters: Counters) -> Verdict:
-    """For a run that has done all its work."""
+    """For a run whose sources are all settled."""
     profile = cluster.pages.profile(run.task, run.data_flag)
-    verdict = Verdict(profile.records, profile.filled)
+    verdict = Verdict(profile.records, profile.filled, drifted=False)
+    verdict.sources = outcomes = cluster.ledger.sources.outcomes(run.task, run.data_flag)
     if run.cause is Cause.RETRY:
         return verdict
     earlier = _baseline(cluster, run)
-    drops = drift.drops(task, profile, counters, earlier)
-    verdict.suspect = bool(drops)
+    # Among many sources, each answers for its own count. A field may go blank in all of them,
+    # though, and in each too seldom to tell.
+    many = sum(outcomes.values()) > 1
+    by_source = many and any(past.sources for past, _ in earlier)
+    drops = drift.drops(task, profile, counters, earlier, only_fields=by_source)
+    verdict.drifted = bool(drops)
+    verdict.suspect = bool(drops or outcomes.get(SourceOutcome.SUSPECT))
     verdict.warnings = drops + drift.remarks(task, profile, counters, earlier)
     unread = counters.tallies.get(tallies.LIST_FAILURES, 0)
-    if unread and earlier:
+    if unread and earlier and not many:
         verdict.warnings.append(
             f"{unread:,} seed or list pages were not read, so nothing is closed"
         )
-    verdict.complete = not drops and saw_everything(counters)
+    if many or not verdict.warnings or SourceOutcome.PARTIAL in outcomes:
+        verdict.warnings += _of_sources(cluster, run, outcomes)
+    all_sound = all(SourceOutcome(outcome).sound for outcome in outcomes)
+    verdict.complete = not drops and all_sound and saw_everything(counters)
     return verdict
+
+
+def _of_sources(cluster: Cluster, run: Run, outcomes: dict[str, int]) -> list[str]:
+    found = []
+    for outcome in SourceOutcome:
+        if outcome.sound or not (count := outcomes.get(outcome, 0)):
+            continue
+        rows = cluster.ledger.sources.all(run.task, outcome=outcome)
+        mine = (row for row in rows if row.flag == run.data_flag)
+        said = outcome.replace("_", " ")
+        found += [
+            f"{row.source.name}: {said}: {row.report.reason}"
+            for row in islice(mine, MAX_NAMED)
+            if row.report
+        ]
+        if count > MAX_NAMED:
+            found.append(f"{count - MAX_NAMED:,} more sources: {said}")
+    return found
 
 
 def saw_everything(counters: Counters) -> bool:
@@ -50,29 +80,15 @@ def _baseline(cluster: Cluster, run: Run) -> drift.Earlier:
     return found
 
 
-def earlier_flags(cluster: Cluster, run: Run) -> set[int]:
-    """The runs whose records this one should have met again."""
-    flags = [flag for flag in cluster.pages.open_flags(run.task) if flag < run.data_flag]
-    if run.cause is not Cause.PUSH or not flags:
-        return set(flags)
-    # Pushed URLs cover only what the same pushes did.
-    runs = cluster.ledger.runs
-    return runs.with_basis(run.task, flags, runs.basis(run))
-
-
-def trust(cluster: Cluster, run: Run, verdict: Verdict, now: int) -> None:
-    """Let a sound run's blanks and misses into the data."""
-    cluster.pages.apply_blanks(run.task, run.data_flag)
-    if verdict.complete and (flags := earlier_flags(cluster, run)):
-        at = datetime.fromtimestamp(now / 1000, UTC)
-        cluster.pages.close_unmet(run.task, run.data_flag, flags, at, unreadable(cluster, run))
-
-
-def unreadable(cluster: Cluster, run: Run) -> set[str]:
-    """Pages that the site still lists, but that failed. That is no sign that their records went."""
-    task = cluster.ledger.runs.task_of(run.id)
-    return {
-        page_id(run.task, note.link, task.ignored)
-        for _, note in cluster.ledger.history.all_failures(run.id)
-        if task and not note.link.check and not note.reason.startswith(("HTTP 404", "HTTP 410"))
-    }
+def apply_waiting_blanks(cluster: Cluster, run: Run) -> None:
+    """The run as a whole hasn't drifted, so the blanks of its smallest sources are true."""
+    pages, sources, flag = cluster.pages, cluster.ledger.sources, run.data_flag
+    pages.apply_blanks(run.task, flag, NO_SOURCE)
+    rows = sources.all(run.task)
+    for some in chunks(r for r in rows if r.flag == flag and r.report and r.report.blanks_wait):
+        for row in some:
+            assert row.report
+            pages.apply_blanks(run.task, flag, row.source.name)
+            row.report.changes = pages.count_changes(run.task, flag, row.source.name)
+            row.report.blanks_wait = False
+        sources.judge(run.task, some)

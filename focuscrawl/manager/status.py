@@ -7,7 +7,8 @@ from typing import Any
 from focuscrawl.manager.cluster import Cluster, UnknownTaskError
 from focuscrawl.model import tallies
 from focuscrawl.model.errors import redact
-from focuscrawl.model.run import STAGES, Cause, Counters, Run, RunId, State, Switch
+from focuscrawl.model.run import STAGES, Cause, Counters, Run, RunId, State, Switch, Verdict
+from focuscrawl.model.source import SourceOutcome
 
 Status = dict[str, Any]
 
@@ -40,11 +41,19 @@ def describe(run: Run, counters: Counters) -> Status:
         "queued": sum(getattr(counters, stage).get("ref", 0) for stage in STAGES),
         "suspect": bool(verdict and verdict.suspect),
         "changes": verdict.changes if verdict else {},
+        "sources": _outcomes(verdict, found),
         "searches": {
             name: {"pages": 0, "records": 0, "failed": 0} | counts
             for name, counts in tallies.grouped(found, "search").items()
         },
     }
+
+
+def _outcomes(verdict: Verdict | None, found: dict[str, int]) -> dict[str, int]:
+    """How many sources have each outcome; in an open run, of those that are settled."""
+    settled = {name: n["sources"] for name, n in tallies.grouped(found, "outcome").items()}
+    counts = verdict.sources if verdict else settled
+    return {outcome.value: counts[outcome] for outcome in SourceOutcome if counts.get(outcome)}
 
 
 def status_of_run(cluster: Cluster, run: Run) -> Status:

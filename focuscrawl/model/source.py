@@ -8,6 +8,7 @@ import msgspec
 from focuscrawl.model.link import Kind, Link
 
 CAREERS_PRIORITY = -1  # of a guessed link that is named as the way to the jobs; others have less
+ONLY_BY_NOTICE = "by_notice"  # in a check's state: only the page's own word closes the record
 
 
 class Source(msgspec.Struct, omit_defaults=True, frozen=True):
@@ -60,6 +61,11 @@ def role_of(link: Link) -> Role:
     if link.seed or link.kind is not Kind.PAGE:
         return Role.LIST
     return Role.WAY_IN if link.priority >= CAREERS_PRIORITY else Role.GUESS
+
+
+def is_named_way_in(link: Link) -> bool:
+    """A careers link on the seed's own page. Deeper ones are often a login or a filter."""
+    return link.kind is Kind.PAGE and link.priority == CAREERS_PRIORITY and link.depth <= 1
 
 
 class Trouble(msgspec.Struct, omit_defaults=True):

@@ -22,6 +22,8 @@ WAY = "way|"  # before a way's name: the pages that gave records or links by it
 # A source's sets. The scripts keep the last four, for pages that another source queued first.
 SIGNS = "signs"
 DOUBTS = "doubts"  # signs that count only if nothing is found
+STATED_AT = "stated_at"  # the URLs of pages that state a total,
+BARREN_AT = "barren_at"  # and of listed ones that gave nothing
 NOTES = "notes"
 RESERVES = "reserves"
 SHORTCUTS = "shortcuts"

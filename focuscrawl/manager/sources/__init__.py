@@ -1,0 +1,1 @@
+"""Opens, judges, closes and reports each source of a run by itself."""

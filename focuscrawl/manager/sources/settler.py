@@ -1,0 +1,261 @@
+"""Takes each source that has no work left one step further: to its next way, to the checks of its
+unmet records, or to its outcome.
+
+The writes to the stores come first and can be repeated; then Redis takes the step, unless the
+source has changed meanwhile. So a crash loses nothing, and a second manager does no harm.
+"""
+
+from collections import defaultdict
+from collections.abc import Callable, Sequence
+
+from msgspec.structs import replace
+
+from focuscrawl.frontier.scripts import binary
+from focuscrawl.frontier.sources import SourceState, Step
+from focuscrawl.frontier.work import CHUNK, Child
+from focuscrawl.manager import drift
+from focuscrawl.manager.cluster import Cluster
+from focuscrawl.manager.sources import rounds, troubles, verdict
+from focuscrawl.manager.sources.checks import Checker
+from focuscrawl.manager.sources.evidence import Evidence, count_shared, count_unread
+from focuscrawl.manager.sources.opening import rules_digest
+from focuscrawl.manager.sources.progress import Progress
+from focuscrawl.manager.state_observer import copy_notes
+from focuscrawl.model import tallies
+from focuscrawl.model.link import Link
+from focuscrawl.model.run import STAGES, Cause, Note, Run, RunId, Switch
+from focuscrawl.model.source import Report, SourceOutcome
+from focuscrawl.model.task import Task
+from focuscrawl.model.urls import host_of
+from focuscrawl.stores.backend import chunks
+from focuscrawl.stores.ledger.sources import SourceRow
+from focuscrawl.stores.pages import Profile, Unmet
+
+FIRST_CHECKS = 3  # of a source that failed; if they all fail too, no more are made
+
+
+class Settler:
+    """Of one run."""
+
+    def __init__(self, cluster: Cluster, run: Run, task: Task) -> None:
+        self.cluster, self.run, self.task = cluster, run, task
+        self.checker = Checker(cluster, run, task)
+        self._rules = rules_digest(task)
+        self._retry = run.cause is Cause.RETRY  # it completes an earlier run, and closes nothing
+
+    @classmethod
+    def of(cls, cluster: Cluster, run_id: RunId) -> "Settler | None":
+        run, task = cluster.ledger.runs.get(run_id), cluster.ledger.runs.task_of(run_id)
+        return cls(cluster, run, task) if run and task else None
+
+    def settle(self, on_work: Callable[[], None] = lambda: None) -> None:
+        """As many as have no work left."""
+        runs, run = self.cluster.runs, self.run.id
+        while runs.switch_of(run) not in (None, Switch.STOP):
+            if numbers := runs.sources.due(run):
+                self._advance(numbers, last_resort=False)
+            elif self._drained() and (numbers := runs.sources.unsettled(run)):
+                # They wait for each other. Once one is judged, the others can go on.
+                if not runs.sources.due(run, 1):
+                    self._advance(numbers[:1], last_resort=True)
+            else:
+                return
+            on_work()
+
+    def _drained(self) -> bool:
+        counters = self.cluster.runs.counters(self.run.id)
+        return bool(counters) and not any(getattr(counters, stage)["ref"] for stage in STAGES)
+
+    def _advance(self, numbers: Sequence[int], *, last_resort: bool) -> None:
+        states = self.cluster.runs.sources.read(self.run.id, numbers)
+        rows = self.cluster.ledger.sources.get(self.run.task, numbers)
+        failures = self._failures(states)
+        steps, judged = [], []
+        for state in states:
+            number = state.source.number
+            if number not in rows:
+                return  # the task is being removed
+            if state.ref > 0 and not last_resort:
+                steps.append(Step(number, -1))
+                continue
+            evidence = self._evidence(state, rows[number], failures[number])
+            step, row = self._step(state, evidence, patient=not last_resort)
+            steps.append(step)
+            judged += [row] if row else []
+        self.cluster.ledger.sources.judge(self.run.task, judged)
+        self.cluster.runs.sources.advance(self.run.id, steps)
+
+    def _failures(self, states: Sequence[SourceState]) -> dict[int, list[Note]]:
+        found = defaultdict(list)
+        if failed := [s.source.number for s in states if s.counts.get(tallies.FAILED) or self._retry]:
+            copy_notes(self.cluster, self.run.id)
+            for note in self.cluster.ledger.history.failures_of(self.run.id, failed):
+                found[note.link.source].append(note)
+        return found
+
+    def _evidence(self, state: SourceState, row: SourceRow, failures: list[Note]) -> Evidence:
+        progress = Progress.decoded(state.progress)
+        if not state.judged:  # it may have been settled, and then pushed again
+            progress = replace(progress, report=None, checked_to="", last_checks=0)
+        evidence = Evidence(state.source, state.counts, state.parts, progress, row.memory, failures)
+        if self._retry and row.report and row.flag == self.run.data_flag:
+            if not progress.rounds:
+                progress.carried = [replace(trouble, firm=True) for trouble in row.memory.troubles]
+            if row.report.stated:
+                evidence.counts.setdefault(tallies.STATED, row.report.stated)
+        return evidence
+
+    def _step(
+        self, state: SourceState, evidence: Evidence, *, patient: bool
+    ) -> tuple[Step, SourceRow | None]:
+        step, name = Step(state.source.number, state.turn), state.source.name
+        flags = set() if self._retry else self.checker.earlier_flags(name)
+        if patient and not state.judged and self._must_wait(step, evidence, bool(flags)):
+            return step, None
+        self._complete(evidence)
+        progress = evidence.progress
+        if progress.report is None:
+            report = verdict.judge(self.task, evidence, self.run.data_flag)
+            if self._next_round(step, evidence, report, flags):
+                return step, None
+            whole = all(lent.read_whole for _, lent in evidence.lenders)
+            progress.report, progress.may_close = report, report.outcome.sound and whole
+        step.judged = True
+        if flags and self._next_checks(step, evidence, flags):
+            step.progress = binary(progress.encoded())
+            return step, None
+        row = self._conclude(evidence, flags)
+        step.progress, step.cleared = binary(progress.encoded()), [tallies.RESERVES]
+        step.outcome = progress.report.outcome.value
+        return step, row
+
+    def _must_wait(self, step: Step, evidence: Evidence, has_unmet: bool) -> bool:
+        """For the sources that queued pages of its own before it did."""
+        lenders = evidence.numbers(tallies.LENDERS)
+        # Their outcomes matter only if it has nothing else, or has records to close.
+        needs_outcome = has_unmet or not evidence.count(tallies.RECORDS)
+        others = [*lenders, *evidence.numbers(tallies.OWNERS)]
+        states = self.cluster.runs.sources.read(self.run.id, others, parts=False) if others else []
+        for other in states:
+            step.until_judged = needs_outcome and other.source.number in lenders
+            if not other.judged and (step.until_judged or other.ref > 0):
+                step.waits_for = other.source.number
+                return True
+        return False
+
+    def _complete(self, evidence: Evidence) -> None:
+        """With what the stores and the other sources know."""
+        cluster, run = self.cluster, self.run
+        count_shared(cluster, run, evidence)
+        count_unread(cluster, self.task, evidence)
+        if lenders := evidence.numbers(tallies.LENDERS):
+            for lender in cluster.runs.sources.read(run.id, lenders, parts=False):
+                if report := Progress.decoded(lender.progress).report:
+                    evidence.lenders.append((lender.source, report))
+        # A record that it once listed may have been met by another source alone.
+        if evidence.own_records or lenders or self._retry:
+            evidence.profile = cluster.pages.profile(run.task, run.data_flag, evidence.source.name)
+
+    def _next_round(self, step: Step, evidence: Evidence, report: Report, flags: set[int]) -> bool:
+        need_seed = evidence.progress.on_shortcuts and any(
+            record.misses for some in self.checker.unmet(evidence.source.name, flags)
+            for record in some
+        )  # fmt: skip
+        reserves = rounds.next_reserves(evidence, report, need_seed=need_seed)
+        if not reserves:
+            return False
+        links = list(reserves.values())
+        progress = rounds.next_round(evidence, links, self.cluster.runs.now())
+        step.progress = binary(progress.encoded())
+        step.children = [Child.of(link, link.fingerprint(self.task.ignored)) for link in links]
+        step.spent = {tallies.RESERVES: [binary(member) for member in reserves]}
+        step.cleared = [tallies.SIGNS, tallies.DOUBTS]
+        return True
+
+    def _next_checks(self, step: Step, evidence: Evidence, flags: set[int]) -> bool:
+        progress, source = evidence.progress, evidence.source
+        assert progress.report
+        failed = evidence.count(tallies.FAILED)
+        in_vain = progress.last_checks and failed - progress.failed_before >= progress.last_checks
+        if evidence.count(tallies.CAPPED) or (in_vain and not progress.report.records):
+            return False
+        most = CHUNK if progress.report.records or progress.checked_to else FIRST_CHECKS
+        pages = self.cluster.pages
+        while unmet := pages.unmet(self.run.task, flags, progress.checked_to, most, source.name):
+            progress.checked_to = unmet[-1].record_id
+            wanted = [record for record in unmet if _worth_a_check(record, evidence)]
+            found = self.checker.sort(
+                wanted, evidence.unread, source.number, sound=progress.may_close
+            )
+            if found.checks:
+                step.children = found.checks
+                progress.failed_before, progress.last_checks = failed, len(found.checks)
+                return True
+            most = CHUNK
+        return False
+
+    def _conclude(self, evidence: Evidence, flags: set[int]) -> SourceRow:
+        pages, run, name = self.cluster.pages, self.run, evidence.source.name
+        report = evidence.progress.report
+        assert report
+        if flags and evidence.progress.may_close:
+            spared = set(evidence.unread)
+            for unmet in self.checker.unmet(name, flags):
+                found = self.checker.sort(unmet, evidence.unread, 0, sound=True)
+                self.checker.close(found.withdrawn)
+                spared |= found.unreadable
+            self.checker.count_misses(name, flags, spared)
+        if evidence.profile.records and report.outcome is not SourceOutcome.SUSPECT:
+            report.blanks_wait = _too_few_to_tell(evidence.profile, evidence)
+            if not report.blanks_wait and not self._retry:
+                pages.apply_blanks(run.task, run.data_flag, name)
+        if evidence.profile.records or flags:
+            pages.publish(run.task, name)
+            report.changes = pages.count_changes(run.task, run.data_flag, name)
+        left = report.outcome is SourceOutcome.SUSPECT and bool(self.checker.earlier_flags(name))
+        memory = rounds.remembered(evidence, report, run.data_flag, self._rules, left)
+        return SourceRow(evidence.source, run.data_flag, report, memory)
+
+    def cut_short(self) -> None:
+        """The run was stopped: report the sources that it didn't finish. Nothing is closed."""
+        run, sources = self.run, self.cluster.runs.sources
+        for numbers in chunks(sources.unsettled(run.id)):
+            rows = self.cluster.ledger.sources.get(run.task, numbers)
+            judged = []
+            for state in sources.read(run.id, numbers, parts=False):
+                if row := rows.get(state.source.number):
+                    report = Progress.decoded(state.progress).report if state.judged else None
+                    report = report or self._stopped(state)
+                    judged.append(row._replace(flag=run.data_flag, report=report))
+            self.cluster.ledger.sources.judge(run.task, judged)
+
+    def _stopped(self, state: SourceState) -> Report:
+        report = Report(
+            SourceOutcome.NOTHING_FOUND,
+            url=state.source.url,
+            reason="the run was stopped before the source was read to its end",
+            advice="Run the task again.",
+        )
+        if state.counts.get(tallies.RECORDS):
+            pages, where = self.cluster.pages, (self.run.task, self.run.data_flag, state.source.name)
+            report.outcome, report.records = SourceOutcome.PARTIAL, pages.profile(*where).records
+            report.changes = pages.count_changes(*where)
+        return report
+
+
+def _worth_a_check(record: Unmet, evidence: Evidence) -> bool:
+    """Not where the seed has shown that the host is down, or answers 404 to anything."""
+    url = record.link.url if record.link else record.url
+    for note in evidence.failures:
+        if note.link.seed and host_of(note.link.url) == host_of(url):
+            other_page = Link(url).fingerprint() != Link(note.link.url).fingerprint()
+            if troubles.host_is_down(note.reason) or (troubles.is_missing(note) and other_page):
+                return evidence.profile.records > 0
+    return True
+
+
+def _too_few_to_tell(profile: Profile, evidence: Evidence) -> bool:
+    """Whether a field has gone blank in a source that is too small for that to be drift."""
+    if profile.records >= drift.FEWEST or not evidence.memory.baseline:
+        return False
+    return any(not profile.filled.get(name) for name in evidence.memory.baseline[0].filled)
