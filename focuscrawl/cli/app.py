@@ -18,6 +18,7 @@ from focuscrawl.cli import (
     reparse,
     reports,
     servers,
+    sources,
     tasks,
     web,
 )
@@ -43,6 +44,7 @@ _PANELS: dict[str, list[Any]] = {
         carry_over.carry_over,
         reports.wait,
         reports.status,
+        sources.sources,
         reports.failed,
         reports.why,
     ],

@@ -75,9 +75,15 @@ def retry(
     say(f"Queued {count:,} again." if count else "There is nothing to retry.")
 
 
-def accept(task: TaskName) -> None:
-    """Say that a suspect run's drop is real: its blanks apply, and it becomes the baseline."""
+def accept(
+    task: TaskName,
+    source: Annotated[
+        str | None, typer.Option(metavar="URL", help="One suspect source. Default: all of them.")
+    ] = None,
+) -> None:
+    """Say that a drop is real: its blanks apply, its lost records close, and it is the baseline."""
     from focuscrawl.manager import control
 
     with open_cluster() as cluster:
-        say(f"Accepted {control.accept(cluster, task).id}.")
+        run = control.accept(cluster, task, source)
+    say(f"Accepted {source} in {run.id}." if source else f"Accepted {run.id}.")

@@ -4,6 +4,7 @@ import re
 import signal
 import threading
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -18,6 +19,8 @@ if TYPE_CHECKING:
     from focuscrawl.model.task import Task
 
 INTERRUPTED = 130
+# Someone is waiting. The host's back-off doubles up to 32 s, so its links fail within a minute.
+GIVE_UP_SECONDS = 30
 _SERVER_SETTING = re.compile(r"(REDIS_(URL|HOST|PORT|DB|PARAMS)|M(ONGO|YSQL)_URL|FOCUSCRAWL_HOME)=")
 _TASK_FILE = (".yaml", ".yml", ".json")
 
@@ -46,7 +49,8 @@ def crawl(
 ) -> None:
     """Crawl a site once and wait for the end. The same command resumes, or makes the next run."""
     from focuscrawl.cli.progress import has_failed
-    from focuscrawl.export import check_target, write_records
+    from focuscrawl.export import check_target, format_of, write_records
+    from focuscrawl.manager.sources import report
     from focuscrawl.stores.pages import Query
 
     for pair in assignments or ():
@@ -63,7 +67,10 @@ def crawl(
         task, spider = _task_for(cluster, source, name, delay)
         status = run_in_foreground(cluster, task, nodes, spider=spider, assignments=assignments)
         if out and status["pages"]:
-            count = write_records(lambda: cluster.pages.records(Query(task.name)), out)
+            with_report = task.seed_file and format_of(out) == "xlsx"
+            sheets = {"sources": list(report.rows(cluster, task.name))} if with_report else None
+            records = partial(cluster.pages.records, Query(task.name))
+            count = write_records(records, out, sheets=sheets)
             say(f"Wrote {count:,} records to {out}")
         elif status["records"]:
             say(f"To get the records: focuscrawl export {task.name} -o {task.name}.csv")
@@ -214,12 +221,15 @@ def _start(cluster: "Cluster", task: "Task") -> "Task":
     if last and not last.ended and last.switch is Switch.STOP:
         control.stop(cluster, task.name)
     run, new = control.start(cluster, task.name)
+    if "give_up_after" not in task.dump(slim=True).get("limits", {}):
+        cluster.runs.give_up_after(run.id, GIVE_UP_SECONDS)
     if new:
         return task
     say(f"Resuming the run of {task.name}.")
     if run.state is State.PAUSED:
         control.resume(cluster, task.name)
-    if (began_as := cluster.ledger.runs.task_of(run.id)) and began_as.dump() != task.dump():
+    began_as = cluster.ledger.runs.task_of(run.id, seeds=True)
+    if began_as and began_as.dump() != task.dump():
         say(
             "warning: the run keeps the settings that it began with. To use the new ones now, "
             f"first run: focuscrawl stop {task.name}"

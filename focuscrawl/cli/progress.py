@@ -24,16 +24,30 @@ def has_failed(status: dict[str, Any]) -> bool:
     return status["state"] != "finished" or not status["pages"]
 
 
+def sources_line(status: dict[str, Any]) -> str:
+    """Such as "27 sources: 24 complete, 2 partial, 1 blocked"."""
+    from focuscrawl.manager.sources.report import summary
+
+    total = sum(status["sources"].values())
+    return f"{total:,} source{'' if total == 1 else 's'}: {summary(status['sources'])}"
+
+
 def tell_result(status: dict[str, Any]) -> None:
+    from focuscrawl.model.source import SourceOutcome
+
     changes = ", ".join(f"{n:,} {change}" for change, n in status["changes"].items() if n)
     task, state = status["task"], status["state"] + (" (suspect)" if status["suspect"] else "")
     say(f"{task} {state}: {counts(status)}" + (f" ({changes})" if changes else ""))
     for warning in status["warnings"]:
         say(f"warning: {warning}")
     if status["suspect"]:
-        say(f"Nothing was closed or blanked. If the drop is real: focuscrawl accept {task}")
+        say(f"What is suspect keeps its records. If the drop is real: focuscrawl accept {task}")
     if status["failures"]:
         say(f"To see what failed: focuscrawl failed {task}")
+    if not all(SourceOutcome(outcome).sound for outcome in status["sources"]):
+        say(f"For each source's reason, and what to do: focuscrawl sources {task}")
+    if status["sources"]:
+        say(sources_line(status))
 
 
 class Progress:

@@ -3,6 +3,7 @@
 import json
 import signal
 import time
+from functools import lru_cache, partial
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
@@ -67,8 +68,9 @@ def _share(
             told = time.monotonic()
             say(f"{task.name}: {'about ' if part[1] > 1 else ''}{done * part[1]:,} pages")
 
-    read = reparse.reader(task, load_reader(spider), rows)
     with open_cluster() as cluster:
+        source_of = lru_cache(10_000)(partial(cluster.ledger.sources.source, task.name))
+        read = reparse.reader(task, load_reader(spider), rows, source_of)
         return reparse.reparse(
             cluster.pages, task.name, read, dry_run=dry_run, part=part, progress=progress
         )

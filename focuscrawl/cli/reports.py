@@ -119,7 +119,7 @@ def _all(statuses: list[Status]) -> str:
 
 
 def _one(found: Status) -> str:
-    from focuscrawl.cli.progress import counts
+    from focuscrawl.cli.progress import counts, sources_line
     from focuscrawl.model.run import STAGES
 
     ended = f", ended {found['ended_at']}" if found["ended_at"] else ""
@@ -130,6 +130,8 @@ def _one(found: Status) -> str:
     ]
     if found["changes"]:
         lines.append(", ".join(f"{n:,} {change}" for change, n in found["changes"].items()))
+    if found["sources"]:
+        lines.append(sources_line(found))
     fields = ("totalCnt", "failCnt", "ref")
     stages = [(stage, *(found[stage].get(field, 0) for field in fields)) for stage in STAGES]
     lines += ["", table(["STAGE", "DONE", "FAILED", "WAITING"], stages)]

@@ -64,6 +64,7 @@ class Reading:
     def __init__(self, task: Task, page: Page) -> None:
         self.task, self.page, self.link = task, page, page.link
         self.lists, self.detail = rules_for(task, page.link)
+        self.closed = False  # set once its drafts are read, if it says that its job is closed
         self.has_fields = bool(self.detail and self.detail.fields)
 
     @cached_property

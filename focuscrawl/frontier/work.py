@@ -10,7 +10,7 @@ import msgspec
 from focuscrawl.frontier.scripts import binary
 from focuscrawl.model.link import Link, encode_link
 from focuscrawl.model.run import Outcome
-from focuscrawl.model.source import Role, role_of
+from focuscrawl.model.source import Role, Source, role_of
 from focuscrawl.model.urls import host_of
 
 # Links in one script call. Redis serves no one else meanwhile, and this keeps that to a few ms.
@@ -169,6 +169,7 @@ class Lease:
     suspect: bool  # a lease of this work has expired before
     granted_at: float  # seconds, by Redis's clock
     received_at: float  # time.monotonic() at about that moment
+    source: Source | None = None  # of its link
     patience: float = 0  # seconds that its download may take
     good_until: float = math.inf  # time.monotonic() up to which it surely hasn't expired
     lost: bool = False  # Redis has given the work to someone else

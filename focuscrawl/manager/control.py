@@ -9,18 +9,18 @@ from focuscrawl.manager import review
 from focuscrawl.manager.clear_observer import clear_ended_runs
 from focuscrawl.manager.cluster import Cluster, UnknownTaskError, wall_clock
 from focuscrawl.manager.finisher import finish
+from focuscrawl.manager.sources.accepting import accept_source
 from focuscrawl.manager.starter import begin
 from focuscrawl.manager.status import latest_run
 from focuscrawl.manager.webhooks import send_due_reports
 from focuscrawl.model.entries import parse_entry
 from focuscrawl.model.errors import FocusError, InputError
-from focuscrawl.model.run import Cause, Run, Switch, Verdict
 from focuscrawl.model.request import link_to
-from focuscrawl.model.source import SourceOutcome
-from focuscrawl.stores.ledger.sources import SourceRow
-from focuscrawl.manager.sources.accepting import accept_source
+from focuscrawl.model.run import Cause, Run, Switch, Verdict
 from focuscrawl.model.seeds import SeedList
+from focuscrawl.model.source import SourceOutcome
 from focuscrawl.model.task import Task
+from focuscrawl.stores.ledger.sources import SourceRow
 
 LAST_WEBHOOK_SECONDS = 10
 STOP_SECONDS = 20  # long enough for a dead node's leases to expire
@@ -175,7 +175,9 @@ def _suspect_source(cluster: Cluster, task: str, given: str) -> SourceRow:
         names.append(link_to(given).url)
     found = cluster.ledger.sources.named(task, names)
     if (row := next((found[name] for name in names if name in found), None)) is None:
-        raise InputError(f"{task!r} has no source {given!r}; `focuscrawl sources {task}` lists them")
+        raise InputError(
+            f"{task!r} has no source {given!r}; `focuscrawl sources {task}` lists them"
+        )
     if not row.report or row.report.outcome is not SourceOutcome.SUSPECT:
         now = f": it is {row.report.outcome}" if row.report else ""
         raise ConflictError(f"the source {row.source.name} isn't suspect{now}")

@@ -93,6 +93,8 @@ class Link(msgspec.Struct, omit_defaults=True):
         key = canonical(self.url, ignore).encode()
         if self.method != "GET" or self.body:
             key += b"\0%b\0%b" % (self.method.encode(), self.body or b"")
+        if self.way is Way.BROWSER:  # what a browser draws is another page than the site sent
+            key += b"\0browser"
         return xxh3_64_intdigest(key) >> 1
 
 

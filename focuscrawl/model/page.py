@@ -20,7 +20,11 @@ MAX_LINKS = 100_000  # on one page; a full sitemap has 50,000
 
 def page_id(task: str, link: Link, ignore: frozenset[str]) -> str:
     """One id for a page in all runs of a task."""
-    return f"{xxh3_64_hexdigest(task.encode())}{link.fingerprint(ignore):016x}"
+    return page_id_at(task, link.fingerprint(ignore))
+
+
+def page_id_at(task: str, fingerprint: int) -> str:
+    return f"{xxh3_64_hexdigest(task.encode())}{fingerprint:016x}"
 
 
 def rules_digest(extraction_digest: str) -> str:

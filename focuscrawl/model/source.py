@@ -4,6 +4,7 @@ from enum import Enum, StrEnum, auto
 from typing import Any
 
 import msgspec
+from xxhash import xxh32_hexdigest
 
 from focuscrawl.model.link import Kind, Link
 
@@ -19,6 +20,12 @@ class Source(msgspec.Struct, omit_defaults=True, frozen=True):
     url: str  # the seed's
     columns: dict[str, Any] = {}  # a record's field, such as `source_sector` -> its value
     company: str | None = None
+
+    @property
+    def digest(self) -> str:
+        """Changes with the values that it gives."""
+        given = self.columns or self.company
+        return xxh32_hexdigest(msgspec.json.encode([self.columns, self.company])) if given else ""
 
     def fill(self, fields: dict[str, Any], *, job: bool) -> tuple[str, ...]:
         """Add its values to a record's fields, and return their names. What the page or a rule

@@ -24,6 +24,7 @@ SIGNS = "signs"
 DOUBTS = "doubts"  # signs that count only if nothing is found
 STATED_AT = "stated_at"  # the URLs of pages that state a total,
 BARREN_AT = "barren_at"  # and of listed ones that gave nothing
+EXCUSED = "excused"  # the fingerprints of failed pages whose place others took
 NOTES = "notes"
 RESERVES = "reserves"
 SHORTCUTS = "shortcuts"
@@ -35,7 +36,7 @@ OWNERS = "owners"  # and those that queued the rest
 
 
 def name(group: str, member: str, counter: str) -> str:
-    """Groups: `search` (pages, records, failed), `rule` (tried, matched), `list` (found, total),
+    """Groups: `search` (pages, records, failed), `rule` (tried, matched),
     `outcome` (sources)."""
     return f"{group}|{counter}|{member}"
 

@@ -9,6 +9,7 @@ from focuscrawl.extract.reading import Reading
 from focuscrawl.fetch.pages import page_of
 from focuscrawl.model.errors import PageError
 from focuscrawl.model.link import Kind
+from focuscrawl.model.source import ONLY_BY_NOTICE
 from focuscrawl.node.node import Node
 from focuscrawl.node.visit import Visit
 from focuscrawl.stages.filter import make_records, record_id
@@ -30,26 +31,32 @@ async def conclude(
     if visit.link.kind is Kind.LIST:
         return None
     page = page_of(visit.task, visit.plan.data_flag, visit.link, result, visit.fetched_at)
+    page.source = visit.source
     reading = Reading(visit.task, page)
-    if not await node.guarded(visit, _still_holds(spider, reading, visit.link.check)):
+    if await node.guarded(visit, _has_gone(spider, reading, visit.link.check)):
         close_record(visit)
     return None
 
 
-async def _still_holds(spider: "TaskSpider", reading: Reading, wanted: str | None) -> bool:
-    """Whether the page still gives the record with this id, unexpired."""
-    task, page = reading.task, reading.page
+async def _has_gone(spider: "TaskSpider", reading: Reading, wanted: str | None) -> bool:
+    """Whether the page says that the record with this id is closed or expired. Unless its source
+    is in trouble, it is also enough that the page no longer gives it."""
+    task, page, link = reading.task, reading.page, reading.link
+    silence_counts = bool(link.board) or not (link.state or {}).get(ONLY_BY_NOTICE)
     drafts = await spider.drafts_in_loop(reading)
+    if reading.closed or (len(drafts) <= 1 and spider.says_closed(reading)):
+        return True
     own = [draft for draft in drafts if record_id(task, storable(draft.url), draft.key) == wanted]
     try:
         records = make_records(task, page, own)
     except PageError:  # a required field is gone
-        return False
+        return silence_counts
     if not records or not records[0].job:
-        return bool(records)
+        return silence_counts and not records
     expiry = records[0].fields["valid_through"]
-    expired = expiry and expiry < page.fetched_at.date().isoformat()
-    return not (expired or spider.is_withdrawn(reading, own[0]))
+    if expiry and expiry < page.fetched_at.date().isoformat():
+        return True
+    return silence_counts and spider.is_withdrawn(reading, own[0])
 
 
 def close_record(visit: Visit) -> None:

@@ -31,6 +31,8 @@ _REDIS_AWAY = (redis.ConnectionError, redis.TimeoutError)
 
 
 async def conclude(node: "Node", visit: Visit, result: Response | Request | Exception) -> None:
+    if isinstance(result, Response):
+        result = node.runs.screen(visit, result) or result
     fault = observe(visit, result if isinstance(result, Exception) else visit.error)
     node.release_slot(visit)
     if not visit.sent_at and not isinstance(result, LeftOut):

@@ -12,7 +12,7 @@ from focuscrawl.extract.reading import is_leaf
 from focuscrawl.fetch.errors import NotNow
 from focuscrawl.model import tallies
 from focuscrawl.model.errors import PageError, UnavailableError
-from focuscrawl.model.link import Link
+from focuscrawl.model.link import Kind, Link
 from focuscrawl.model.page import page_id
 from focuscrawl.node.node import Node
 from focuscrawl.node.scraping import Scraping
@@ -44,7 +44,9 @@ class Revisits:
         known = found.get(_page_id(visit, link))
         if not known or not known.settled:
             return None
-        same = known.extraction_digest == self.scraping.extraction_digest(visit.task, link)
+        if link.kind is Kind.DETAIL and not known.records:
+            return None  # only the page itself tells its source why it gives nothing
+        same = known.extraction_digest == self.scraping.extraction_digest(visit, link)
         return known if same else None
 
     async def validators(self, visit: Visit) -> dict[str, str]:
@@ -120,5 +122,7 @@ def _page_id(visit: Visit, link: Link) -> str:
 
 def _touch(visit: Visit, link: Link, known: Known, *, fetched: bool) -> None:
     which, flag = _page_id(visit, link), visit.plan.data_flag
-    visit.batch.touches.append(Touch(visit.task.name, flag, which, visit.fetched_at, fetched))
+    source = visit.source.name if visit.source else None
+    touch = Touch(visit.task.name, flag, which, visit.fetched_at, fetched, source)
+    visit.batch.touches.append(touch)
     count_records(visit.ack, link, known.records)

@@ -90,6 +90,10 @@ class RunSource(ABC):
 
     # Results.
 
+    def screen(self, visit: Visit, response: Response) -> Exception | None:
+        """The failure to take in place of an answer that isn't the page, such as a bot check."""
+        return None
+
     @abstractmethod
     async def read(self, visit: Visit, result: Response | Exception) -> Exception | None:
         """Give the download's result to the spider. Returns the first error of its callback or the

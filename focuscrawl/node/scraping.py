@@ -14,12 +14,11 @@ from focuscrawl.model import tallies
 from focuscrawl.model.errors import PageError
 from focuscrawl.model.link import Kind, Link, encode_link
 from focuscrawl.model.run import Outcome
-from focuscrawl.model.task import Task
 from focuscrawl.node.components import code_digest, users_components
 from focuscrawl.node.node import Node
 from focuscrawl.node.task_requests import response_for
 from focuscrawl.node.visit import Passed, Visit
-from focuscrawl.stages.parser import count_drafts, count_records
+from focuscrawl.stages.parser import count_drafts, count_nothing, count_records
 
 if TYPE_CHECKING:
     from focuscrawl.spiders.base import TaskSpider
@@ -45,14 +44,16 @@ class Scraping:
     def runs_user_code(self, link: Link) -> bool:
         return self.items_wanted or bool(self.spider.callback_for(link))
 
-    def extraction_digest(self, task: Task, link: Link) -> str:
-        return self.spider.extraction_digest(task, link) + self._code_digest
+    def extraction_digest(self, visit: Visit, link: Link) -> str:
+        digest = self.spider.extraction_digest(visit.task, link) + self._code_digest
+        return digest + visit.source.digest if visit.source else digest
 
     def reading_of(self, visit: Visit, response: Response) -> Reading:
         task = visit.task
         page = page_of(task, visit.plan.data_flag, visit.link, response, visit.fetched_at)
         page.link.private = visit.private
-        page.extraction_digest = self.extraction_digest(task, page.link)
+        page.source = visit.source
+        page.extraction_digest = self.extraction_digest(visit, page.link)
         return Reading(task, page)
 
     async def read(
@@ -76,6 +77,7 @@ class Scraping:
             current_page.reset(token)
         if reading.listing:
             _note(visit, reading.listing)
+            visit.listing = reading.listing
         reading.page.leaf = is_leaf(visit.link) and not visit.led_on
         if links_only:
             return error
@@ -151,6 +153,8 @@ def _settle(visit: Visit, items: PageItems, error: Exception | None) -> Exceptio
         return error or PageError(items.lacking)
     if not error:
         visit.batch.settled.append(reading.page)
+        if not items.drafts:
+            count_nothing(ack, reading)
     return error
 
 
@@ -163,7 +167,3 @@ def _note(visit: Visit, listing: Listing) -> None:
     for rule, matched in listing.rules.items():
         ack.count(tallies.name("rule", rule, "tried"))
         ack.count(tallies.name("rule", rule, "matched"), matched)
-    if listing.list_name:
-        ack.count(tallies.name("list", listing.list_name, "found"), listing.found)
-        if listing.total is not None:
-            ack.peaks[tallies.name("list", listing.list_name, "total")] = min(listing.total, 10**15)

@@ -20,9 +20,9 @@ from focuscrawl.manager.manager import Manager
 from focuscrawl.model import tallies
 from focuscrawl.model.entries import request_entry
 from focuscrawl.model.errors import UnavailableError
-from focuscrawl.model.link import SEED_PRIORITY, Kind, Link
+from focuscrawl.model.link import SEED_PRIORITY, Kind, Link, Way
 from focuscrawl.model.run import Outcome
-from focuscrawl.node import checks, task_requests
+from focuscrawl.node import checks, sources, task_requests
 from focuscrawl.node.node import Node
 from focuscrawl.node.revisits import Revisits
 from focuscrawl.node.run_source import RunSource
@@ -120,6 +120,7 @@ class TaskRuns(RunSource):
         task, link = visit.task, visit.link
         is_first = link.seed and not link.redirects and not self.spider.callback_for(link)
         if is_first and (first := self.spider.first_request(task, link)) is not link:
+            first.source = link.source
             visit.ack.children.append(Child.of(first, first.fingerprint(task.ignored), free=True))
             return None
         return task_requests.request_for(self.spider, task, link)
@@ -151,6 +152,13 @@ class TaskRuns(RunSource):
 
     # Results.
 
+    def screen(self, visit: Visit, response: Response) -> Exception | None:
+        link = visit.link
+        # A user's callback may know its way past such a page; `hand_on` sees whether it did.
+        if self.spider.callback_for(link) and not link.check and link.kind is not Kind.DETAIL:
+            return None
+        return sources.screen(visit, response)
+
     async def read(self, visit: Visit, result: Response | Exception) -> Exception | None:
         if visit.link.check:
             return await checks.conclude(self.node, self.spider, visit, result)
@@ -171,13 +179,20 @@ class TaskRuns(RunSource):
         elif link.kind is Kind.SITEMAP and link.url.endswith("/robots.txt"):
             usual = link.url.removesuffix("robots.txt") + "sitemap.xml"
             visit.add(replace(link, url=usual, dont_filter=False, redirects=None))
+        elif response.status in (404, 410) and link.way is Way.SITEMAP and not link.seed:
+            visit.leave_out(Outcome.MISSING, reason, link)  # it was only a guess
         else:
             visit.fail(reason)
 
     def hand_on(self, visit: Visit) -> None:
         assert self.writer
-        if visit.link.seed and visit.private:
+        if visit.private and visit.may_be_private and visit.link.kind is not Kind.DETAIL:
             visit.ack.peaks[tallies.PRIVATE_SEEDS] = 1
+        fruitless = visit.batch.settled and not (visit.led_on or visit.batch.records)
+        unscreened = visit.answer if fruitless and self.spider.callback_for(visit.link) else None
+        if unscreened and (obstacle := sources.screen(visit, unscreened)):
+            visit.fail(str(obstacle))
+        sources.tell(visit)
         result = visit.result()
         within = SOON if result.ack.children else LINGER_SECONDS
         self.writer.add(result, 0 if visit.task.limits.concurrency == 1 else within)

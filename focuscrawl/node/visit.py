@@ -13,6 +13,7 @@ from scrapy import Request
 from scrapy.http import Response
 from xxhash import xxh3_64_intdigest
 
+from focuscrawl.extract.listing import Listing
 from focuscrawl.fetch.cookies import Jar, cookie_for, cookies_set, is_live
 from focuscrawl.fetch.redirects import MAX_REDIRECTS, may_share
 from focuscrawl.fetch.robots import Robots
@@ -47,11 +48,14 @@ class Visit:
     carries_cookies = True  # under the add-on, the project's own middleware minds them
     from_jar: dict[str, str] | None = None  # the cookies that this node's jar gave the request
     over = False  # its result has been handed on
+    listing: Listing | None = None  # what the rules read from its page
+    excused = False  # see node/sources.py
     led_on = False  # the page gave a link, new or not
 
     def __init__(self, lease: Lease, link: Link, plan: Plan, robots: Robots) -> None:
         self.lease, self.link, self.plan, self.task = lease, link, plan, plan.task
-        self.robots = robots
+        self.robots, self.source = robots, lease.source
+        self.left: list[tuple[Outcome, str, Link]] = []  # the links that it left out
         self.ack = Ack(lease.run, lease.token)
         self.batch = Batch()
         self.request: Request | None = None
@@ -110,6 +114,7 @@ class Visit:
             self.ack.count(tallies.LIST_FAILURES)
 
     def leave_out(self, outcome: Outcome, reason: str, link: Link) -> None:
+        self.left.append((outcome, reason, link))
         mark = hash(link.url)
         if mark not in self.plan.noted:
             self.plan.noted.remember([mark])
@@ -121,11 +126,13 @@ class Visit:
         if "#" in link.url and not self.task.render and not link.scrapy:
             link.url = link.url.partition("#")[0]  # only a browser tells routes apart
         fingerprint = link.fingerprint(self.task.ignored)
-        if not link.dont_filter and (fingerprint in self.plan.seen or fingerprint in self.links):
+        # Redis must hear from each source that leads to a page.
+        known = fingerprint ^ self.link.source in self.plan.seen or fingerprint in self.links
+        if known and not link.dont_filter:
             return False
         if not self._may_follow(link):
             return False
-        self._hand_down(link)
+        self.hand_down(link)
         if link.dont_filter:
             self._repeats.append(link)
         else:
@@ -151,10 +158,10 @@ class Visit:
         rules = self.robots.known(link.url)
         return bool(rules and not rules.allow(link.url))
 
-    def _hand_down(self, link: Link) -> None:
+    def hand_down(self, link: Link) -> None:
         parent = self.link
         link.private = self.private
-        link.search = link.search or parent.search
+        link.search, link.source = link.search or parent.search, parent.source
         site = site_of(link.url)
         at_home = site in self.plan.sites or (site == site_of(parent.url) and not parent.foreign)
         link.foreign = not at_home or (not link.url.startswith("https:") and self._weaker(site))
@@ -218,7 +225,7 @@ class Visit:
         target.dont_filter = bool(
             returns or itself or sets_cookie or link.dont_filter or link.check
         )
-        self._hand_down(target)  # also if it has been seen, as it may be part of a loop
+        self.hand_down(target)  # also if it has been seen, as it may be part of a loop
         self.add(target)
         self.hop = None if target.dont_filter else target
         if not returns and not itself:
@@ -235,7 +242,8 @@ class Visit:
             self.ack.children.append(once._replace(work=Child.of(hop, 0).work))
 
     def result(self) -> Result:
-        ignored, seen, sent = self.task.ignored, self.plan.seen, list(self.links)
+        ignored, seen = self.task.ignored, self.plan.seen
+        sent = [fingerprint ^ self.link.source for fingerprint in self.links]
         children = self.ack.children
         children += [Child.of(link, _print_of_repeat(link, ignored)) for link in self._repeats]
         children += [Child.of(link, fingerprint) for fingerprint, link in self.links.items()]
@@ -252,6 +260,7 @@ class Visit:
     def drop_page(self) -> None:
         """A connection keeps the visit that opened it, in its context, for as long as it lives."""
         self.answer, self.error, self.batch, self.links = None, None, Batch(), {}
+        self.listing, self.left = None, []
 
     def forget_links(self) -> None:
         self.links, self._repeats, self.ack.children = {}, [], []

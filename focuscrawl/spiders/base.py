@@ -81,6 +81,14 @@ class TaskSpider(RedisSpider):
         """Whether a job's page has lost its advert, though a row or a rule gives a title."""
         return False
 
+    def says_closed(self, reading: Reading) -> bool:
+        """Whether the page says that its job is closed, with or without the advert."""
+        if not self.collects_jobs or reading.doc.format != "html":
+            return False
+        from focuscrawl.extract.job import says_closed
+
+        return says_closed(reading.doc)
+
     # Setting up.
 
     @classmethod
@@ -182,6 +190,11 @@ class TaskSpider(RedisSpider):
     def drafts_by_rules(self, reading: Reading) -> list[Draft]:
         self.check_page(reading)
         drafts = self.find_drafts(reading)
+        # A notice on a list, or among several adverts, is about one of them at most.
+        one_job = len(drafts) == 1 and not reading.rows if drafts else is_leaf(reading.link)
+        if one_job and self.says_closed(reading):
+            reading.closed = True
+            return []
         for draft in drafts:
             draft.job = self.collects_jobs
         return drafts

@@ -63,6 +63,7 @@ def make_records(task: Task, page: Page, drafts: list[Draft]) -> list[Record]:
         url = storable(draft.url)
         fields, loose = clean_job(draft.fields, url, now, draft.lang) if is_job else ({}, [])
         _add_own(fields, loose, draft, rules, _NOT_EXTRA if is_job else _RESERVED, page, now)
+        given = page.source.fill(fields, job=is_job) if page.source else ()
         if missing := _missing(fields, draft, rules, is_job):
             lacking = lacking or missing
             continue
@@ -77,6 +78,8 @@ def make_records(task: Task, page: Page, drafts: list[Draft]) -> list[Record]:
             search=page.link.search,
             loose=tuple(loose),
             job=is_job,
+            source=page.source.name if page.source else None,
+            from_source=given,
         )
         if is_job and draft.key is None:
             record.url_id = record.id

@@ -47,10 +47,27 @@ def count_drafts(ack: Ack, reading: Reading, drafts: list[Draft]) -> None:
                 ack.count(tallies.name("rule", f"detail.{name}", "matched"))
 
 
+def count_nothing(ack: Ack, reading: Reading) -> None:
+    """The page gave no draft. If it was listed for a record, its source should know why."""
+    link = reading.link
+    if not link.source:
+        return
+    listed = link.kind is Kind.DETAIL and link.ordinal is None
+    if reading.closed or (link.board and link.kind is Kind.DETAIL):
+        ack.for_source().count(tallies.CLOSED)
+    # A listed file may be a form, and a page that leads on may frame its advert.
+    elif listed and reading.page.leaf and reading.doc.format in ("html", "json"):
+        ack.for_source().count(tallies.BARREN)
+        ack.for_source().add(tallies.BARREN_AT, mend(redact(link.url)).encode())
+
+
 def count_records(ack: Ack, link: Link, number: int) -> None:
     if not number:
         return
     ack.count(tallies.RECORDS, number)
+    if link.source:
+        ack.for_source().count(tallies.RECORDS, number)
+        ack.for_source().count(tallies.DETAILS, link.kind is Kind.DETAIL)
     if link.search:
         ack.count(tallies.name("search", link.search, "records"), number)
     if link.ordinal is not None:

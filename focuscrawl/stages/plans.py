@@ -3,12 +3,23 @@
 from dataclasses import dataclass, field
 from functools import cached_property
 
+import msgspec
+
 from focuscrawl.frontier.runs import Runs
-from focuscrawl.frontier.work import Reply
+from focuscrawl.frontier.work import Lease, Reply
+from focuscrawl.model.source import Source
 from focuscrawl.model.task import Task
 from focuscrawl.model.urls import host_of
 
 MAX_REMEMBERED = 30_000  # a few MB
+MAX_SOURCES = 10_000
+
+
+class _SourceOnly(msgspec.Struct):
+    number: int = msgspec.field(default=0, name="Q")  # as in Link
+
+
+_decode_source = msgspec.msgpack.Decoder(_SourceOnly).decode
 
 
 def site_of(url: str) -> str:
@@ -32,6 +43,7 @@ class Plan:
     seen: Recent = field(default_factory=Recent)  # fingerprints that Redis has confirmed
     noted: Recent = field(default_factory=Recent)  # of links already reported as left out
     replayed: Recent = field(default_factory=Recent)  # of fresh pages given to a feed
+    sources: dict[int, Source] = field(default_factory=dict)  # some that it has served
 
     @cached_property
     def sites(self) -> frozenset[str]:
@@ -46,7 +58,7 @@ class Plans(dict[str, Plan]):
         self.runs, self.fixed = runs, fixed
 
     def follow(self, reply: Reply) -> None:
-        """Load the plans that the new leases need, and drop those of runs that are over."""
+        """Load the plans and sources that the new leases need, and drop the plans of ended runs."""
         for run in set(self) - set(reply.active):
             del self[run]
         if reply.rolled_back:
@@ -58,3 +70,21 @@ class Plans(dict[str, Plan]):
                 self[run] = Plan(self.fixed, 0, first=True)
             elif found := self.runs.definition(run):
                 self[run] = Plan(Task.model_validate(found.task), found.data_flag, found.first)
+        for run in () if self.fixed else {lease.run for lease in reply.leases} & set(self):
+            self._give_sources(run, [lease for lease in reply.leases if lease.run == run])
+
+    def _give_sources(self, run: str, leases: list[Lease]) -> None:
+        known, numbers = self[run].sources, [_source_number(lease) for lease in leases]
+        if len(known) > MAX_SOURCES:
+            known.clear()
+        if missing := set(numbers) - known.keys() - {0}:
+            known.update(self.runs.sources.about(run, missing))
+        for lease, number in zip(leases, numbers, strict=True):
+            lease.source = known.get(number)
+
+
+def _source_number(lease: Lease) -> int:
+    try:
+        return _decode_source(lease.work).number
+    except msgspec.DecodeError:
+        return 0

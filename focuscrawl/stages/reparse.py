@@ -13,6 +13,7 @@ from focuscrawl.model.errors import PageError
 from focuscrawl.model.link import Kind
 from focuscrawl.model.page import Page, page_id
 from focuscrawl.model.record import Record
+from focuscrawl.model.source import Source
 from focuscrawl.model.task import Task
 from focuscrawl.stages.filter import make_records
 from focuscrawl.stages.parser import Parser, reason_for
@@ -89,11 +90,15 @@ def current_rows(store: PageStore, task: Task, parser: Parser) -> Rows:
     return {which: row for which, (_, row) in newest.items()}
 
 
-def reader(task: Task, parser: Parser, rows: Rows) -> Callable[[Page], list[Record]]:
-    """Both later stages, for `reparse`."""
+def reader(
+    task: Task, parser: Parser, rows: Rows, source_of: Callable[[int], Source | None] | None = None
+) -> Callable[[Page], list[Record]]:
+    """Both later stages, for `reparse`. `source_of` gives a source by its number."""
 
     def read(page: Page) -> list[Record]:
         link = page.link
+        if source_of and link.source:
+            page.source = source_of(link.source)
         listed = replace(link, url=link.redirects[0]) if link.redirects else link
         link.row = rows.get(page_id(task.name, listed, task.ignored), link.row)
         try:
@@ -106,12 +111,12 @@ def reader(task: Task, parser: Parser, rows: Rows) -> Callable[[Page], list[Reco
 
 def rereader(task: Task, parser: Parser, page: Page) -> Rereader:
     """Lets the store read an earlier body of the page just as this one was read."""
-    which, now = page.id, page.link  # so as not to keep the body alive
+    which, now, source = page.id, page.link, page.source  # so as not to keep the body alive
 
     def read(old: Page) -> list[Record]:
         link = replace(now, url=old.link.url) if old.id == which else old.link
         try:
-            return reader(task, parser, {})(replace(old, link=link))
+            return reader(task, parser, {})(replace(old, link=link, source=source))
         except PageError:
             return []
 

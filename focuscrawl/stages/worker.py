@@ -21,7 +21,7 @@ from focuscrawl.model.errors import PageError, UnavailableError
 from focuscrawl.model.link import decode_link
 from focuscrawl.model.page import Page, page_id
 from focuscrawl.stages.filter import make_records
-from focuscrawl.stages.parser import Parser, count_drafts, count_records, reason_for
+from focuscrawl.stages.parser import Parser, count_drafts, count_nothing, count_records, reason_for
 from focuscrawl.stages.plans import Plan, Plans
 from focuscrawl.stages.watchdog import DEFAULT_SECONDS, Watchdog
 from focuscrawl.stages.writer import Result, Writer
@@ -122,7 +122,7 @@ class Worker:
     def _as_leased(self, page: Page, lease: Lease, plan: Plan) -> Page:
         """The stored page may be an earlier run's, if its body hasn't changed since."""
         link = decode_link(lease.work)
-        return msgspec.structs.replace(page, flag=plan.data_flag, link=link)
+        return msgspec.structs.replace(page, flag=plan.data_flag, link=link, source=lease.source)
 
     def _parse(self, result: Result, plan: Plan, which: str) -> None:
         if (stored := self.store.page(which)) is None:
@@ -135,6 +135,7 @@ class Worker:
             result.batch.drafts.append((reading.page, drafts))
             result.ack.onward = binary(result.lease.work)
         else:
+            count_nothing(result.ack, reading)
             result.batch.settled.append(reading.page)
 
     def _filter(self, result: Result, plan: Plan, which: str) -> None:

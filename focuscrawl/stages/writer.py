@@ -8,6 +8,7 @@ from dataclasses import dataclass, field, fields
 from focuscrawl.frontier.lease_client import LeaseClient, Taken
 from focuscrawl.frontier.work import MAX_REASON, Ack, Lease
 from focuscrawl.loops import PAUSE_AFTER_ERROR, report
+from focuscrawl.model import tallies
 from focuscrawl.model.errors import PageError, UnavailableError
 from focuscrawl.stores.pages import Batch, PageStore
 
@@ -157,3 +158,5 @@ def _refuse(ack: Ack, error: Exception) -> None:
     ack.failure = f"the store refused it: {error}"[:MAX_REASON]
     ack.onward = None
     ack.tallies = {name: n for name, n in ack.tallies.items() if "records" not in name}
+    for name in (tallies.RECORDS, tallies.DETAILS) if ack.facts else ():
+        ack.for_source().counts.pop(name, None)

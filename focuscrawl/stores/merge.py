@@ -9,6 +9,7 @@ from msgspec.structs import replace
 
 from focuscrawl.model.errors import PageError
 from focuscrawl.model.record import Record
+from focuscrawl.model.source import Source
 from focuscrawl.stores.likeness import block_of, fold
 from focuscrawl.stores.stored import (
     RESERVED,
@@ -159,6 +160,22 @@ def missed(old: Entry, flag: int, at: datetime, source: str | None = None) -> En
     misses[source] = Miss(source, last.count + 1, flag)
     entry = replace(old, shared_misses=tuple(misses.values()))
     return entry if _still_listing(entry) else closed(entry, flag, at)
+
+
+def handed_over(old: Entry, source: str, named: Callable[[str], Source | None]) -> Entry:
+    """The source no longer lists the record. If it was the first, the next one's row applies."""
+    rest = tuple(name for name in old.sources if name != source)
+    if not rest or rest == old.sources:
+        return old
+    misses = tuple(miss for miss in old.shared_misses if miss.source != source)
+    entry = replace(old, sources=rest, shared_misses=misses)
+    if old.sources[0] != source or (heir := named(rest[0])) is None:
+        return entry
+    fields = {n: v for n, v in old.fields.items() if n not in old.from_source or n == "company"}
+    if "company" in old.from_source:
+        fields["company"] = None
+    given = heir.fill(fields, job=old.job)
+    return _indexed(replace(entry, fields=fields, from_source=given))
 
 
 def blanked(old: Entry, flag: int) -> Entry:

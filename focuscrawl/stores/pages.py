@@ -10,6 +10,7 @@ from focuscrawl.model.filters import Filter
 from focuscrawl.model.link import Link
 from focuscrawl.model.page import Page
 from focuscrawl.model.record import Draft, Record
+from focuscrawl.model.source import Source
 
 NO_SOURCE = ""  # stands for the source of records that no source has met yet
 
@@ -74,6 +75,7 @@ class Unmet(NamedTuple):
     misses: int = 0  # by the source that was asked for
     described: bool = False
     search: str | None = None
+    shared: bool = False  # more than one source lists it
 
 
 @dataclass(slots=True)
@@ -229,6 +231,10 @@ class PageStore(ABC):
         """Count one miss for each unmet record, once per `flag`; the second miss closes it.
         Records of the `spared` page ids are left alone. A record that several sources list
         closes when each has missed it twice."""
+
+    @abstractmethod
+    def hand_over(self, task: str, source: str, named: Callable[[str], Source | None]) -> None:
+        """The task no longer has this source. Its records that others list become theirs alone."""
 
     @abstractmethod
     def apply_blanks(self, task: str, flag: int, source: str | None = None) -> None:

@@ -5,6 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import contextmanager
 from datetime import UTC, datetime
+from functools import cache
 from typing import Any
 
 from msgspec.structs import replace
@@ -13,6 +14,7 @@ from focuscrawl.model.errors import PageError
 from focuscrawl.model.link import Kind, Link, decode_link
 from focuscrawl.model.page import Page
 from focuscrawl.model.record import Draft, Record
+from focuscrawl.model.source import Source
 from focuscrawl.stores import charts, merge, versions
 from focuscrawl.stores.backend import CHUNK, Backend, Brief, Member, chunks
 from focuscrawl.stores.duplicates import Linker
@@ -167,6 +169,7 @@ class Store(PageStore):
                 next((miss.count for miss in e.shared_misses if miss.source == source), e.misses),
                 bool(e.fields.get("description")),
                 e.search,
+                len(e.sources) > 1,
             )
             for e in entries
         ]
@@ -187,6 +190,10 @@ class Store(PageStore):
                 lambda e: merge.missed(e, flag, at, source) if e.flag in flags else e,
             )
             after = entries[-1].id
+
+    def hand_over(self, task: str, source: str, named: Callable[[str], Source | None]) -> None:
+        ids, heir = (brief.id for brief in self._listed(task, source, status="open")), cache(named)
+        self.db.update_entries(ids, lambda _, old: old and merge.handed_over(old, source, heir))
 
     def apply_blanks(self, task: str, flag: int, source: str | None = None) -> None:
         if source is not None:

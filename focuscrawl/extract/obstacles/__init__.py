@@ -6,7 +6,7 @@ maintenance is long, or says so further down.
 
 import html
 import re
-from collections.abc import Mapping
+from collections.abc import Callable
 from enum import StrEnum
 from functools import cache
 from pathlib import Path
@@ -33,11 +33,11 @@ class Obstacle(StrEnum):
     NO_CONTENT = "the site answered without the page"
 
 
-def obstacle(status: int, headers: Mapping[str, str], body: bytes) -> Obstacle | None:
-    """`headers` has lower-case names."""
-    if any(headers.get(name, "").lower() == value for name, value in _challenge_headers()):
+def obstacle(status: int, header: Callable[[str], str], body: bytes) -> Obstacle | None:
+    """`header` gives the value of one by name, or ""."""
+    if any(header(name).lower() == value for name, value in _challenge_headers()):
         return Obstacle.BOT_CHECK
-    kind = headers.get("content-type", "")
+    kind = header("content-type")
     found = None
     if len(body) <= MAX_BYTES and (not kind or "html" in kind or "text/plain" in kind):
         found = _by_words(body, kind, failed=status >= 400)

@@ -10,6 +10,10 @@ from focuscrawl.model.source import Report, Source, SourceOutcome
 from focuscrawl.model.task import Task
 
 Line = dict[str, Any]
+COLUMNS = (
+    "source", "outcome", "records", "stated", "new", "changed", "gone", "way", "url", "reason",
+    "advice", "notes", "company", "run_started_at",
+)  # fmt: skip
 
 
 def describe(source: Source, report: Report, flag: int | None) -> Line:
@@ -39,6 +43,12 @@ def lines(cluster: Cluster, name: str, outcome: str | None = None) -> Iterator[L
             yield describe(row.source, row.report, row.flag)
     if outcome == SourceOutcome.UNREACHABLE or (any_judged and not outcome):
         yield from rows_without_url(task)
+
+
+def rows(cluster: Cluster, name: str, outcome: str | None = None) -> Iterator[Line]:
+    """The same for a table, whose cells hold no lists."""
+    for line in lines(cluster, name, outcome):
+        yield line | {"notes": "; ".join(line["notes"]) or None}
 
 
 def rows_without_url(task: Task) -> Iterator[Line]:

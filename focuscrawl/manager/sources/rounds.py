@@ -70,9 +70,9 @@ def remembered(evidence: Evidence, report: Report, flag: int, rules: str, left: 
         memory = replace(memory, doubted=sample, baseline=[sample] if proved else earlier)
     elif report.outcome is SourceOutcome.NO_OPENINGS:
         memory.baseline = [sample]
-    elif report.outcome is SourceOutcome.COMPLETE:
-        memory.baseline = [sample, *earlier][:BASELINE_RUNS]
-    elif report.outcome is SourceOutcome.PARTIAL and not any(past.whole for past in earlier):
+    elif report.outcome is SourceOutcome.COMPLETE or (
+        report.outcome is SourceOutcome.PARTIAL and not any(past.whole for past in earlier)
+    ):
         memory.baseline = [sample, *earlier][:BASELINE_RUNS]
 
     if report.outcome is not SourceOutcome.COMPLETE:

@@ -87,7 +87,9 @@ class Settler:
 
     def _failures(self, states: Sequence[SourceState]) -> dict[int, list[Note]]:
         found = defaultdict(list)
-        if failed := [s.source.number for s in states if s.counts.get(tallies.FAILED) or self._retry]:
+        if failed := [
+            s.source.number for s in states if s.counts.get(tallies.FAILED) or self._retry
+        ]:
             copy_notes(self.cluster, self.run.id)
             for note in self.cluster.ledger.history.failures_of(self.run.id, failed):
                 found[note.link.source].append(note)
@@ -237,7 +239,10 @@ class Settler:
             advice="Run the task again.",
         )
         if state.counts.get(tallies.RECORDS):
-            pages, where = self.cluster.pages, (self.run.task, self.run.data_flag, state.source.name)
+            pages, where = (
+                self.cluster.pages,
+                (self.run.task, self.run.data_flag, state.source.name),
+            )
             report.outcome, report.records = SourceOutcome.PARTIAL, pages.profile(*where).records
             report.changes = pages.count_changes(*where)
         return report

@@ -102,10 +102,12 @@ def lasting_troubles(evidence: Evidence) -> list[Trouble]:
     """What this round and the earlier ones leave open of the source's lists."""
     progress, records = evidence.progress, evidence.profile.records
     began = progress.began
-    failed = [troubles.of_way(note) for note in evidence.failures if note.at >= began.at]
-    failures = [trouble for trouble in failed if trouble]
-    for trouble in failures:
-        trouble.firm = bool(records)  # the rest of a list that was read in part
+    failures, excused = [], evidence.numbers(tallies.EXCUSED)
+    for note in evidence.failures:
+        if note.at >= began.at and (trouble := troubles.of_way(note)):
+            trouble.firm = bool(records)  # the rest of a list that was read in part
+            trouble.weak = trouble.weak or note.link.fingerprint() in excused
+            failures.append(trouble)
     better = (
         records > began.records
         or evidence.count(tallies.SAID_NONE) > began.said_none

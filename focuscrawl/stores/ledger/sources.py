@@ -102,14 +102,16 @@ class SourceTable:
         found = (self._find(task, sources.c.number.in_(some)) for some in chunks(numbers))
         return {row.source.number: row for rows in found for row in rows}
 
+    def source(self, task: str, number: int) -> Source | None:
+        row = self.get(task, [number]).get(number)
+        return row.source if row else None
+
     def named(self, task: str, names: Collection[str]) -> dict[str, SourceRow]:
         ids = chunks(map(_name_id, names))
         found = (self._find(task, sources.c.name_id.in_(some)) for some in ids)
         return {row.source.name: row for rows in found for row in rows}
 
-    def all(
-        self, task: str, *, outcome: str | None = None, after: int = 0
-    ) -> Iterator[SourceRow]:
+    def all(self, task: str, *, outcome: str | None = None, after: int = 0) -> Iterator[SourceRow]:
         """Those that the task still has, in the order in which it first had them."""
         wanted = [sources.c.dropped == false()]
         wanted += [sources.c.outcome == outcome] if outcome else []

@@ -1,0 +1,134 @@
+"""Tells a page's source what the page came to, and refuses answers that stand in for a page."""
+
+from functools import partial
+
+import msgspec
+from scrapy.http import Response
+
+from focuscrawl.extract.follow import denial
+from focuscrawl.extract.listing import Listing
+from focuscrawl.extract.obstacles import Obstacle, obstacle
+from focuscrawl.fetch.errors import TryAgain
+from focuscrawl.fetch.retries import status_text
+from focuscrawl.frontier.work import MAX_REASON, Facts, mend
+from focuscrawl.model import tallies
+from focuscrawl.model.errors import PageError, redact
+from focuscrawl.model.link import Kind, Link, Way, encode_link
+from focuscrawl.model.run import Outcome
+from focuscrawl.model.source import Role, SourceOutcome, Trouble, is_named_way_in, role_of
+from focuscrawl.model.urls import fault
+from focuscrawl.node.visit import Visit
+
+MAX_TOLD = 5  # signs or notes from one page
+MAX_URL = 2000
+
+_ADVICE = {
+    Outcome.ROBOTS: "Ask the site for permission, or for a feed of its jobs.",
+    Outcome.OVER_LIMIT: "Raise `limits.max_depth`, or make the list itself the seed.",
+    Outcome.OUT_OF_SCOPE: "`focuscrawl why TASK URL` tells why it was left out.",
+}
+
+
+def screen(visit: Visit, response: Response) -> Exception | None:
+    """The failure that the answer amounts to, if its status alone doesn't say so."""
+    status, link = response.status, visit.link
+    if status in (304, 401, 403, 429):
+        return None
+    found = obstacle(status, partial(_header, response), response.body)
+    wants_content = link.seed or link.kind is Kind.DETAIL or (link.check and not link.kind)
+    if not found and wants_content and status < 300 and not response.body.strip():
+        found = Obstacle.NO_CONTENT if link.kind is not Kind.SITEMAP else None
+    if not found or (status >= 500 and found is not Obstacle.BOT_CHECK):
+        return None
+    reason = f"{found} ({status_text(status)})"
+    passing = found is Obstacle.MAINTENANCE or (found is Obstacle.NO_CONTENT and status == 202)
+    return TryAgain(reason) if passing else PageError(reason)
+
+
+def _header(response: Response, name: str) -> str:
+    return (response.headers.get(name) or b"").decode("latin-1")
+
+
+def excuse(visit: Visit) -> None:
+    """Another link takes this one's place, so its failure counts only if nothing is found."""
+    visit.excused = True
+
+
+def tell(visit: Visit) -> None:
+    """Call once, when nothing more will be added to the visit."""
+    if not visit.link.source or visit.link.check or visit.ack.retry:
+        return
+    facts = visit.ack.for_source()
+    facts.count(tallies.PAGES, visit.ack.tallies.get(tallies.PAGES, 0))
+    if visit.excused:
+        facts.add(tallies.EXCUSED, str(visit.link.fingerprint()).encode())
+    cut = (_of_left_out(visit, *left) for left in visit.left)
+    for trouble in sorted(filter(None, cut), key=lambda trouble: trouble.weak)[:MAX_TOLD]:
+        _add_trouble(facts, trouble)
+    if visit.listing:
+        _tell_listing(visit, visit.listing, facts)
+
+
+def _of_left_out(visit: Visit, outcome: Outcome, reason: str, link: Link) -> Trouble | None:
+    """Whether the source may have had records behind a link that wasn't followed."""
+    role, itself = role_of(link), link is visit.link
+    if outcome not in _ADVICE or (outcome is Outcome.OUT_OF_SCOPE and not (itself and link.seed)):
+        return None
+    guessed_index = link.way is Way.SITEMAP and role is Role.LIST and not link.seed
+    if role is Role.GUESS or guessed_index:
+        return None
+    robots = outcome is Outcome.ROBOTS
+    # Most sites forbid some pages, so one that was merely come across tells little.
+    by_the_way = role is Role.WAY_IN and not is_named_way_in(link) and (robots or link.priority < 0)
+    failure = SourceOutcome.ROBOTS if robots else SourceOutcome.UNREACHABLE if link.seed else None
+    trouble = Trouble(reason, link.url, _ADVICE[outcome], failure)
+    trouble.weak = by_the_way or (itself and visit.excused)
+    if robots:
+        trouble.reason = f"robots.txt forbids {'its' if role is Role.LISTED else 'the way to its'} "
+        trouble.reason += "pages" if visit.task.spider == "website" else "jobs"
+    elif outcome is Outcome.OVER_LIMIT:
+        trouble.reason = f"links were cut off: {reason}"
+    return trouble
+
+
+def _add_trouble(facts: Facts, trouble: Trouble) -> None:
+    trouble.reason, trouble.url = _text(trouble.reason, MAX_REASON), _text(trouble.url, MAX_URL)
+    facts.add(tallies.DOUBTS if trouble.weak else tallies.SIGNS, msgspec.msgpack.encode(trouble))
+
+
+def _text(text: str, most: int) -> str:
+    return mend(redact(text[:most]))
+
+
+def _tell_listing(visit: Visit, listing: Listing, facts: Facts) -> None:
+    link = visit.link
+    if listing.way or any(found.kind is Kind.DETAIL for found in listing.links):
+        way = Way.BOARD if link.board else link.way or listing.way or Way.LINKS
+        facts.count(tallies.LISTING)
+        facts.count(tallies.WAY + way)
+    facts.count(tallies.ENTRIES, listing.found)
+    facts.count(tallies.SAID_NONE, listing.no_openings)
+    if listing.total is not None:
+        facts.peaks[tallies.STATED] = min(listing.total, 10**15)
+        facts.add(tallies.STATED_AT, _text(link.url, MAX_URL).encode())
+    for sign in listing.signs[:MAX_TOLD]:
+        _add_trouble(facts, Trouble(sign.reason, sign.url, mend(sign.advice)))
+    for note in listing.notes[:MAX_TOLD]:
+        facts.add(tallies.NOTES, _text(note, MAX_REASON).encode())
+    for part, links in (
+        (tallies.RESERVES, listing.reserves),
+        (tallies.SHORTCUTS, listing.shortcuts),
+    ):
+        for found in links:
+            if _may_keep(visit, found):
+                kept = msgspec.structs.replace(found, dont_filter=False)
+                visit.hand_down(kept)
+                if part == tallies.SHORTCUTS:
+                    kept.jar = None  # a session doesn't last until the next run
+                facts.add(part, encode_link(kept))
+
+
+def _may_keep(visit: Visit, link: Link) -> bool:
+    deepest = visit.task.limits.max_depth
+    too_deep = deepest is not None and link.depth > deepest
+    return not (too_deep or fault(link.url) or denial(visit.task, link.url))
