@@ -185,7 +185,7 @@ def test_a_row_that_is_a_record_closes(daily):
 
 def test_a_capped_blocked_or_stopped_run_closes_nothing(daily, site):
     daily.run()
-    del daily.listed[1], daily.jobs[1]
+    del daily.listed[1]
     assert daily.run(limits={"max_pages": 11}) == {}
     assert "the run stopped at max_pages (11)" in daily.status["warnings"]
 
@@ -241,7 +241,7 @@ def test_a_suspect_runs_blanks_wait_until_it_is_accepted(daily):
     daily.run()
     for number in range(2, 13):
         del daily.jobs[number]["pay"]
-    del daily.listed[12], daily.jobs[12]
+    del daily.listed[12]
     for _ in range(2):  # the second time, from 304s
         assert daily.run() == {}
         assert daily.status["suspect"]
@@ -252,9 +252,9 @@ def test_a_suspect_runs_blanks_wait_until_it_is_accepted(daily):
         assert daily.record(2)["salary_min"] == 42000
 
     control.accept(daily.farm.cluster, daily.name)
-    assert daily.changes() == dict.fromkeys(range(2, 12), "changed")
+    assert daily.changes() == dict.fromkeys(range(2, 12), "changed") | {12: "gone"}
     assert daily.record(2)["salary_min"] is None
-    assert (daily.run(), daily.status["suspect"]) == ({12: "gone"}, False)
+    assert (daily.run(), daily.status["suspect"]) == ({}, False)
 
 
 def test_one_blank_in_a_sound_run_is_a_change_and_no_warning(daily):
