@@ -6,11 +6,12 @@ from sqlalchemy import event
 
 from focuscrawl.manager import control, failures, review, starter, status
 from focuscrawl.manager.clear_observer import clear_ended_runs
+from focuscrawl.manager.sources import report
 from focuscrawl.manager.state_observer import copy_state
 from focuscrawl.manager.webhooks import send_due_reports
 from tests.support.pages import serve_pages
 
-SCAN = re.compile(r"SCAN (runs|pushes|notes|skips|samples)")
+SCAN = re.compile(r"SCAN (runs|pushes|notes|skips|samples|sources|seed_parts)")
 
 
 def test_no_query_scans_the_history(farm, site):
@@ -30,7 +31,8 @@ def test_no_query_scans_the_history(farm, site):
 
     run = cluster.ledger.runs.latest("t")
     review.judge(cluster, run, cluster.task("t"), run.counters)
-    review.unreadable(cluster, run)
+    assert len(list(report.lines(cluster, "t"))) == 2
+    assert cluster.ledger.history.failures_of(run.id, [2])
     failures.why(cluster, "t", site.url("/dead"))
     assert failures.retry(cluster, "t") == 1
     for loop in (starter.start_due_runs, starter.reconcile, copy_state, send_due_reports):

@@ -14,6 +14,7 @@ COLUMNS = (
     "source", "outcome", "records", "stated", "new", "changed", "gone", "way", "url", "reason",
     "advice", "notes", "company", "run_started_at",
 )  # fmt: skip
+_PAST_ALL_NUMBERS = 10**15
 
 
 def describe(source: Source, report: Report, flag: int | None) -> Line:
@@ -34,15 +35,21 @@ def describe(source: Source, report: Report, flag: int | None) -> Line:
     }
 
 
-def lines(cluster: Cluster, name: str, outcome: str | None = None) -> Iterator[Line]:
-    """The latest outcome of each source. An open run replaces them one by one."""
-    task, any_judged = cluster.task(name), False
-    for row in cluster.ledger.sources.all(name, outcome=outcome):
+def numbered(
+    cluster: Cluster, name: str, outcome: str | None = None, after: int = 0
+) -> Iterator[tuple[int, Line]]:
+    """The latest outcome of each source, with its place in the report. An open run replaces them
+    one by one."""
+    for row in cluster.ledger.sources.all(name, outcome=outcome, after=after):
         if row.report:
-            any_judged = True
-            yield describe(row.source, row.report, row.flag)
-    if outcome == SourceOutcome.UNREACHABLE or (any_judged and not outcome):
-        yield from rows_without_url(task)
+            yield row.source.number, describe(row.source, row.report, row.flag)
+    if outcome in (None, SourceOutcome.UNREACHABLE):
+        rest = enumerate(rows_without_url(cluster.task(name)), _PAST_ALL_NUMBERS)
+        yield from ((place, line) for place, line in rest if place > after)
+
+
+def lines(cluster: Cluster, name: str, outcome: str | None = None) -> Iterator[Line]:
+    return (line for _, line in numbered(cluster, name, outcome))
 
 
 def rows(cluster: Cluster, name: str, outcome: str | None = None) -> Iterator[Line]:
