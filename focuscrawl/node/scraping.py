@@ -78,7 +78,8 @@ class Scraping:
         if reading.listing:
             _note(visit, reading.listing)
             visit.listing = reading.listing
-        reading.page.leaf = is_leaf(visit.link) and not visit.led_on
+        told = reading.listing and (reading.listing.signs or reading.listing.notes)
+        reading.page.leaf = is_leaf(visit.link) and not (visit.led_on or told)
         if links_only:
             return error
         visit.batch.records += items.records

@@ -11,6 +11,7 @@ from prometheus_client.registry import Collector
 from focuscrawl.manager.cluster import Cluster
 from focuscrawl.model import tallies
 from focuscrawl.model.run import STAGES, State
+from focuscrawl.model.source import SourceOutcome
 from focuscrawl.web.overview import ClusterSnapshot
 from focuscrawl.web.schemas import RunStatus, TaskSummary
 
@@ -29,6 +30,7 @@ FAMILIES = {
     "queued": ("task stage", "Work that is waiting or leased."),
     "in_flight": ("task", "Requests in flight."),
     "run_suspect": ("task", "Whether the latest run found much less than those before it."),
+    "sources": ("task outcome", "Sources with that outcome in the latest run that has ended."),
     "run_start_timestamp_seconds": ("task", "When the latest run began."),
     "last_fetch_timestamp_seconds": ("task", "When the latest run last fetched a page."),
     "last_success_timestamp_seconds": ("task", "When a sound run that had pages last ended."),
@@ -65,6 +67,8 @@ def exposition(cluster: Cluster, seen: ClusterSnapshot) -> bytes:
     for task in seen.tasks or ():
         if task.next_run:
             readings.append(("next_run_timestamp_seconds", (task.name,), _seconds(task.next_run)))
+        if ended := task.last_result:
+            readings += [("sources", (task.name, o), ended.sources.get(o, 0)) for o in SourceOutcome]
         if task.run:
             readings += _of_run(cluster, task, task.run)
     return generate_latest(_Readings(readings))

@@ -58,6 +58,7 @@ class RunStatus(BaseModel):
     queued: int
     suspect: bool
     changes: dict[str, int]
+    sources: dict[str, int] = Field(default={}, description="How many have each outcome.")
     searches: dict[str, SearchCounts]
 
 

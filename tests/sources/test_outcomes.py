@@ -79,7 +79,7 @@ def test_only_evidence_closes_a_record(employers, site, stages):
     pages["/a"] = {"jobs": jobs("a", 14)}
     employers.run(*pages, NOWHERE, stages=stages)
     pages |= {
-        "/a": {"jobs": jobs("a", 14, start=3), "total": 12},  # sound, whatever the others do
+        "/a": {"jobs": jobs("a", 14, start=3)},  # sound, whatever the others do
         "/job/a1": Reply("", 404),
         "/job/a3": advert("a3", "<div class=alert>This position is closed.</div>"),
         "/job/a4": WALL,
@@ -220,7 +220,7 @@ def test_a_spreadsheet_in_and_a_workbook_out(employers, site, tmp_path):
     redone = farm.cli("reparse", employers.name, "--json", "--spider", SPIDER, cwd=".").stdout
     assert (json.loads(redone)["records"], json.loads(redone)["changed"]) == (2, 0)
 
-    site.route("/a", advert("a1"))
+    site.route("/a", "<h1>Careers</h1><a href=/job/a1>Baker a1</a> <a href=/job/a2>Baker a2</a>")
     said = farm.cli("crawl", tmp_path / "list.csv", "--delay", 0, "-o", tmp_path / "o.xlsx").stderr
     assert "3 sources: 1 complete, 1 blocked, 1 unreachable" in said
     sheet = list(openpyxl.load_workbook(tmp_path / "o.xlsx").worksheets[1].values)

@@ -150,7 +150,7 @@ def _short_of_total(task: Task, evidence: Evidence) -> Trouble | None:
         listed = max(listed, evidence.count(tallies.ENTRIES))
     if listed >= stated or (evidence.lenders and not records):
         return None
-    what = "jobs" if task.spider == "jobsite" else "results"
+    what = "results" if task.spider == "website" else "jobs"
     reason = f"the site says {stated:,} {what}, and its list ends after {records:,}"
     urls = evidence.parts.get(tallies.STATED_AT) or [evidence.source.url.encode()]
     return Trouble(reason, min(urls, key=len).decode(), _SHORT)
@@ -174,6 +174,8 @@ def _drop(task: Task, evidence: Evidence, reason: str) -> Trouble:
 def _way(evidence: Evidence) -> str | None:
     if not evidence.profile.records and not evidence.count(tallies.LISTING):
         return None
+    if evidence.progress.on_shortcuts and evidence.memory.way:
+        return evidence.memory.way
     if evidence.progress.way and evidence.profile.records > evidence.progress.began.records:
         return evidence.progress.way.value
     if evidence.progress.best_way:

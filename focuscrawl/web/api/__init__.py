@@ -4,7 +4,7 @@ from typing import Any
 
 from fastapi import APIRouter
 
-from focuscrawl.web.api import cluster, records, runs, tasks
+from focuscrawl.web.api import cluster, records, runs, sources, tasks
 from focuscrawl.web.schemas import Error
 
 _ERRORS: dict[int | str, dict[str, Any]] = {
@@ -13,7 +13,7 @@ _ERRORS: dict[int | str, dict[str, Any]] = {
 }
 
 router = APIRouter(responses=_ERRORS)
-for _part in (cluster, tasks, runs, records):
+for _part in (cluster, tasks, runs, sources, records):
     router.include_router(_part.router, prefix="/api/v1")
 router.include_router(records.everywhere, prefix="/api/v1")
 router.include_router(cluster.probes)

@@ -89,9 +89,13 @@ def stop(cluster: TheCluster, name: str) -> RunStatus:
 
 
 @router.post("/tasks/{name}/accept")
-def accept(cluster: TheCluster, name: str) -> RunStatus:
+def accept(
+    cluster: TheCluster,
+    name: str,
+    source: Annotated[str | None, Query(description="One suspect source. Default: all.")] = None,
+) -> RunStatus:
     """Say that the drop in the latest run, which is suspect, is real."""
-    return _now(cluster, control.accept(cluster, name))
+    return _now(cluster, control.accept(cluster, name, source))
 
 
 @router.post("/tasks/{name}/retry")
