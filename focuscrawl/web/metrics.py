@@ -68,7 +68,9 @@ def exposition(cluster: Cluster, seen: ClusterSnapshot) -> bytes:
         if task.next_run:
             readings.append(("next_run_timestamp_seconds", (task.name,), _seconds(task.next_run)))
         if ended := task.last_result:
-            readings += [("sources", (task.name, o), ended.sources.get(o, 0)) for o in SourceOutcome]
+            readings += [
+                ("sources", (task.name, o), ended.sources.get(o, 0)) for o in SourceOutcome
+            ]
         if task.run:
             readings += _of_run(cluster, task, task.run)
     return generate_latest(_Readings(readings))

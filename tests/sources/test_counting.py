@@ -39,7 +39,10 @@ def test_a_source_is_due_when_its_own_work_has_ended_in_any_way(frontier):
     assert sources.due(run) == [300]
     parser = frontier.node("parser")
     parser.ack(parser.take()[0])
-    assert [state.counts.get("failed") for state in sources.read(run, sources.due(run))] == [None, 1]
+    assert [state.counts.get("failed") for state in sources.read(run, sources.due(run))] == [
+        None,
+        1,
+    ]
 
 
 def test_a_step_is_taken_once_and_the_run_waits_for_it(frontier):

@@ -30,7 +30,11 @@ def judged(body, status=200, charset="utf-8", **headers):
         ("<h1>Maintenance Technician</h1><p>Do scheduled maintenance. Apply now.</p>", 200, None),
         ("<h1>Careers</h1><p>No openings.</p><script src=recaptcha.js></script>", 200, None),
         (advert("1", "<p>You will build our CAPTCHA: it asks 'are you a robot'.</p>"), 200, None),
-        (f"<h1>Jobs</h1><ul>{MENU}</ul><p>We will be down for maintenance on Sunday</p>", 200, None),
+        (
+            f"<h1>Jobs</h1><ul>{MENU}</ul><p>We will be down for maintenance on Sunday</p>",
+            200,
+            None,
+        ),
         ("<script>" * 20_000 + "<" * 50_000, 200, None),
     ],
     ids=lambda value: str(value)[:30],
@@ -42,4 +46,6 @@ def test_a_page_that_stands_in_for_another(body, status, wanted):
 def test_a_header_or_another_charset_tells_too():
     assert judged(advert("1"), **{"cf-mitigated": "challenge"}) is CHECK
     assert judged("<title>安全验证</title>", charset="gbk") is CHECK
-    assert judged('{"note": "down for maintenance"}', **{"content-type": "application/json"}) is None
+    assert (
+        judged('{"note": "down for maintenance"}', **{"content-type": "application/json"}) is None
+    )
