@@ -31,7 +31,8 @@ class Source(msgspec.Struct, omit_defaults=True, frozen=True):
         """Add its values to a record's fields, and return their names. What the page or a rule
         gave stays."""
         given = {name: value for name, value in self.columns.items() if name not in fields}
-        if job and self.company and not fields.get("company"):
+        # The job reader may have taken its company already.
+        if job and self.company and fields.get("company") in (None, "", self.company):
             given["company"] = self.company
         fields.update(given)
         return tuple(given)

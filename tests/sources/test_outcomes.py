@@ -49,9 +49,8 @@ def test_every_outcome_and_where_it_is_told(employers, site):
     assert [report["/whole"][key] for key in ("records", "stated", "new", "way", "reason")] == [
         3, 3, 3, "links", None
     ]  # fmt: skip
-    assert {path: employers.path(report[path]["url"]) for path in ("/half", "/lost", "/hidden")} == {
-        "/half": "/half2", "/lost": "/job/e2", "/hidden": "/private/jobs"
-    }  # fmt: skip
+    urls = [employers.path(report[path]["url"]) for path in ("/half", "/lost", "/hidden")]
+    assert urls == ["/half2", "/job/e2", "/private/jobs"]
     assert all(line["advice"] for line in report.values() if line["reason"])
     counts = {"complete": 1, "no_openings": 1, "partial": 4, "nothing_found": 1, "robots": 1}
     assert employers.status["sources"] == counts | {"blocked": 2, "unreachable": 2}

@@ -40,7 +40,8 @@ def judge(task: Task, evidence: Evidence, flag: int) -> Report:
         report.notes.append(f"{_pages(unread)} failed, and kept the values of an earlier run")
     drops = list(drift.emptier_fields(task, evidence.profile, baseline))
     if not strong:
-        drops = [*drift.fewer_records(records, _counts(baseline)), *drops]
+        listed = records + len(evidence.unread) + evidence.count(tallies.CLOSED)
+        drops = [*drift.fewer_records(listed, _counts(baseline)), *drops]
     if drops:
         return _told(report, SourceOutcome.SUSPECT, _drop(task, evidence, drops[0]))
     return _told(report, SourceOutcome.PARTIAL, strong[0]) if strong else report
@@ -124,8 +125,10 @@ def lasting_troubles(evidence: Evidence) -> list[Trouble]:
 
 def _of_listed_pages(task: Task, evidence: Evidence) -> list[Trouble]:
     found = []
-    failed = evidence.unknown if evidence.profile.records else evidence.failed_details
-    if failed := [note for note in failed if not troubles.is_missing(note)]:
+    failed = [note for note in evidence.failed_details if not troubles.is_missing(note)]
+    # A few that an earlier run has read leave no job out.
+    records = evidence.profile.records
+    if failed := evidence.unknown if records and len(failed) <= max(1, records / 4) else failed:
         trouble = troubles.of_failure(failed[0])
         trouble.reason = f"{_pages(len(failed), 'listed ')} failed: {trouble.reason}"
         if trouble.outcome is SourceOutcome.UNREACHABLE:
