@@ -82,12 +82,19 @@ class Backend(ABC):
         """As `swap_heads`."""
 
     @abstractmethod
+    def mark_sent(self, entries: Sequence[Entry]) -> bool:
+        """Move all `unsent` of these, as they were read, to `sent`. True if none had changed since.
+
+        It spares the cost of rewriting each record and its indexes.
+        """
+
+    @abstractmethod
     def select(self, selection: Selection, limit: int) -> list[Entry]:
         """In id order."""
 
     @abstractmethod
     def values(self, selection: Selection, limit: int, name: str) -> list[tuple[str, Any]]:
-        """As `select`, but only the id and one of the record's own fields."""
+        """As `select`, but only the id and one field, as it is exported."""
 
     @abstractmethod
     def count(self, selection: Selection) -> int: ...

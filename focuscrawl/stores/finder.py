@@ -15,10 +15,10 @@ from focuscrawl.stores.backend import CHUNK, Backend, chunks
 from focuscrawl.stores.filters import Selection, checked_text, passes, terms_of, words_of
 from focuscrawl.stores.likeness import fold
 from focuscrawl.stores.pages import Query
-from focuscrawl.stores.stored import RESERVED, Entry, blank, flat
+from focuscrawl.stores.stored import Entry, blank, flat
 
 SORTED_TEXT = 300  # characters that decide a text's place
-_NOT_IN_FIELDS = RESERVED | {"source", "closed_at", "change"}
+_WORKED_OUT = ("source", "closed_at", "change")  # from more than one stored value
 
 Row = dict[str, Any]
 T = TypeVar("T")
@@ -93,7 +93,7 @@ class Finder:
                 yield entry
 
     def _values(self, name: str) -> Iterator[tuple[str, Any]]:
-        if not self._backend_decides or name in _NOT_IN_FIELDS or name in self._derived:
+        if not self._backend_decides or name in _WORKED_OUT or name in self._derived:
             yield from ((row["id"], row.get(name)) for row in self._in_id_order("", CHUNK))
             return
         read = partial(self._db.values, name=name)

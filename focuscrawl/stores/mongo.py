@@ -2,6 +2,7 @@
 
 import secrets
 import warnings
+from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import contextmanager
 from datetime import UTC, datetime
@@ -10,7 +11,7 @@ from urllib.parse import parse_qs
 
 from bson.errors import BSONError
 from msgspec.structs import asdict
-from pymongo import MongoClient, ReadPreference, ReplaceOne, UpdateOne, WriteConcern
+from pymongo import MongoClient, ReadPreference, ReplaceOne, UpdateMany, UpdateOne, WriteConcern
 from pymongo.errors import BulkWriteError, ConfigurationError, PyMongoError
 from pymongo.read_concern import ReadConcern
 
@@ -20,7 +21,7 @@ from focuscrawl.stores.backend import CHUNK, Backend, Brief, Member, check_forma
 from focuscrawl.stores.documents import Document
 from focuscrawl.stores.filters import Selection
 from focuscrawl.stores.migrations.pages_mongo import STEPS
-from focuscrawl.stores.stored import Entry, FeedBatch, Head
+from focuscrawl.stores.stored import Entry, FeedBatch, Head, stamp
 
 # The URL's own options win over these.
 TIMEOUTS = {"serverSelectionTimeoutMS": 5000, "connectTimeoutMS": 5000, "socketTimeoutMS": 30_000}
@@ -199,14 +200,33 @@ class Mongo(Backend):
         ]
         return self._swap("records", new, updates)
 
+    def mark_sent(self, entries: Sequence[Entry]) -> bool:
+        alike = defaultdict(list)
+        for entry in entries:
+            alike[entry.rev, entry.sent + len(entry.unsent)].append(entry.id)
+        updates = [
+            UpdateMany(
+                {**_among(ids), "_meta.rev": rev},
+                {
+                    "$set": {"_meta.rev": rev + 1, "_meta.sent": sent},
+                    "$unset": {"_meta.unsent": "", "_meta.waits": ""},
+                },
+            )
+            for (rev, sent), ids in alike.items()
+        ]
+        with self._errors():
+            return self._db.records.bulk_write(updates, ordered=False).matched_count == len(entries)
+
     def select(self, selection: Selection, limit: int) -> list[Entry]:
         where, index = documents.from_selection(selection)
         return self._entries(where, **_first(limit, index))
 
     def values(self, selection: Selection, limit: int, name: str) -> list[tuple[str, Any]]:
         where, index = documents.from_selection(selection)
-        key = documents.escape(name)
+        key = "_id" if name == "id" else documents.escape(name)
         found = self._find("records", where, [key], **_first(limit, index))
+        if name in ("first_seen", "last_seen"):
+            return [(d["_id"], stamp(d[key])) for d in found]
         return [(d["_id"], documents.renamed(d.get(key), documents.unescape)) for d in found]
 
     def count(self, selection: Selection) -> int:

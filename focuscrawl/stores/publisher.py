@@ -79,12 +79,14 @@ class Publisher:
             last = self._feed.append(last, task, msgspec.msgpack.encode(receipts), lines)
             if last is None:
                 return rest
-            self._apply(last, read | {old.id: old for old in replaced.values()})
+            if replaced or not self._db.mark_sent([read[r.record_id] for r in receipts]):
+                self._apply(last)
+            self._applied = last.number
         return []
 
-    def _apply(self, batch: FeedBatch, read: dict[str, Entry] | None = None) -> None:
+    def _apply(self, batch: FeedBatch) -> None:
         receipts = {r.record_id: r for r in _decode_receipts(batch.receipts or b"\x90")}
-        self._db.update_entries(receipts, lambda i, old: old and _sent(old, receipts[i]), read)
+        self._db.update_entries(receipts, lambda i, old: old and _sent(old, receipts[i]))
         self._applied = batch.number
 
 

@@ -39,6 +39,9 @@ _RECORD_COLUMNS = (
     *_COPIED, "first_seen", "last_seen", "closed_at", "source", "sources", "held", "waits",
     "entry", "fields",
 )  # fmt: skip
+_EXPORTED = {name: name for name in (*RESERVED, "source")} | {
+    name: f"strftime('%Y-%m-%dT%H:%M:%SZ', {name} / 1000, 'unixepoch')" for name in TIME_FIELDS
+}
 _LISTED = "listings CROSS JOIN records USING (task, id)"  # read in this order
 _ONLY = {
     "status": "status = ?",
@@ -199,13 +202,27 @@ class Sqlite(Backend):
     def swap_entries(self, entries: Sequence[Entry]) -> bool:
         return self._swap("records", _RECORD_COLUMNS, list(map(_record_row, entries)))
 
+    def mark_sent(self, entries: Sequence[Entry]) -> bool:
+        done = [
+            replace(e, fields={}, unsent=(), sent=e.sent + len(e.unsent), rev=e.rev + 1)
+            for e in entries
+        ]
+        sql = "UPDATE records SET entry = ?1, waits = 0, rev = ?2 WHERE id = ?3 AND rev = ?2 - 1"
+        with self._transaction() as db:
+            return db.executemany(sql, [(_encode(e), e.rev, e.id) for e in done]).rowcount == len(
+                done
+            )
+
     def select(self, selection: Selection, limit: int) -> list[Entry]:
         clauses, values = _clauses(selection)
         return self._read(f"{clauses} ORDER BY id LIMIT ?", *values, limit)
 
     def values(self, selection: Selection, limit: int, name: str) -> list[tuple[str, Any]]:
         clauses, values = _clauses(selection)
-        sql = f"SELECT id, CAST(fields AS BLOB) FROM {clauses} ORDER BY id LIMIT ?"
+        column = _EXPORTED[name] if name in RESERVED else "CAST(fields AS BLOB)"
+        sql = f"SELECT id, {column} FROM {clauses} ORDER BY id LIMIT ?"
+        if name in RESERVED:
+            return self._rows(sql, *values, limit)
         with self._connection() as db:
             return [(i, _field(fields, name)) for i, fields in db.execute(sql, [*values, limit])]
 
@@ -376,9 +393,7 @@ def _record_row(entry: Entry) -> tuple[Any, ...]:
 def _clauses(selection: Selection) -> tuple[str, list[Any]]:
     table = "records INDEXED BY records_listed"
     terms: list[tuple[Any, ...]] = [("task = ?", selection.task), ("id > ?", selection.after)]
-    columns = {name: name for name in (*RESERVED, "source")}
-    for name in TIME_FIELDS:
-        columns[name] = f"strftime('%Y-%m-%dT%H:%M:%SZ', {name} / 1000, 'unixepoch')"
+    columns = dict(_EXPORTED)
     if selection.changes_of is not None:
         table = f"records INDEXED BY {'records_prior' if selection.prior else 'records_changed'}"
         term = "prior_flag = ?" if selection.prior else "change_flag = ? AND change IS NOT NULL"

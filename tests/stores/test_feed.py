@@ -183,7 +183,7 @@ def test_a_publisher_killed_between_its_two_writes_repeats_nothing(store, opener
     if (child := os.fork()) == 0:
         try:
             doomed = opener()
-            doomed.db.swap_entries = lambda _: os.kill(os.getpid(), signal.SIGKILL)
+            doomed.db.mark_sent = lambda _: os.kill(os.getpid(), signal.SIGKILL)
             doomed.publish("t")
         finally:
             os._exit(1)
@@ -203,20 +203,19 @@ def test_a_reader_among_many_failing_writers_misses_none_and_sees_none_twice(
     def work(number):
         chance, task = random.Random(number), "tu"[number % 2]
         with closing(opener()) as own:
-            swap = own.db.swap_entries
+            mark = own.db.mark_sent
 
             def failing(entries):
                 if chance.random() < 0.3:
-                    swap(entries[: len(entries) // 2])
+                    mark(entries[::2])
                     raise UnavailableError("cut short")
-                return swap(entries)
+                return mark(entries)
 
+            own.db.mark_sent = failing
             for run in range(1, 7):
-                own.db.swap_entries = swap
                 own.write(
                     together(fetch(f"{number}.{n}", run, {"n": run}, task=task) for n in range(5))
                 )
-                own.db.swap_entries = failing
                 with suppress(UnavailableError):
                     own.publish(task)
 

@@ -61,8 +61,14 @@ def test_both_stores_answer_filters_alike(store):
 
 def test_sorting_puts_blanks_last_and_pages_across_tasks(store):
     pay = {"a": 5, "b": None, "c": 70.5, "d": "Tips", "e": 5, "f": "on request"}
-    store.write(together(fetch(n, 1, {"pay": pay[n]}, task="tu"[ord(n) % 2]) for n in pay))
-    for sort, expected in [("pay", "aecfdb"), ("-pay", "ceadfb"), ("-url", "fedcba")]:
+    store.write(together(fetch(n, ord(n), {"pay": pay[n]}, task="tu"[ord(n) % 2]) for n in pay))
+    for sort, expected in [
+        ("pay", "aecfdb"),
+        ("-pay", "ceadfb"),
+        ("-url", "fedcba"),
+        ("first_seen", "abcdef"),
+        ("id", "bdface"),
+    ]:
         assert "".join(found[2:] for found in ids(store, ["t", "u"], sort=sort)) == expected
         paged = []
         while page := ids(store, ["t", "u"], sort=sort, limit=2, after=paged and paged[-1]):
