@@ -8,11 +8,20 @@ from dataclasses import dataclass, field
 from focuscrawl.extract.adverts import words
 from focuscrawl.extract.adverts.lines import PLAIN, Box, size_of
 from focuscrawl.extract.adverts.outline import BOLD, SECTIONS, Outline, Setting
-from focuscrawl.extract.adverts.titles import Title, fact_of, marks_closed, numbering, title_of
+from focuscrawl.extract.adverts.titles import (
+    Title,
+    fact_of,
+    marks_closed,
+    names_amount,
+    numbering,
+    title_of,
+)
 from focuscrawl.extract.job.labels import key
 
 WHOLE = 4.5  # the evidence at which a block is an advert wherever it stands
 MAX_TITLES = 5000
+
+_TEXT_TAGS = frozenset(("p", "div", "pre", "body", "section", "main", "article", "td"))
 
 
 @dataclass(slots=True, eq=False)
@@ -48,10 +57,10 @@ def _groups(outline: Outline, taken: set[int]) -> list[list[Block]]:
         if not (title := title_of(line, lines[at + 1] if at + 1 < len(lines) else None)):
             continue
         block, look = line.block, tuple[object, ...]()
-        if title.label:
-            look = (title.label,)
-        elif box.rank < PLAIN:
+        if box.rank < PLAIN:
             look = (box.rank,)
+        elif title.label:
+            look = (title.label,)
         else:
             column = block.place if block.tag == "td" else 0
             look = (block.look, block.depth, column, box.bold, numbering(line.text)[0])
@@ -66,7 +75,7 @@ def _adverts(outline: Outline, group: list[Block]) -> list[Block]:
     if not any(b.named or outline.settings[b.at] > Setting.NONE for b in group):
         return []
     if _is_running_text(outline, group):
-        group = [block for block in group if block.named and _opens_advert(outline, block)]
+        group = _titles_in_text(outline, group)
     _measure(outline, group)
     listed = _is_list_of_roles(outline, group)
     group = list(_without_subheadings(outline, group, listed))
@@ -83,8 +92,28 @@ def _is_running_text(outline: Outline, group: list[Block]) -> bool:
     """Whether nothing but their words sets the lines apart from the paragraphs around them."""
     line = outline.lines[group[0].at]
     plain = outline.ranks[group[0].at] == PLAIN and not (line.box.bold or group[0].title.label)
-    bare = not line.block.look[1] and line.block.tag in ("p", "div", "pre", "body", "section")
-    return plain and bare and line.block.place > 0 and not numbering(line.text)[0]
+    if not plain or numbering(line.text)[0] or line.block.tag not in _TEXT_TAGS:
+        return False
+    firsts = all(
+        outline.lines[b.at].block.place == 0 == b.at - outline.lines[b.at].block.start
+        for b in group
+    )
+    return not firsts and outline.looks[line.block.look, line.block.depth] > len(group)
+
+
+def _titles_in_text(outline: Outline, group: list[Block]) -> list[Block]:
+    """The roles that open an advert, and the other lines that are followed as those are."""
+    last = len(outline.lines) - 1
+    roles = {b.at for b in group if b.named and _opens_advert(outline, b)}
+    opening = {mark for at in roles if at < last for mark in outline.marks(at + 1)}
+
+    def opens_alike(at: int) -> bool:
+        is_value = at - 1 in roles or outline.lines[at - 1].text.endswith((":", "："))
+        return at < last and not (
+            is_value or outline.marks(at) or opening.isdisjoint(outline.marks(at + 1))
+        )
+
+    return [block for block in group if block.at in roles or opens_alike(block.at)]
 
 
 def _opens_advert(outline: Outline, block: Block) -> bool:
@@ -106,8 +135,9 @@ def _measure(outline: Outline, group: list[Block]) -> None:
             _extend(outline, block, starts, number)
         facts = {fact for scrap in block.title.rest if (fact := fact_of(scrap))}
         facts |= outline.marks(block.at) - {"title"} if block.title.rest else set()
+        facts |= {"salary"} if names_amount(block.title.prose) else set()
         block.marks = outline.marks_in(block.span) | facts
-        block.evidence = outline.evidence(block.span, facts)
+        block.evidence = outline.evidence(block.span, facts, block.title.prose)
 
 
 def _panels(outline: Outline, group: list[Block]) -> dict[int, Box]:
@@ -210,12 +240,12 @@ def _is_list_of_roles(outline: Outline, group: list[Block]) -> set[int]:
     lists: dict[int, list[Block]] = defaultdict(list)
     for block in group:
         box = block.holder or outline.lines[block.at].block
-        if box.parent and (block.holder or not block.span):
+        if box.parent and (block.holder or block.title.prose or not block.span):
             lists[id(box.parent)].append(block)
     return {
         block.at
         for blocks in lists.values()
-        if 2 * sum(block.named for block in blocks) >= len(blocks)
+        if 3 * sum(b.named and not _follows_name(outline, b) for b in blocks) >= len(blocks)
         for block in blocks
     }
 
@@ -237,6 +267,10 @@ def _is_advert(outline: Outline, block: Block, common: set[str], listed: set[int
     if title.generic and not (numbering(outline.lines[block.at].text)[0] and sections):
         return False
     if setting is Setting.OTHER:
+        # In running text, an advert stands under the last section of the one before it.
+        again = block.marks & common
+        if len(again) > 1 and not again.isdisjoint((*SECTIONS, "salary")):
+            return block.named or _stands_out(outline, block)
         return block.named and evidence >= WHOLE and sections > 0 and _stands_out(outline, block)
     if setting is Setting.NONE:
         return block.named and evidence >= WHOLE

@@ -34,6 +34,7 @@ class Advert:
     links: list[tuple[str, str]] = field(default_factory=list)  # the target and text of each
     title_href: str | None = None
     unit: str = ""  # its department or code in a table
+    heading: str = ""  # the one that it stands under
     whole: bool = False  # it has a text of its own, and not only a title and facts
     closed: bool = False
     lines: set[int] = field(default_factory=set)
@@ -71,8 +72,11 @@ def _merged(adverts: list[Advert]) -> list[Advert]:
             if len(full) == 1:
                 full[0].given = advert.given | full[0].given
                 full[0].closed |= advert.closed
+                full[0].html += advert.html if advert.row else ""
             continue
-        kept.setdefault((fold(advert.title), advert.html, str(advert.given)), advert)
+        kept.setdefault(
+            (fold(advert.title), advert.html, str(advert.given), advert.heading), advert
+        )
     return list(kept.values())
 
 
@@ -82,7 +86,7 @@ def advert_of_block(outline: Outline, block: Block) -> Advert:
     span = [at for at in block.span if fold(outline.lines[at].text) != fold(block.title.text)]
     lines = [outline.lines[at] for at in (*above, *span)]
     given: dict[str, Any] = {}
-    pieces = [*block.title.rest]
+    pieces = [scrap for scrap in block.title.rest if not block.title.prose or len(scrap) < 25]
     for line in _chip_lines(outline, [*above, *span]):
         pieces += [scrap for part, _ in line.parts for scrap in scraps(part)]
         for part, box in line.parts:
@@ -91,7 +95,9 @@ def advert_of_block(outline: Outline, block: Block) -> Advert:
     for piece in pieces:
         if (name := fact_of(piece)) and not re.search("[:：]", piece):
             given.setdefault(name, piece)
-    rest = "".join(f"<p>{escape(scrap)}</p>" for scrap in block.title.rest)
+    heading = outline.heading_over(block.at)
+    beside = [block.title.prose] if block.title.prose else block.title.rest
+    rest = "".join(f"<p>{escape(text)}</p>" for text in beside)
     body = _html(
         (line, outline.ranks[at] < PLAIN) for at, line in zip((*above, *span), lines, strict=True)
     )
@@ -102,6 +108,7 @@ def advert_of_block(outline: Outline, block: Block) -> Advert:
         given,
         links=[link for line in (head, *lines) for link in line.links],
         title_href=head.box.href,
+        heading=heading,
         whole=size > 400 or (size > 120 and not block.marks.isdisjoint(SECTIONS)),
         closed=block.closed,
         lines={block.at, *above, *block.span},
@@ -229,6 +236,8 @@ def draft_of(advert: Advert, url: str, hints: Mapping[str, str], shared: dict[st
             )
             if name in RAW_JOB_FIELDS and (not stated or (advert.row and facts is not shared)):
                 draft.fields[name], draft.sources[name] = value, source
+    if "location" not in draft.fields and fact_of(advert.heading) == "location":
+        draft.fields["location"], draft.sources["location"] = advert.heading, "the heading above"
     return draft
 
 

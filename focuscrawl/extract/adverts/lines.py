@@ -29,7 +29,9 @@ _FURNITURE = re.compile(r"(?:^| )(?:site-|main-)?(?:nav|navbar|menu|footer|bread
 _CLOSED = re.compile(r"(?:job|vacancy|position|status|role)[-_]{1,2}closed|\b(?:filled|expired)\b")
 _ICON = re.compile(r"material-(?:icons|symbols)|sr-only|visually-hidden|screen-reader")
 _BOLD = re.compile(r"font-weight: ?(?:bold|[6-9]00)")
-_STATE = re.compile(r"\d|odd|even|first|last|active|current|open|show|collapsed|selected|closed")
+_STATE = re.compile(
+    r"\d|^(?:on|in|cur|alt)$|odd|even|first|last|active|current|open$|show|collapsed|selected|closed"
+)
 _SCRIPTED = re.compile(r"""(?:location(?:\.href)?\s*=|open\s*\()\s*['"]([^'"]+)""")
 _INVISIBLE = re.compile("[\u00ad\u200b-\u200f\u2060\ufeff\ue000-\uf8ff]")
 

@@ -19,6 +19,7 @@ _WEIGHTS = {
     "valid_through": 1.5, "_job": 1.5, "reference": 1.0, "location": 1.0, "employment_type": 1.0,
     "experience": 1.0, "education": 1.0, "date_posted": 0.5, "workplace": 0.5, "remote": 0.5,
 }  # fmt: skip
+_SECTION_TAGS = frozenset(("section", "aside", "article", "details", "li"))
 SECTIONS = frozenset(("duties", "needs", "summary"))
 
 
@@ -50,6 +51,20 @@ class Outline:
         return frozenset(text for text, count in heads.items() if count > 1)
 
     @cached_property
+    def looks(self) -> Counter[tuple[tuple[str, str], int]]:
+        """How many lines there are in blocks of each look and depth."""
+        return Counter((line.block.look, line.block.depth) for line in self.lines)
+
+    def heading_over(self, at: int) -> str:
+        """The nearest heading above a line that outranks it."""
+        above = (
+            i
+            for i in range(at - 1, max(-1, at - 400), -1)
+            if self.ranks[i] < min(self.ranks[at], BOLD + 0.1)
+        )
+        return next((self.lines[i].text for i in above), "")
+
+    @cached_property
     def settings(self) -> list[Setting]:
         base = Setting.CAREERS if self._about_jobs else Setting.NONE
         above: list[tuple[float, Setting, int]] = []  # rank, setting and last line of each heading
@@ -63,7 +78,9 @@ class Outline:
                 continue
             if rank < PLAIN:
                 setting = _setting(numbering(line.text)[1], outer, base)
-                above.append((rank, setting, _reach(line.box, at, setting, len(self.lines))))
+                above.append(
+                    (rank, setting, _reach(line.box, at, rank, setting) or len(self.lines))
+                )
             elif self._leads_to_list(at) and (said := _announces(line.text, outer)):
                 above.append((9.5, said, _list_of(self.lines[at + 1].block).end))
         return found
@@ -98,9 +115,9 @@ class Outline:
     def marks_in(self, span: range) -> set[str]:
         return {mark for at in span[:120] for mark in self.marks(at)}
 
-    def evidence(self, span: range, more: set[str]) -> float:
+    def evidence(self, span: range, more: set[str], lead: str = "") -> float:
         """How much the lines read as an advert. A whole one has 5 or more."""
-        prose = " ".join(self.lines[at].text[:600] for at in span[:40]).lower()[:2500]
+        prose = " ".join([lead, *(self.lines[at].text[:600] for at in span[:40])]).lower()[:2500]
         pitch = min(2, len(set(job_words.PITCH.findall(prose))))
         return pitch + sum(_WEIGHTS.get(mark, 0) for mark in self.marks_in(span) | more)
 
@@ -126,12 +143,13 @@ def _rank(line: Line) -> float:
     return PLAIN
 
 
-def _reach(box: Box, at: int, setting: Setting, last: int) -> int:
+def _reach(box: Box, at: int, rank: float, setting: Setting) -> int | None:
     """Where a heading's say ends at the latest. A bad word holds only in its own section."""
     if setting >= Setting.NONE:
-        return last
-    holders = (b for b in box.ancestors() if b.end > at + 2 and b.tag in ("section", "aside"))
-    return next((holder.end for holder in holders), last)
+        return None
+    minor = rank >= 4 or bool(job_words.section_of(box.node.text()[:80]))
+    holders = (b for b in box.ancestors() if b.end > at + 1 and (minor or b.tag in _SECTION_TAGS))
+    return next((holder.end for holder in holders), None)
 
 
 def _announces(text: str, outer: Setting) -> Setting | None:
@@ -160,6 +178,6 @@ def _setting(text: str, outer: Setting, base: Setting) -> Setting:
         return Setting.OTHER
     if careers and not role:
         return Setting.HIRING
-    if outer is Setting.HIRING and (role or size_of(text) > 32):
+    if outer is Setting.HIRING and (role or size_of(text) > 32 or words.PROSE.within(text)):
         return Setting.CAREERS  # a department's name is short, and leaves the setting as it is
     return outer

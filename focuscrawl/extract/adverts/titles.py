@@ -29,7 +29,7 @@ _BREAK = re.compile(r"( [-–—·•/]+ | ?[|｜] ?|[:：] ?|, |，|—+| ?[(�
 _HEADCOUNT = re.compile(
     r"[ ，,:：]*[(（]?(?:招聘?|共|各)? ?(?:\d{1,3}(?:[-~～]\d{1,3})?|若干|[一二两三四五数多])"
     r" ?[人名位][)）]?[。；;]?$"
-    r"|[ ，,:：]*[(（]?若干[)）]?$| \(?(?:x ?\d\d?|\d\d? ?x)\)?$| \(\d\d? [a-z]{5,10}\)$"
+    r"|[ ，,:：]*[(（]?若干[)）]?$| \(?(?:x ?\d\d?|\d\d? ?x)\)?$| \(\d\d? [a-z]{4,10}\)$"
 )
 _MONEY = re.compile(
     r"[$€£¥￥₹₽] ?\d|\d ?(?:[$€£₽]|[kK]\b|[万千元円]|Kč|zł|kr\b|руб)|\b(?:USD|EUR|GBP|CHF|PLN)\b"
@@ -47,6 +47,7 @@ class Title:
     role: bool
     rest: list[str] = field(default_factory=list)  # what else the line says
     closed: bool = False
+    prose: str = ""  # the sentences that follow it in its line
     label: str = ""  # "Job title", or "post" for a numbered post
     generic: bool = False  # it mostly heads a whole page
 
@@ -59,6 +60,10 @@ def numbering(text: str) -> tuple[float | None, str]:
         if match := pattern.match(text):
             return rank, text[match.end() :]
     return None, text
+
+
+def names_amount(text: str) -> bool:
+    return bool(_MONEY.search(text))
 
 
 def fact_of(text: str) -> str | None:
@@ -107,7 +112,7 @@ def marks_closed(text: str) -> bool:
 
 def title_of(line: Line, following: Line | None) -> Title | None:
     """The title that the line may be. `following` holds it if the line is only its label."""
-    if len(line.text) > 400:
+    if len(line.text) > 400 and not line.box.bold:
         return None
     rank, text = numbering(line.text.lstrip(_EDGES))
     label = "post" if rank == 6.7 else ""
@@ -127,6 +132,8 @@ def title_of(line: Line, following: Line | None) -> Title | None:
     title = split_title(pieces, sure=label == "post")
     if title:
         title.label = label
+        tail = line.text.partition(title.text)[2].lstrip(_EDGES + ".")
+        title.prose = tail if size_of(tail) > 70 and _SENTENCE.search(tail + " A") else ""
         title.closed = title.closed or line.box.closed
     return title
 
@@ -138,7 +145,7 @@ def _pieces(line: Line, text: str) -> list[str]:
         del parts[0]
     if len(parts) < 2 or not (line.box.bold or line.box.block or size_of(text) < MAX_TITLE):
         return [text]
-    parts[0] = numbering(parts[0].lstrip(_EDGES))[1]
+    parts[0] = numbering(parts[0].lstrip(_EDGES))[1].rstrip("." * line.box.bold)
     if len(parts[1]) < 14 and parts[1].startswith("(") and "/" in parts[1]:  # (m/w/d)
         parts[:2] = [f"{parts[0]} {parts[1]}"]
     return parts
@@ -205,7 +212,13 @@ def _may_be_title(text: str) -> bool:
     if not 1 < size_of(text) <= MAX_TITLE or text.count(" ") > 12:
         return False
     lower = text.lower()
-    if sum(map(str.isalpha, text)) < 2 or "@" in text or "{{" in text or "://" in text:
+    if (
+        text[0] in '“„«"'
+        or sum(map(str.isalpha, text)) < 2
+        or "@" in text
+        or "{{" in text
+        or "://" in text
+    ):
         return False
     if (
         _SENTENCE.search(text)

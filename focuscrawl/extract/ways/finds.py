@@ -103,7 +103,11 @@ class JobPage:
             return not is_notice(title)
         if self.doc.format != "html":
             return True
-        if is_notice(title) or not words.names_role(title) or _repeats_duties(single):
+        if (
+            is_notice(title)
+            or not words.names_role(title)
+            or repeats_duties(str(single.fields.get("description")))
+        ):
             return False
         if self.link.kind is not Kind.DETAIL:
             names = self.names[:2]
@@ -139,8 +143,9 @@ class JobPage:
         return find_adverts(self.outline)
 
 
-def _repeats_duties(draft: Draft) -> bool:
-    lines = str(draft.fields.get("description") or "").replace("<", ">").split(">")
+def repeats_duties(html: str) -> bool:
+    """Whether a heading for duties or requirements comes twice, as in two adverts' text."""
+    lines = html.replace("<", ">").split(">")
     heads = Counter(text.replace("：", ":").partition(":")[0] for text in lines if len(text) > 3)
     repeated = (text for text, count in heads.items() if count > 1 and len(text) < 40)
     return any(section_of(text) in ("duties", "needs") for text in repeated)

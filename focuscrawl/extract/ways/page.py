@@ -1,5 +1,8 @@
 """The page way: the adverts that a page holds itself, one or many."""
 
+import re
+from collections import Counter
+
 from focuscrawl.extract.adverts.drafts import Advert, draft_of, fold, give_keys, shared_facts
 from focuscrawl.extract.adverts.lines import MAX_NODES
 from focuscrawl.extract.adverts.titles import is_notice
@@ -8,9 +11,13 @@ from focuscrawl.extract.job import site_name
 from focuscrawl.extract.job import words as job_words
 from focuscrawl.extract.listing import Sign
 from focuscrawl.extract.ways import links
-from focuscrawl.extract.ways.finds import Finds, JobPage
+from focuscrawl.extract.ways.finds import Finds, JobPage, repeats_duties
 from focuscrawl.model.link import Kind, Way
 from focuscrawl.model.record import Draft
+
+_CONTACT = re.compile(
+    r"(?:[ck]onta[ck]?t+[oi]?|application|enquir[ey])(?:-us|-form|\.\w+|/)*(?:\?|$)"
+)
 
 
 def read(page: JobPage, finds: Finds) -> None:
@@ -31,6 +38,10 @@ def read(page: JobPage, finds: Finds) -> None:
         links.turn_pages(page, finds)
     elif own and len(own) == len(adverts) and not listing.way:
         listing.no_openings = page.link.kind is not Kind.DETAIL
+    for advert in wanted:
+        if repeats_duties(advert.html):
+            reason = f"the advert for {advert.title} may hold others that couldn't be told apart"
+            listing.signs.append(Sign(reason, page.doc.url, "give the site `list.rows`"))
     if not page.outline.page.whole:
         reason = f"only the page's first {MAX_NODES:,} elements were read"
         listing.signs.append(Sign(reason, page.doc.url, "give the site `list.rows`"))
@@ -41,7 +52,13 @@ def drafts_of(page: JobPage, wanted: list[Advert], every: list[Advert]) -> list[
     hints["site"] = hints["site"] or site_name(page.doc)
     shared = shared_facts(page.outline, every, page.doc.url)
     drafts = [draft_of(advert, page.list_url, hints, shared) for advert in wanted]
-    give_keys(drafts, [advert.unit for advert in wanted])
+    twins = Counter((fold(d.fields["title"]), str(d.fields.get("location"))) for d in drafts)
+    units = [
+        advert.unit
+        or advert.heading * (twins[fold(advert.title), str(d.fields.get("location"))] > 1)
+        for advert, d in zip(wanted, drafts, strict=True)
+    ]
+    give_keys(drafts, units)
     return drafts
 
 
@@ -104,7 +121,8 @@ def _applies(url: str, label: str) -> bool:
 
 
 def _is_form(url: str) -> bool:
-    return bool(job_words.APPLY.search(url.lower().partition("//")[2].partition("/")[2]))
+    path = url.lower().partition("//")[2].partition("/")[2]
+    return bool(job_words.APPLY.search(path) or _CONTACT.search(path))
 
 
 def _leave_forms(page: JobPage, finds: Finds, adverts: list[Advert]) -> None:
