@@ -13,7 +13,9 @@ def read_jobs(html: str | bytes, url: str) -> list[dict[str, Any]]:
     `url` is where the page came from. Raises ValueError if it is no web address, or if the page
     can't be read, such as one that is too large.
     """
-    from focuscrawl.extract.document import Document
+    from focuscrawl.extract import boards
+    from focuscrawl.extract.boards.trial import as_saved
+    from focuscrawl.extract.reading import Reading
     from focuscrawl.extract.ways import job_drafts
     from focuscrawl.model.page import Page
     from focuscrawl.model.request import link_to
@@ -30,10 +32,11 @@ def read_jobs(html: str | bytes, url: str) -> list[dict[str, Any]]:
     task, now = Task(name="jobsite"), datetime.now(UTC).replace(microsecond=0)
     try:
         link = link_to(url)
-        drafts = job_drafts(Document(link.url, body, content_type))
+        page = Page("", task.name, 0, link, 200, {"content-type": content_type}, body, now)
+        page.link = as_saved(link, Reading(task, page).doc)
+        drafts = boards.drafts(Reading(task, page), lambda reading: job_drafts(reading.doc))
         for draft in drafts:
             draft.job = True
-        page = Page("", task.name, 0, link, 200, {}, body, now)
         return [unstored(record) for record in make_records(task, page, drafts)]
     except (InputError, PageError) as error:
         raise ValueError(str(error)) from None

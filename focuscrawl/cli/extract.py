@@ -1,6 +1,8 @@
 """`focuscrawl extract` and `task init`: trying single pages, with no server."""
 
 import re
+import sys
+from contextlib import nullcontext
 from datetime import UTC, datetime
 from enum import StrEnum
 from pathlib import Path
@@ -37,7 +39,9 @@ class PageKind(StrEnum):
 
 
 def extract(
-    source: Annotated[str, typer.Argument(metavar="URL|FILE", help="A page, or a saved one.")],
+    sources: Annotated[
+        list[str], typer.Argument(metavar="URL|FILE...", help="Pages, or saved ones. - is stdin.")
+    ],
     task_file: Annotated[
         Path | None, typer.Option("--task", metavar="FILE", help="Use this task file's rules.")
     ] = None,
@@ -58,13 +62,14 @@ def extract(
     ] = None,
     spider: SpiderFile = None,
 ) -> None:
-    """Try one page: print its records as JSON Lines. It needs no server, and stores nothing."""
-    from focuscrawl.extract.reading import Reading
+    """Try pages: print their records as JSON Lines. It needs no server, and stores nothing."""
     from focuscrawl.model.link import Kind
     from focuscrawl.model.task import Task
     from focuscrawl.spiders.loader import load_reader
     from focuscrawl.taskfile.files import load_task
 
+    if url and len(sources) > 1:
+        raise InputError("--url is the address of one page, and there are several")
     task, warnings = load_task(task_file) if task_file else (Task(name="jobsite"), [])
     for warning in warnings:
         say(f"warning: {warning}")
@@ -73,7 +78,49 @@ def extract(
         update={"spider": reader.name} | ({} if task_file else {"name": reader.name})
     )
     given = Kind[kind.name] if kind else Kind.PAGE
-    is_file = "://" not in source and (_exists(source) or _SAVED.fullmatch(source))
+    if len(sources) == 1:
+        _extract_one(reader, task, sources[0], url, given, links=links, explain=explain)
+        return
+    status = 0
+    for source in dict.fromkeys(sources):
+        say(f"{source}:")
+        # Ids are made from addresses, so files of one name in two folders must not share one.
+        address = _local_address(source) if _is_file(source) else None
+        try:
+            _extract_one(reader, task, source, address, given, links=links, explain=explain)
+        except FocusError as error:
+            say(f"error: {error}")
+            status = max(status, error.exit_code)
+    raise typer.Exit(status)
+
+
+def _is_file(source: str) -> bool:
+    return source == "-" or (
+        "://" not in source and (_exists(source) or bool(_SAVED.fullmatch(source)))
+    )
+
+
+def _local_address(path: str) -> str:
+    from urllib.parse import quote
+
+    return (
+        f"http://localhost/{quote('stdin' if path == '-' else path.lstrip('/'), errors='replace')}"
+    )
+
+
+def _extract_one(
+    reader: "TaskSpider",
+    task: "Task",
+    source: str,
+    url: str | None,
+    given: "Kind",
+    *,
+    links: bool,
+    explain: bool,
+) -> None:
+    from focuscrawl.extract.reading import Reading
+
+    is_file = _is_file(source)
     if url and not is_file:
         raise InputError(f"--url goes with a saved page, and there is no file {source}")
     if is_file:
@@ -171,14 +218,12 @@ def _saved(reader: "TaskSpider", task: "Task", path: Path, url: str | None, kind
     from focuscrawl.model.page import MAX_BODY_BYTES, Page, page_id
 
     try:
-        with path.open("rb") as file:
+        with nullcontext(sys.stdin.buffer) if str(path) == "-" else path.open("rb") as file:
             body = file.read(MAX_BODY_BYTES + 1)
     except OSError as error:
         raise InputError(f"{path} can't be read: {error.strerror}") from None
     if not url:
-        from urllib.parse import quote
-
-        url = f"http://localhost/{quote(path.name, errors='replace')}"
+        url = _local_address(path.name)
         say(f"Reading it as {url}; --url gives its real address.")
     link = _seed(task, url)
     link.kind = kind or link.kind
@@ -220,16 +265,14 @@ def _print_links(reader: "TaskSpider", reading: "Reading", explain: bool) -> Non
 
 def _print_records(reader: "TaskSpider", reading: "Reading", explain: bool) -> None:
     from focuscrawl.stages.filter import make_records, record_id
+    from focuscrawl.stores.merge import unstored
 
     task, page = reading.task, reading.page
     drafts = reader.drafts(reading)
     records = make_records(task, page, drafts)
     sources = {record_id(task, draft.url, draft.key): draft.sources for draft in reversed(drafts)}
-    seen = page.fetched_at.strftime("%Y-%m-%dT%H:%M:%SZ")
     for record in records:
-        line = {"id": record.id, "task": record.task, "url": record.url, **record.fields}
-        line |= {"search": None, "status": "open", "duplicate_of": None}
-        line |= {"first_seen": seen, "last_seen": seen}
+        line = unstored(record)
         print_json(line | ({"sources": sources.get(record.id, {})} if explain else {}))
     if records:
         return

@@ -3,6 +3,7 @@
 import os
 import threading
 from collections.abc import Callable
+from functools import cache
 from typing import TYPE_CHECKING, Annotated
 
 import typer
@@ -12,6 +13,7 @@ from focuscrawl.model.errors import InputError
 
 if TYPE_CHECKING:
     from focuscrawl.manager.cluster import Cluster
+    from focuscrawl.stages.parser import Parser
 
 NODE_MODULE = "focuscrawl.cli.run_node"
 
@@ -86,13 +88,18 @@ def _work(stage: str, spiders: list[str]) -> None:
     from focuscrawl import logs
     from focuscrawl.frontier.leases import LEASE_SECONDS
     from focuscrawl.manager.manager import Manager
-    from focuscrawl.stages.parser import Parser
     from focuscrawl.stages.watchdog import DEFAULT_SECONDS
     from focuscrawl.stages.worker import Worker
 
     def serve(cluster: "Cluster", stop: threading.Event) -> None:
         worker = Worker(
-            stage, cluster.scripts, cluster.pages, parsers, ttl=ttl, parse_seconds=limit
+            stage,
+            cluster.scripts,
+            cluster.pages,
+            parsers,
+            ttl=ttl,
+            parse_seconds=limit,
+            parser_named=_parser_named,
         )
         logs.adopt(worker.leases.node)
         with Manager(cluster):
@@ -112,6 +119,13 @@ def _work(stage: str, spiders: list[str]) -> None:
         ]
         parsers = {reader.name: reader for reader in map(load_reader, names)}
     _serve(serve)
+
+
+@cache
+def _parser_named(name: str) -> "Parser | None":
+    from focuscrawl.spiders.loader import reader_named
+
+    return reader_named(name)
 
 
 def _seconds(variable: str, default: float) -> float:

@@ -4,6 +4,7 @@ import logging
 
 from focuscrawl.frontier.runs import Phase
 from focuscrawl.manager import review
+from focuscrawl.manager.alerts import outbox
 from focuscrawl.manager.cluster import Cluster
 from focuscrawl.manager.sources.leftovers import Leftovers
 from focuscrawl.manager.sources.report import rows_without_url
@@ -47,6 +48,8 @@ def finish(cluster: Cluster, run_id: RunId) -> bool:
             verdict.sources[line["outcome"]] = verdict.sources.get(line["outcome"], 0) + 1
     pages.link_duplicates(run.task, run.data_flag)
     pages.publish(run.task)
+    if task.alerts:
+        outbox.queue(cluster, run_id)
     verdict.changes = pages.count_changes(run.task, run.data_flag)
     pages.prune(run.task, task.keep_versions)
     ledger.history.sample(run_id, counters, last=True)

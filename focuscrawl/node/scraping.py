@@ -19,6 +19,7 @@ from focuscrawl.node.node import Node
 from focuscrawl.node.task_requests import response_for
 from focuscrawl.node.visit import Passed, Visit
 from focuscrawl.stages.parser import count_drafts, count_nothing, count_records
+from focuscrawl.stages.reparse import rereader
 
 if TYPE_CHECKING:
     from focuscrawl.spiders.base import TaskSpider
@@ -96,6 +97,8 @@ class Scraping:
         if split:
             visit.ack.onward = binary(encode_link(reading.link))
             return error
+        if items.records:
+            visit.batch.rereaders.append(rereader(visit.task, self.spider, reading.page))
         return _settle(visit, items, error)
 
     async def _scrape(

@@ -233,6 +233,8 @@ class TaskSpider(RedisSpider):
     def extraction_digest(self, task: Task, link: Link) -> str:
         """Changes when the rules, or a module of the spider's classes, do."""
         digest = extraction_digest(task, link) + self._code_digest
-        if link.scrapy:
-            digest += xxh3_64_hexdigest(msgspec.msgpack.encode(link.scrapy.get("cb_kwargs")))
+        if link.scrapy:  # in front, as these come from the site, like a list's row
+            digest = (
+                xxh3_64_hexdigest(msgspec.msgpack.encode(link.scrapy.get("cb_kwargs"))) + digest
+            )
         return digest

@@ -3,8 +3,9 @@
 import queue
 import threading
 import time
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from contextlib import suppress
+from functools import partial
 from typing import Any
 
 import msgspec
@@ -20,13 +21,16 @@ from focuscrawl.loops import PAUSE_AFTER_ERROR, report
 from focuscrawl.model.errors import PageError, UnavailableError
 from focuscrawl.model.link import decode_link
 from focuscrawl.model.page import Page, page_id
+from focuscrawl.model.record import Record
+from focuscrawl.model.task import Task
 from focuscrawl.stages.filter import make_records
 from focuscrawl.stages.parser import Parser, count_drafts, count_nothing, count_records, reason_for
 from focuscrawl.stages.plans import Plan, Plans
+from focuscrawl.stages.reparse import rereader
 from focuscrawl.stages.watchdog import DEFAULT_SECONDS, Watchdog
 from focuscrawl.stages.writer import Result, Writer
 from focuscrawl.stores.migrations.drafts import was_job
-from focuscrawl.stores.pages import Batch, PageStore
+from focuscrawl.stores.pages import Batch, PageStore, Rereader
 
 AT_ONCE = 32
 
@@ -41,8 +45,13 @@ class Worker:
         *,
         ttl: float = LEASE_SECONDS,
         parse_seconds: float = DEFAULT_SECONDS,
+        parser_named: Callable[[str], Parser | None] = lambda _: None,
     ) -> None:
-        """A parser serves the spiders that it has `parsers` for; a filter serves all."""
+        """A parser serves the spiders that it has `parsers` for; a filter serves all.
+
+        A filter asks `parser_named` for one only when new rules must read an earlier page.
+        """
+        self._parser_named = parser_named
         self.stage, self.store, self.parsers = stage, store, parsers
         self.leases = Leases(scripts, stage, parsers if stage == "parser" else None, ttl=ttl)
         self.plans = Plans(Runs(scripts))
@@ -148,4 +157,9 @@ class Worker:
         with self.watchdog.guard():
             result.batch.records += make_records(plan.task, page, found[1])
         result.batch.settled.append(page)
+        result.batch.rereaders.append(Rereader(page.id, partial(self._reread, plan.task, page)))
         count_records(result.ack, page.link, len(result.batch.records))
+
+    def _reread(self, task: Task, page: Page, old: Page) -> list[Record]:
+        parser = self._parser_named(task.spider)
+        return rereader(task, parser, page).read(old) if parser else []

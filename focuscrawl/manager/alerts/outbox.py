@@ -18,6 +18,7 @@ from focuscrawl.manager.alerts.delivery import Channel, shown
 from focuscrawl.manager.alerts.message import Message
 from focuscrawl.manager.cluster import Cluster
 from focuscrawl.manager.queries import feed_filter
+from focuscrawl.manager.sources.stragglers import only_failing_hosts_left
 from focuscrawl.model.alerts import Alert
 from focuscrawl.model.errors import InputError
 from focuscrawl.model.run import Run, RunId
@@ -28,6 +29,7 @@ logger = logging.getLogger(__name__)
 
 TRIES = 12  # 1 s apart at first, then twice as long each time: over half an hour in all
 CLAIM_MS = 120_000  # for one try; after it, its process is taken for dead
+PATIENCE_SECONDS = 20  # with failing hosts, as most failures pass at the first retries
 LAST_TRIES_SECONDS = 20
 _DUE = "", "alerts"  # the note that has, by task, the run whose alerts are to be sent
 
@@ -63,12 +65,24 @@ class Outbox:
     def __init__(self, cluster: Cluster) -> None:
         self._cluster = cluster
         self._alerts: dict[RunId, list[Alert]] = {}  # so that a large task is read once
+        self._stuck_since: dict[RunId, float] = {}
 
     def __call__(self) -> None:
+        running = {run.id for run in self._cluster.ledger.runs.open()}
+        self._queue_stuck([run_id for run_id in running if self._alerts_of(run_id)])
         due = {RunId(*one) for one in (self._cluster.pages.note(*_DUE) or {}).items()}
         for run_id in sorted(due):
             self.send(run_id)
-        self._alerts = {run: it for run, it in self._alerts.items() if run in due}
+        self._alerts = {run: it for run, it in self._alerts.items() if run in running | due}
+
+    def _queue_stuck(self, running: list[RunId]) -> None:
+        """A host may fail for half an hour before it is given up, and the others' jobs are in."""
+        now = time.monotonic()
+        stuck = [run_id for run_id in running if only_failing_hosts_left(self._cluster, run_id)]
+        self._stuck_since = {run_id: self._stuck_since.get(run_id, now) for run_id in stuck}
+        for run_id, since in self._stuck_since.items():
+            if now - since >= PATIENCE_SECONDS:
+                queue(self._cluster, run_id)
 
     def _alerts_of(self, run_id: RunId) -> list[Alert]:
         if run_id not in self._alerts:
