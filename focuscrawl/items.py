@@ -9,7 +9,7 @@ from itemadapter import ItemAdapter
 
 from focuscrawl.clean.job import label
 from focuscrawl.extract.reading import Reading
-from focuscrawl.model.record import Draft, Record
+from focuscrawl.model.record import BY_SPIDER, Draft, Record
 from focuscrawl.model.urls import resolve
 
 
@@ -64,7 +64,7 @@ class PageItems:
         key = fields.pop("id", None)
         if key is None and not self.alone and url in (None, link.url):
             key = msgspec.json.encode(fields, order="sorted").decode()
-        sources = dict.fromkeys(fields, "the spider")
+        sources = dict.fromkeys(fields, BY_SPIDER)
         fields = (link.row or {}) | fields
         job = self.jobs and label(fields.get("title")) is not None
         return Draft(url or link.url, fields, sources, None if key is None else str(key), job=job)

@@ -17,6 +17,7 @@ _CODES = (
     " xof zar zmw"
 )
 _SPELLINGS = {
+    "KWD": "kd",
     "EUR": "€ euro euros eura eurot euroa teur евро ευρώ 欧元 歐元",
     "GBP": "£ pound pounds 英镑 英鎊",
     "USD": "us$ u$s u$d $us 美元 美金 米ドル",
@@ -58,15 +59,69 @@ _SPELLINGS = {
     "BDT": "৳ tk taka",
     "PEN": "s/",
 }
+_NAMES = {
+    "USD": "us dollar|u.s. dollar|american dollar|us-dollar",
+    "CAD": "canadian dollar|dollars canadien",
+    "AUD": "australian dollar",
+    "NZD": "new zealand dollar|nz dollar",
+    "SGD": "singapore dollar",
+    "HKD": "hong kong dollar|hk dollar",
+    "GBP": "british pound|pound sterling|pounds sterling|sterling|pfund",
+    "EGP": "egyptian pound",
+    "CHF": "swiss franc|francs suisse|schweizer franken",
+    "SEK": "swedish krona|swedish kronor|svenska kronor",
+    "NOK": "norwegian krone|norwegian kroner|norske kroner",
+    "DKK": "danish krone|danish kroner|danske kroner",
+    "PLN": "zloty|złoty|polish zloty",
+    "CZK": "czech crown|korun",
+    "JPY": "japanese yen",
+    "CNY": "chinese yuan|renminbi",
+    "INR": "indian rupee",
+    "PKR": "pakistani rupee",
+    "MXN": "mexican peso|pesos mexicano",
+    "PHP": "philippine peso",
+    "ZAR": "rand|south african rand",
+    "AED": "uae dirham",
+    "SAR": "saudi riyal",
+    "QAR": "qatari riyal",
+    "KWD": "kuwaiti dinar",
+    "BHD": "bahraini dinar",
+    "JOD": "jordanian dinar",
+    "OMR": "omani rial",
+    "ILS": "shekel",
+    "RUB": "ruble|rouble",
+}
 _KNOWN = {code: code.upper() for code in _CODES.split()} | {
     spelling: code for code, spellings in _SPELLINGS.items() for spelling in spellings.split()
 }
+_KNOWN |= {
+    name + plural: code
+    for code, names in _NAMES.items()
+    for name in names.split("|")
+    for plural in ("", "s")
+}
+THREE_DECIMALS = frozenset({"KWD", "BHD", "OMR", "JOD"})
 # Signs that several currencies use.
 _SHARED = ("$", "¥", "元", "块", "圓", "kr", "tkr", "kroner", "kronor", "rs", "rupees", "dollar",
-           "dollars", "peso", "pesos", "fcfa", "dh", "dhs")  # fmt: skip
+           "dollars", "peso", "pesos", "fcfa", "dh", "dhs", "dirham", "dirhams",
+           "krona", "krone")  # fmt: skip
 _KRONER = {"sv": "SEK", "da": "DKK", "no": "NOK", "nb": "NOK", "nn": "NOK", "is": "ISK"}
 _RUPEES = {"in": "INR", "pk": "PKR", "lk": "LKR", "np": "NPR"}
 _DOLLARS = {"au": "AUD", "ca": "CAD", "nz": "NZD", "sg": "SGD", "hk": "HKD", "tw": "TWD"}
+# What a shared sign means in a country.
+_LOCAL = {
+    sign: {code[:2]: code for code in codes.split()}
+    for signs, codes in {
+        "$ dollar dollars": "USD CAD AUD NZD SGD HKD TWD JMD TTD FJD NAD",
+        "peso pesos": "MXN ARS CLP COP UYU DOP PHP",
+        "kr tkr krona krone kroner kronor": "SEK NOK DKK ISK",
+        "¥": "JPY CNY",
+        "rs rupees": "INR PKR LKR NPR MUR",
+        "dh dhs dirham dirhams": "AED MAD",
+    }.items()
+    for sign in signs.split()
+}
+_LOCAL["$"] |= dict.fromkeys(("PR", "EC", "SV", "GU"), "USD")
 _YUAN = {"tw": "TWD", "hant": "TWD", "hk": "HKD", "mo": "MOP", "sg": "SGD", "my": "MYR"}
 
 
@@ -91,11 +146,16 @@ _TRADITIONAL = re.compile("[萬時議經資論計幣]")
 _LAKHS = re.compile(r"\d,\d\d,\d{3}|\d ?(?:lac|lakh|lpa|crore)")
 
 
-def currency_of(signs: list[str], text: str, lang: str | None) -> str | None:
-    """The currency that the signs beside an amount name. A shared sign alone names none."""
+def currency_of(
+    signs: list[str], text: str, lang: str | None, country: str | None = None
+) -> str | None:
+    """The currency that the signs beside an amount name. A shared sign alone names none: the
+    job's `country` settles it, or else the language."""
     for sign in signs:
         if code := _KNOWN.get(sign) or _LETTERS.get(sign.strip()):
             return code
+    if country and signs and (code := _local(signs[0], text, lang, country)):
+        return code
     region = (lang or "").lower().replace("_", "-").rpartition("-")[2]
     sign = signs[0] if signs else ""
     if sign in ("kr", "tkr", "kroner", "kronor"):
@@ -103,7 +163,7 @@ def currency_of(signs: list[str], text: str, lang: str | None) -> str | None:
     if sign in ("rs", "rupees"):
         return _RUPEES.get(region) or ("INR" if _LAKHS.search(text) else None)
     if sign in ("$", "dollar", "dollars"):
-        return _DOLLARS.get(region)
+        return None if country else _DOLLARS.get(region)
     if sign not in ("", "¥", "元", "块", "圓"):
         return None
     if language(lang) == "ja" or _KANA.search(text):
@@ -115,13 +175,21 @@ def currency_of(signs: list[str], text: str, lang: str | None) -> str | None:
     return _YUAN.get(region) or ("TWD" if _TRADITIONAL.search(text) else "CNY")
 
 
+def _local(sign: str, text: str, lang: str | None, country: str) -> str | None:
+    if sign == "$" and language(lang) == "es" and country in _LOCAL["peso"]:
+        sign = "peso"  # in English, pay in these countries is as often in US dollars
+    if sign == "元" and _TRADITIONAL.search(text):
+        return {"HK": "HKD", "MO": "MOP", "TW": "TWD"}.get(country)
+    return _LOCAL.get(sign, {}).get(country)
+
+
 def is_chinese(text: str, lang: str | None) -> bool:
     if language(lang) == "zh":
         return True
     return language(lang) != "ja" and bool(_HAN.search(text)) and not _KANA.search(text)
 
 
-def currency_code(value: object, lang: str | None = None) -> str | None:
+def currency_code(value: object, lang: str | None = None, country: str | None = None) -> str | None:
     """The code for a currency that stands alone, as in structured data."""
     if not isinstance(value, str) or not (sign := value.strip().lower()):
         return None
@@ -129,4 +197,4 @@ def currency_code(value: object, lang: str | None = None) -> str | None:
         from babel.numbers import is_currency
 
         return sign.upper() if sign != "xxx" and is_currency(sign.upper()) else None
-    return currency_of([sign], sign, lang)
+    return currency_of([sign], sign, lang, country)

@@ -16,6 +16,9 @@ class Day(NamedTuple):
     relative: bool = False  # worked out from "3 days ago" or the like
 
 
+_BUDDHIST = 543  # years by which that era is ahead
+_PERSIAN_EPOCH = 226_529
+
 _ISO = lazy(r"(\d{4})-(\d\d)-(\d\d)(?!\d)")
 _EPOCH = lazy(r"(?:/date\()?(\d{9,10})(?:\d{3}|\d{6})?(?:\.\d+)?(?:[+-]\d{4})?(?:\)/)?")
 _COMPACT = lazy(r"((?:19|20)\d\d)(\d\d)(\d\d)(?:t?\d{4,6}z?)?")
@@ -95,7 +98,7 @@ def read_day(
 
 def _read(text: str, now: datetime, lang: str | None, ahead: bool) -> Day | None:
     if match := _ISO.match(text):
-        return Day(date(int(match[1]), int(match[2]), int(match[3])))
+        return Day(_from_calendar(match, lang))
     text = phrase(text)
     if match := _COMPACT.fullmatch(text):
         return Day(date(int(match[1]), int(match[2]), int(match[3])))
@@ -122,9 +125,21 @@ def _read(text: str, now: datetime, lang: str | None, ahead: bool) -> Day | None
     return Day(day) if day else None
 
 
+def _from_calendar(match: re.Match[str], lang: str | None) -> date:
+    """The day for a year, month and day, which may be of the Buddhist or the Persian calendar."""
+    year, month, day = map(int, match.groups())
+    if language(lang) in ("fa", "ps") and 1300 <= year < 1500:
+        if not (1 <= month <= 12 and 1 <= day <= 30 + (month < 7)):
+            raise ValueError("no such day")
+        # Eight years in 33 are leap years. The first six months have 31 days, the next five 30.
+        days = 365 * year + (8 * year + 21) // 33 + 30 * (month - 1) + min(month - 1, 6) + day
+        return date.fromordinal(days + _PERSIAN_EPOCH)
+    return date(year - _BUDDHIST if 2500 < year < 2700 else year, month, day)
+
+
 def _numeric(text: str, now: datetime, lang: str | None, ahead: bool) -> date | None:
     if match := _YEAR_FIRST.search(text):
-        return date(int(match[1]), int(match[2]), int(match[3]))
+        return _from_calendar(match, lang)
     if match := _VIETNAMESE.search(text):
         return date(int(match[3]), int(match[2]), int(match[1]))
     if (match := _ERA.search(text)) and (match[1] or match[4] in "月월" or len(match[2]) == 3):
@@ -138,7 +153,7 @@ def _numeric(text: str, now: datetime, lang: str | None, ahead: bool) -> date | 
         return date(2000 + first, second, year)
     year = _full_year(match[4], now)
     if year > 2400:
-        year -= 543  # the Buddhist era
+        year -= _BUDDHIST
     days = [date(year, month, day) for month, day in _orders(first, second, match[2], lang)]
     # A job wasn't posted in the future.
     possible = [day for day in days if ahead or (day - now.date()).days <= 1]

@@ -100,6 +100,10 @@ _HINTS = (
 )
 _ASCII_HINTS = tuple(hint for hint in _HINTS if hint.isascii())
 _MAX_HINTS = 12
+_MAX_IN_PROSE = 15  # more years than this are a company's, or an age
+_YEAR_HINTS = ("years", "yrs", "年以上", "jahre", " ans ", "jaar", "años", " anos", " anni", " лет")
+_AT_LEAST = lazy(r"(?:at least|minimum(?: of)?|min\.?|mindestens|au moins|minimaal|mínimo|至少) ?$")
+_LASTING = lazy(r"\b(?:for|past|last|next|after|within|seit|depuis)(?: over| the)? $")
 _HAS_YEARS = lazy("year|yrs|年|jahr|jähr| an[sno]|jaar|año|лет|год")
 _SENTENCE_END = lazy(r"[\n;；。!?！，•]|\.\s")
 # The company's years, a wish, or one of several ways to qualify.
@@ -148,7 +152,26 @@ def experience_in(lowered: str) -> Experience | None:
                 return None
             found += here
     least = [years.min_years or 0 for years in found]
-    return found[0] if found and least[0] == max(least) <= 15 else None
+    if not found or not least[0] == max(least) <= _MAX_IN_PROSE:
+        return None
+    return None if _asks_for_more(lowered, least[0]) else found[0]
+
+
+def _asks_for_more(lowered: str, least: Number) -> bool:
+    """Whether another sentence wants more years without the word "experience", as in "10+ years
+    building databases". The figure that was found is then a side skill's."""
+    for sentence in sentences_with(lowered, _YEAR_HINTS):
+        if _NOT_A_NEED.search(sentence):
+            continue
+        text = _counted(phrase(sentence))
+        for span in _SPAN.finditer(text):
+            before = text[max(0, span.start() - 24) : span.start()]
+            is_need = span["plus"] or span["more"] or span["high"] or not before
+            is_need = is_need or _AT_LEAST.search(before) or text.startswith("以上", span.end())
+            years = span["years"] and is_need and not _LASTING.search(before) and _read(text, span)
+            if years and least < (years.min_years or 0) <= _MAX_IN_PROSE:
+                return True
+    return False
 
 
 def sentences_with(text: str, hints: tuple[str, ...]) -> list[str]:

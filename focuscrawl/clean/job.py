@@ -1,26 +1,28 @@
 """A job's raw fields to the fields of its record."""
 
 import re
-from datetime import datetime
+from datetime import date, datetime
 from typing import Any
 
 from focuscrawl.clean.currency import currency_code
 from focuscrawl.clean.dates import read_day
 from focuscrawl.clean.education import education_in, parse_education
 from focuscrawl.clean.experience import MAX_YEARS, Experience, experience_in, parse_experience
-from focuscrawl.clean.numbers import Number
+from focuscrawl.clean.job_place import job_place
+from focuscrawl.clean.numbers import Number, language
+from focuscrawl.clean.pay import sure_period, yearly
 from focuscrawl.clean.periods import period_name
-from focuscrawl.clean.salary import MAX_PAY, Salary, parse_salary
-from focuscrawl.clean.terms import (
-    is_placeholder,
-    parse_employment_type,
-    parse_location,
-    parse_remote,
-    remote_in,
-)
+from focuscrawl.clean.salary import MAX_PAY, Salary, names_period, read_salary
+from focuscrawl.clean.seniority import seniority_of
+from focuscrawl.clean.skills import find_skills
+from focuscrawl.clean.terms import is_placeholder, parse_employment_type, parse_location
 from focuscrawl.clean.text import clean_label, html_to_text
 from focuscrawl.clean.values import parse_number, parse_price, parse_url
+from focuscrawl.clean.workplace import HYBRID, Work, parse_work, work_in
 from focuscrawl.model.record import JOB_FIELDS
+from focuscrawl.model.urls import host_of
+
+MAX_REFERENCE = 100
 
 _NO_SALARY = Salary(None, None)
 _ZERO = re.compile(r"[^1-9]*0[^1-9]*")
@@ -32,27 +34,58 @@ _TITLE_NOTE = re.compile(
 
 
 def clean_job(
-    raw: dict[str, Any], url: str, now: datetime, lang: str | None
+    raw: dict[str, Any], url: str, now: datetime, lang: str | None, skills: tuple[str, ...] = ()
 ) -> tuple[dict[str, Any], list[str]]:
-    """All of JOB_FIELDS, and the names of the dates that were counted from `now`."""
+    """All of JOB_FIELDS, and the names of the dates that were counted from `now`.
+
+    `skills` are the task's own.
+    """
     job: dict[str, Any] = dict.fromkeys(JOB_FIELDS)
     for name in ("title", "company", "company_size", "company_industry"):
         job[name] = label(raw.get(name))
     job["location"] = parse_location(raw.get("location"))
     job["employment_type"] = parse_employment_type(raw.get("employment_type"))
-    job["remote"] = _remote(raw, job)
+    job["remote"], job["workplace"] = _work(raw, job)
+    place = job_place(
+        job["location"] or label(raw.get("city")),
+        tuple(map(clean_label, _texts(raw.get("country")))),
+        host_of(url),
+    )
+    job["city"], job["region"], job["country"] = place.first
     job["company_url"] = parse_url(_first(raw.get("company_url")), url)
     description = "\n\n".join(filter(None, map(html_to_text, _texts(raw.get("description")))))
     job["description"] = None if is_placeholder(description) else description
-    _add_salary(job, raw, lang)
+    _add_salary(job, raw, lang, place.only_country)
     _add_needs(job, raw, description)
+    reference = (label(raw.get("reference")) or "").lstrip("# ")
+    job["reference"] = reference if 0 < len(reference) <= MAX_REFERENCE else None
+    job["seniority"] = seniority_of(job["title"], label(raw.get("seniority")))
+    if job["seniority"] is None and _says_intern(raw, job):
+        job["seniority"] = "intern"
+    said = [job["title"] or "", *map(clean_label, _texts(raw.get("skills"))), description]
+    job["skills"] = find_skills(".\n".join(said), skills, job["company"])
     loose = []
     for name in ("date_posted", "valid_through"):
-        if day := read_day(_first(raw.get(name)), now, lang, ahead=name == "valid_through"):
+        ahead = name == "valid_through"
+        day = read_day(_first(raw.get(name)), now, lang, ahead=ahead)
+        if day and _is_our_calendar(day.date, now, lang, ahead):
             job[name] = day.date.isoformat()
             if day.relative:
                 loose.append(name)
     return job, loose
+
+
+def _is_our_calendar(day: date, now: datetime, lang: str | None, ahead: bool) -> bool:
+    """The Hijri year is some 580 behind ours, Ethiopia's 8 behind and Nepal's 57 ahead."""
+    if language(lang) in ("am", "ne"):
+        return abs(day.year - now.year) < 6
+    return day.year > 1900 and (ahead or day.year < now.year + 20)
+
+
+def _says_intern(raw: dict[str, Any], job: dict[str, Any]) -> bool:
+    if job["employment_type"] != "internship":
+        return False
+    return seniority_of(" ".join(_texts(raw["employment_type"])), None) == "intern"
 
 
 def label(value: object) -> str | None:
@@ -83,9 +116,11 @@ def _first(value: object) -> object:
     return next(filter(None, value), None) if isinstance(value, list | tuple) else value
 
 
-def _remote(raw: dict[str, Any], job: dict[str, Any]) -> bool | None:
-    if raw.get("remote") is not None and (remote := parse_remote(raw["remote"])) is not None:
-        return remote
+def _work(raw: dict[str, Any], job: dict[str, Any]) -> Work:
+    """A stated workplace goes first. Markup has no word for hybrid and calls it remote, so a
+    location or a title that says hybrid goes before that."""
+    if (stated := work_in(raw.get("workplace"))).remote is not None:
+        return stated
     note = _TITLE_NOTE.search(job["title"] or "")
     said = [job["location"], note and note[1]]
     if (
@@ -93,16 +128,20 @@ def _remote(raw: dict[str, Any], job: dict[str, Any]) -> bool | None:
         or str(raw["employment_type"]).lower() != job["employment_type"]
     ):
         said += _texts(raw.get("employment_type"))
-    return remote_in(said)
+    implied, given = work_in(said), parse_work(raw.get("remote"))
+    says_more = implied.workplace == HYBRID or (given == Work(False) and implied.remote is False)
+    return implied if says_more or given.remote is None else given
 
 
-def _add_salary(job: dict[str, Any], raw: dict[str, Any], lang: str | None) -> None:
+def _add_salary(
+    job: dict[str, Any], raw: dict[str, Any], lang: str | None, country: str | None
+) -> None:
     value = raw.get("salary")
     if isinstance(value, list | tuple) and any(isinstance(item, dict) for item in value):
         value = _first(value)
     data = value if isinstance(value, dict) else {"text": " ".join(_texts(value))}
     text = label(raw.get("salary_text")) or label(data.get("text"))
-    read = (parse_salary(text, lang) if text else None) or _NO_SALARY
+    read = (read_salary(text, lang, country) if text else None) or _NO_SALARY
     low, high = _pay(data.get("min"), lang), _pay(data.get("max"), lang)
     if low is None and high is None:
         low, high = read.min, read.max
@@ -114,10 +153,10 @@ def _add_salary(job: dict[str, Any], raw: dict[str, Any], lang: str | None) -> N
     if low is None and high is None:
         return
     currency = (
-        currency_code(raw.get("salary_currency"), lang)
-        or currency_code(data.get("currency"), lang)
+        currency_code(raw.get("salary_currency"), lang, country)
+        or currency_code(data.get("currency"), lang, country)
         or read.currency
-        or parse_price(data.get("min") or data.get("max"), lang)[1]
+        or parse_price(data.get("min") or data.get("max"), lang, country)[1]
     )
     period = period_name(raw.get("salary_period")) or period_name(data.get("period")) or read.period
     job.update(
@@ -128,6 +167,11 @@ def _add_salary(job: dict[str, Any], raw: dict[str, Any], lang: str | None) -> N
         salary_period=period,
         salary_months=_within(raw.get("salary_months"), 36) or read.months,
     )
+    months = job["salary_months"]
+    if not (period or raw.get("salary_period") or data.get("period") or names_period(text or "")):
+        period = sure_period(low or high or 0, high or low or 0, currency, months)
+    if period:
+        job["salary_year_min"], job["salary_year_max"] = yearly(low, high, currency, period, months)
 
 
 def _pay(value: object, lang: str | None) -> Number | None:

@@ -8,10 +8,11 @@ from focuscrawl.clean.patterns import lazy
 
 _MORE = f"[{LETTER}]*"
 # A noun needs a word such as "per" before it, since "12 month contract" says nothing of pay.
+# A single letter must stand apart from it, or "part" and "perm" would be periods.
 _PER = (
     rf"(?:/ ?(?:1 ?)?|{START}(?:per|an?(?= )|each|every|pro|im|je|par|de l'|por|al|all'"
     r"|ao|la|pe|za|na"
-    rf"|в|за|на|i|om|pr\.?|p\.|the)[ -]?)"
+    rf"|в|за|на|i|om|pr\.?|p\.|the)(?:[ -]|(?<=['.])|(?=[{LETTER}]{{2}})))"
 )
 # For each period: its nouns, then the words that need nothing before them.
 _WORDS = {

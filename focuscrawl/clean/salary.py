@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import lru_cache
 from typing import NamedTuple
 
-from focuscrawl.clean.currency import SIGN, currency_of, is_chinese
+from focuscrawl.clean.currency import SIGN, THREE_DECIMALS, currency_of, is_chinese
 from focuscrawl.clean.numbers import AMOUNT, END, LETTER, START, Number, read_amount, tidy
 from focuscrawl.clean.patterns import lazy
 from focuscrawl.clean.periods import period_at, period_in
@@ -129,6 +129,16 @@ _HOURS = lazy(
     r"|小时)(?: ?/ ?| (?:per|a|pro|par|por|p/) ?| )?"
     r"(?:week(?:ly)?|wk|pw|w\b|woche|semaine|semana(?:les)?|day|周)"
 )
+# A period that belongs to the holidays or to an extra.
+_PERK = lazy(
+    r"(?:\d ?(?:days|weeks|tage|jours|dagen|días|giorni)'?|holidays?|leave|vacation|pto|urlaub\w*"
+    r"|congés|vakantiedagen|vacaciones|ferie)(?: [^\W\d]+){0,3}?"
+    r"(?: ?/ ?| (?:per|a|each|every|pro|im|par|al|por) )(?:year|yr|annum|jahr|an|jaar|año|anno)\b"
+    r"|(?:annual|yearly|quarterly|monthly)(?: pay| salary| performance)? (?:leave|holidays?"
+    r"|vacation|bonus(?:es)?|reviews?|increases?|raises?|rises?|allowance)"
+    r"|每年(?:\d+天|调薪|体检|旅游)"
+)
+_PLUS_BEFORE_SCALE = lazy(r"(?<=\d)\+ ?(lpa|lakhs?|lacs?|k)\b")
 _HAN_AMOUNT = lazy("[一二两三四五六七八九](?=[千万萬])|(?<=[千万萬])[一二三四五六七八九](?!金|险)")
 _HAN_DIGITS = str.maketrans("一二两三四五六七八九", "1223456789")
 # Currency names that are also words count only right beside an amount.
@@ -142,12 +152,24 @@ def parse_salary(text: str, lang: str | None = None) -> Salary | None:
 
     `lang` is the page's language tag. It settles what 元, ¥ and kr mean.
     """
-    return _read(phrase(text or ""), lang)
+    return read_salary(text, lang, None)
+
+
+def read_salary(text: str, lang: str | None, country: str | None) -> Salary | None:
+    """The same for a job, whose country settles `$`, `kr` and `¥`."""
+    return _read(phrase(text or ""), lang, country)
+
+
+def names_period(text: str) -> bool:
+    """Whether the text has any period for its pay, even one such as "per shift"."""
+    return period_in(_HOURS.sub("", _PERK.sub(" ", phrase(text)))) is not None
 
 
 @lru_cache(maxsize=4096)  # a site has few pay bands, each on many jobs
-def _read(text: str, lang: str | None) -> Salary | None:
+def _read(text: str, lang: str | None, country: str | None) -> Salary | None:
     months = None
+    if "+" in text:
+        text = _PLUS_BEFORE_SCALE.sub(r" \1+", text)
     if not text.isascii():
         text = _HAN_AMOUNT.sub(lambda digit: digit[0].translate(_HAN_DIGITS), text)
     if (match := _MONTHS.search(text)) and 12 <= float(match[1] or match[2]) < 30:
@@ -161,7 +183,7 @@ def _read(text: str, lang: str | None) -> Salary | None:
     # An amount with a currency or a scale is surely money; a bare number only may be.
     groups.sort(key=lambda group: not any(one.signs or one.scale > 1 for one in group))
     for group in groups:
-        if salary := _salary(text, group, amounts, lang, months):
+        if salary := _salary(text, group, amounts, lang, country, months):
             return salary
     return None
 
@@ -171,9 +193,13 @@ def _amounts(text: str) -> list[_Amount]:
     by_end = {sign.end(): sign for sign in signs}
     by_start = {sign.start(): sign for sign in signs}
     point = "." if ("£" in text or "$" in text) and _HOURLY.search(text) else ""
+    has_fils = currency_of([sign[0] for sign in signs], "", None) in THREE_DECIMALS
     found = []
     for match in AMOUNT.finditer(text):
-        if not (amount := read_amount(match, point)):
+        # 850.000 dinars are 850, but 1.200 a month are 1,200.
+        whole = match["digits"].partition(".")[0] if has_fils else ""
+        is_fils = whole.isdigit() and (float(whole) >= 50 or period_in(text) in ("hour", "day"))
+        if not (amount := read_amount(match, "." if is_fils else point)):
             continue
         start, end = match.span()
         near: list[str] = []
@@ -279,6 +305,7 @@ def _salary(
     group: tuple[_Amount, ...],
     amounts: list[_Amount],
     lang: str | None,
+    country: str | None,
     months: Number | None,
 ) -> Salary | None:
     first, last = group[0], group[-1]
@@ -306,7 +333,7 @@ def _salary(
     is_money = signs or period or months or last.scale > 1
     if not is_money and not _looks_like_pay(group, before + after, low is None or high is None):
         return None
-    currency = currency_of(signs + _codes_near(before, after), text, lang)
+    currency = currency_of(signs + _codes_near(before, after), text, lang, country)
     if period is None and currency in ("CNY", "TWD") and is_chinese(text, lang):
         # Chinese pay is by the month unless it says otherwise, or is too large or small to be.
         period = "month" if months or 1000 <= values[-1] < 100_000 else None
@@ -314,7 +341,7 @@ def _salary(
 
 
 def _period(before: str, inside: str, after: str) -> str | None:
-    after = _HOURS.split(after, maxsplit=1)[0]
+    before, after = _PERK.sub(" ", before), _PERK.sub(" ", _HOURS.split(after, maxsplit=1)[0])
     near, *far = re.split(
         r"\+ ?[^\W\d](?<![pa])|\bplus\b|\bwith\b|[,;、。] ?(?=[一-鿿])", after, maxsplit=1
     )

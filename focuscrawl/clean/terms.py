@@ -1,11 +1,10 @@
-"""Where and on what terms a job is done: employment type, remote work and location."""
+"""Where and on what terms a job is done: employment type and location."""
 
 import re
-from functools import lru_cache
 
-from focuscrawl.clean.numbers import END, START
 from focuscrawl.clean.patterns import lazy
-from focuscrawl.clean.text import clean_label, phrase
+from focuscrawl.clean.text import clean_label, words_of
+from focuscrawl.clean.workplace import parse_remote as parse_remote
 
 _TYPES = {
     "full_time": r"full ?time|vollzeit|temps (?:plein|complet)|plein temps|voltijd|(?:tiempo"
@@ -35,29 +34,6 @@ _PERMANENT = lazy(
     r"permanent|regular|festanstellung|unbefristet|\bcdi\b|\bvast\b|indefinido"
     r"|indeterminato|efetivo|\bclt\b"
 )
-_REMOTE = lazy(
-    rf"{START}(?:remote(?:ly)?(?! sensing)|telecommut\w*|telework|work from (?:home"
-    r"|anywhere)|wfh|home ?based|home ?office|anywhere|télétravail|à distance"
-    r"|thuiswerk\w*|op afstand"
-    r"|remot[oa]|teletrabajo|zdaln\w+|na dálku|z domova|удал[её]нн?\w+|віддален\w+"
-    rf"|distans|etätyö|uzaktan){END}|远程|遠[端距程]|居家办公|在家[办工]|在宅|リモート"
-    r"|재택|원격"
-)
-_NOT_REMOTE = lazy(
-    rf"{START}(?:(?:no|not|non|kein|pas de|sin|geen)(?: a| fully)? (?:remote|home ?office"
-    rf"|télétravail|teletrabajo|telework)|remote\W{{1,3}}(?:no|false|not \w+)|on ?site"
-    r"|in (?:office|person)|office based"
-    r"|hybrid\w*|hybryd\w+|h[ií]brid[oa]|ibrido|гибрид\w*|partial(?:ly)? remote"
-    r"|télétravail (?:partiel|occasionnel|ponctuel|non autorisé)|vor ort|sur site"
-    rf"|présentiel|presencial|in sede|op locatie|stacjonarn\w+|в офисе){END}"
-    r"|不(?:支持|接受|可|能)?[远遠]程|现场办公|坐班|混合办公|部分遠端|リモート不可|在宅不可"
-)
-_YES = frozenset(
-    {"true", "yes", "y", "1", "ja", "oui", "sí", "si", "sim", "да", "是", "可", "fully", "full"}
-)
-_NO = frozenset(
-    {"false", "no", "n", "0", "nein", "non", "nee", "não", "нет", "否", "不可", "office"}
-)
 _LOCATION_LABEL = lazy(
     (
         r"(?:(?:job |work |primary )?locations?|standort|arbeitsort|ort|lieu|locatie"
@@ -83,36 +59,13 @@ def parse_employment_type(value: object) -> str | None:
     """
     if isinstance(value, str) and (name := value.lower()) in _TYPES:
         return name
-    text = _words(value)
+    text = words_of(value)
     names = [match.lastgroup for match in _TYPE.finditer(text)]
     if "internship" in names:
         return "internship"
     if _PERMANENT.search(text):
         return next((name for name in names if name in ("full_time", "part_time")), "full_time")
     return names[0] if names else None
-
-
-def parse_remote(value: object) -> bool | None:
-    """True for remote work, False for work on site or hybrid, and None if the value doesn't say."""
-    if isinstance(value, bool):
-        return value
-    text = _words(str(value) if value in (0, 1) else value)
-    if text in _YES or text in _NO:
-        return text in _YES
-    return remote_in(text)
-
-
-def remote_in(value: object) -> bool | None:
-    """What a location, or a label such as "Remote (EU)", says about remote work."""
-    return _remote_in(_words(value))
-
-
-@lru_cache(maxsize=1024)  # a site repeats its few places
-def _remote_in(text: str) -> bool | None:
-    rest, denials = _NOT_REMOTE.subn(" ", text)
-    if _REMOTE.search(rest) and not ("hybrid" in text and " or " not in text and ";" not in text):
-        return True
-    return False if denials else None
 
 
 def parse_location(value: object) -> str | None:
@@ -138,9 +91,3 @@ def parse_location(value: object) -> str | None:
         if not is_placeholder(text := text.strip(" ,;|·•/-")):
             places.append(text)
     return "; ".join(dict.fromkeys(places)) or None
-
-
-def _words(value: object) -> str:
-    if isinstance(value, list | tuple):
-        value = "; ".join(item for item in value[:_MAX_PLACES] if isinstance(item, str))
-    return phrase(value).replace("_", " ").replace("-", " ") if isinstance(value, str) else ""

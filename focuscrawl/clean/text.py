@@ -8,6 +8,7 @@ from html.entities import html5
 
 # The parsers read no more than this of a value, which bounds their work.
 MAX_PHRASE = 400
+_MAX_VALUES = 100  # of a list
 
 _INVISIBLE = (
     "\x00-\x08\x0e-\x1b\x7f-\x84\x86-\x9f\xad\u061c\u180e\u200b\u200e\u200f\u202a-\u202e"
@@ -103,6 +104,13 @@ def phrase(text: str) -> str:
     if text.isascii():
         return text.lower()
     return unicodedata.normalize("NFKC", text).lower().translate(_PLAIN)
+
+
+def words_of(value: object) -> str:
+    """A value, or a list of them, as one phrase."""
+    if isinstance(value, list | tuple):
+        value = "; ".join(item for item in value[:_MAX_VALUES] if isinstance(item, str))
+    return phrase(value).replace("_", " ").replace("-", " ") if isinstance(value, str) else ""
 
 
 def storable(text: str) -> str:

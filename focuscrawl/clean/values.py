@@ -4,7 +4,7 @@ import re
 from datetime import date
 from typing import Any
 
-from focuscrawl.clean.currency import SIGN, currency_of
+from focuscrawl.clean.currency import SIGN, THREE_DECIMALS, currency_of
 from focuscrawl.clean.numbers import AMOUNT, Number, read_amount, read_digits, tidy, uses_point
 from focuscrawl.clean.text import clean_text, phrase, storable
 from focuscrawl.model.urls import resolve
@@ -39,7 +39,9 @@ def parse_number(value: object, lang: str | None = None) -> Number | None:
     return None
 
 
-def parse_price(value: object, lang: str | None = None) -> tuple[Number | None, str | None]:
+def parse_price(
+    value: object, lang: str | None = None, country: str | None = None
+) -> tuple[Number | None, str | None]:
     """The first amount that has a currency, else the first number, and the currency's ISO code."""
     if not isinstance(value, str):
         return parse_number(value), None
@@ -52,12 +54,9 @@ def parse_price(value: object, lang: str | None = None) -> tuple[Number | None, 
             if 0 <= match.start() - sign.end() <= 2 or 0 <= sign.start() - match.end() <= 1
         ]
         if near:
-            currency = currency_of(near, text, lang)
+            currency = currency_of(near, text, lang, country)
             point = (
-                "."
-                if currency in ("KWD", "BHD", "OMR", "JOD")
-                or (uses_point(lang) and near[0] in "$£")
-                else ""
+                "." if currency in THREE_DECIMALS or (uses_point(lang) and near[0] in "$£") else ""
             )
             return _number(text, match, point, match["scale"] != "l"), currency
     return parse_number(value, lang), None

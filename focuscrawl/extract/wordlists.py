@@ -1,34 +1,5 @@
-"""Word lists: a folder with one TOML file for each language, such as `en.toml`.
+"""The word lists, which clean/ reads too."""
 
-A list is a string of phrases, with `|` or a line break between them:
+from focuscrawl.clean.wordlists import by_language, word_list
 
-    [labels]
-    salary = '''salary|pay range
-        base pay'''
-"""
-
-import re
-import tomllib
-from collections import defaultdict
-from functools import cache
-from pathlib import Path
-
-_BETWEEN = re.compile(r"\s*[|\n]\s*")
-
-
-@cache
-def by_language(folder: Path) -> dict[str, dict[str, list[str]]]:
-    """List name -> language -> phrases. A list in a table is named `table.key`."""
-    lists: dict[str, dict[str, list[str]]] = defaultdict(dict)
-    for file in sorted(folder.glob("*.toml")):
-        for name, value in tomllib.loads(file.read_text("utf-8")).items():
-            inner = value if isinstance(value, dict) else {"": value}
-            for key, text in inner.items():
-                phrases = list(filter(None, _BETWEEN.split(text.strip())))
-                lists[f"{name}.{key}" if key else name][file.stem] = phrases
-    return dict(lists)
-
-
-def word_list(folder: Path, name: str) -> list[str]:
-    """The list's phrases in all languages."""
-    return [phrase for phrases in by_language(folder)[name].values() for phrase in phrases]
+__all__ = ["by_language", "word_list"]

@@ -19,6 +19,8 @@ JOB_FIELDS = (
     "salary_text", "salary_min", "salary_max", "salary_currency", "salary_period", "salary_months",
     "date_posted", "valid_through", "experience_min", "experience_max", "education",
     "company_url", "company_size", "company_industry",
+    "reference", "workplace", "city", "region", "country", "salary_year_min", "salary_year_max",
+    "seniority", "skills",
 )  # fmt: skip
 
 # An exported record is HEAD_FIELDS, its own fields and TAIL_FIELDS, as first released. Then come
@@ -27,6 +29,7 @@ LATER_FIELDS = JOB_FIELDS[JOB_FIELDS.index("company_industry") + 1 :]
 HEAD_FIELDS = ("id", "task", "url")
 TAIL_FIELDS = ("search", "status", "duplicate_of", "first_seen", "last_seen")
 
+BY_SPIDER = "the spider"  # in `Draft.sources`
 ADVERT_KEY = "advert "  # starts the key of one of a page's adverts, which goes by its title
 SAME_AS_KEY = "same-as "  # starts a key that is the URL by which the record is known instead
 

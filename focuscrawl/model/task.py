@@ -23,6 +23,7 @@ from focuscrawl.model.request import Seed
 from focuscrawl.model.rules import DetailRules, Follow, ListRules
 from focuscrawl.model.schedule import Schedule
 from focuscrawl.model.seeds import FILE_CONTENT, IdRange, Search, SeedFile
+from focuscrawl.model.source import Source
 from focuscrawl.model.urls import host_of, mend, resolve
 from focuscrawl.model.values import Duration, Name, OneOrMore, Url, Whole
 
@@ -264,6 +265,10 @@ class Task(Section):
             fields = {name: getattr(self, name) for name in Task.model_fields}
             task = self._site_tasks[host] = Task.model_construct(None, **fields | own)
         return task
+
+    def for_page(self, url: str, source: Source | None) -> "Task":
+        """A page goes by its source's site. One with no source, as in `extract`, by its own."""
+        return self.for_site(source.url if source else url)
 
     @cached_property
     def _site_tasks(self) -> dict[str, "Task"]:

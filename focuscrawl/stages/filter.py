@@ -16,8 +16,10 @@ from focuscrawl.model.link import Kind
 from focuscrawl.model.page import Page
 from focuscrawl.model.record import (
     ADVERT_KEY,
+    BY_SPIDER,
     HEAD_FIELDS,
     JOB_FIELDS,
+    LATER_FIELDS,
     RAW_JOB_FIELDS,
     SAME_AS_KEY,
     TAIL_FIELDS,
@@ -49,6 +51,7 @@ def make_records(task: Task, page: Page, drafts: list[Draft]) -> list[Record]:
 
     Raises PageError if a detail page has drafts and every one of them lacks a required field.
     """
+    task = task.for_page(page.link.url, page.source)
     rules = {
         **(task.list.fields if task.list else {}),
         **(task.detail.fields if task.detail else {}),
@@ -61,8 +64,16 @@ def make_records(task: Task, page: Page, drafts: list[Draft]) -> list[Record]:
     for draft in drafts:
         is_job = bool(draft.job)
         url = storable(draft.url)
-        fields, loose = clean_job(draft.fields, url, now, draft.lang) if is_job else ({}, [])
-        _add_own(fields, loose, draft, rules, _NOT_EXTRA if is_job else _RESERVED, page, now)
+        fields: dict[str, Any] = {}
+        loose: list[str] = []
+        skip = _RESERVED
+        if is_job:
+            fields, loose = clean_job(draft.fields, url, now, draft.lang, tuple(task.skills))
+            # Tasks and spiders had fields of these names before records did, and theirs stay.
+            own = [n for n in LATER_FIELDS if n in rules or draft.sources.get(n) == BY_SPIDER]
+            fields.update(dict.fromkeys(own))
+            skip = _NOT_EXTRA.difference(own) if own else _NOT_EXTRA
+        _add_own(fields, loose, draft, rules, skip, page, now)
         given = page.source.fill(fields, job=is_job) if page.source else ()
         if missing := _missing(fields, draft, rules, is_job):
             lacking = lacking or missing

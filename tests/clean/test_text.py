@@ -2,9 +2,10 @@ from html import escape
 
 import pytest
 
-from focuscrawl.clean.terms import parse_employment_type, parse_location, parse_remote
+from focuscrawl.clean.terms import parse_employment_type, parse_location
 from focuscrawl.clean.text import clean_text, html_to_text
 from focuscrawl.clean.values import parse_number, parse_price
+from focuscrawl.clean.workplace import parse_remote
 
 HTML = "<h2>R&amp;D</h2><p>One\n<b>two</b><br>three</p><ul><li><p>a</p></li><li>b</li></ul>End"
 

@@ -30,8 +30,21 @@ def test_a_job_has_all_fields_in_order_then_its_own():
     (job,) = records({"team": " a\nb", "id": 3, "title": "T", "date_posted": "2 days ago"})
     assert list(job.fields) == [*JOB_FIELDS, "team"]
     stated = {name: value for name, value in job.fields.items() if value is not None}
-    assert stated == {"title": "T", "date_posted": "2026-03-13", "team": "a b"}
+    assert stated == {"title": "T", "date_posted": "2026-03-13", "skills": [], "team": "a b"}
     assert job.loose == ("date_posted",)
+
+
+def test_a_tasks_own_field_stays_though_records_now_have_its_name():
+    raw = {"title": "Senior Python Cook", "location": "Leeds", "city": "LS1", "reference": "No. 7"}
+    rules = {"city": "i", "skills": "b", "reference": {"css": "u", "type": "number"}}
+    (job,) = records(raw, detail={"fields": rules})
+    names = ("city", "skills", "reference", "country", "seniority")
+    assert [job.fields[name] for name in names] == ["LS1", None, 7, "GB", "senior"]
+
+
+def test_a_tasks_own_skills_are_looked_for():
+    (job,) = records({"title": "叉车司机", "description": "SAP"}, skills=["叉车"])
+    assert job.fields["skills"] == ["SAP", "叉车"]
 
 
 def test_the_day_is_that_of_the_schedule():
