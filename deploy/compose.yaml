@@ -87,6 +87,8 @@ services:
   mongo:
     image: mongo:8.0
     environment:
+      # The image sets rseq=0, with which MongoDB 8 won't start on Linux 6.19 or later.
+      GLIBC_TUNABLES: glibc.pthread.rseq=1
       MONGO_INITDB_ROOT_USERNAME: focuscrawl
       MONGO_INITDB_ROOT_PASSWORD: ${MONGO_PASSWORD:?set it in deploy/.env}
     volumes: ["mongo:/data/db"]

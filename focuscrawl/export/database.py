@@ -23,6 +23,7 @@ from focuscrawl.export.table import Column, Table
 from focuscrawl.model.errors import FocusError, InputError, UnavailableError
 from focuscrawl.model.filters import STANDARD_FIELDS
 from focuscrawl.stores.backend import chunks
+from focuscrawl.stores.mysql import mysql_engine
 from focuscrawl.stores.stored import digest_of
 
 DIGEST = "focuscrawl_digest"
@@ -94,16 +95,11 @@ class Destination:
         is_file = self._url.drivername == "sqlite"
         options = {"timeout" if is_file else "connect_timeout": CONNECT_SECONDS}
         try:
-            engine = sql.create_engine(
-                self._url, poolclass=sql.NullPool, hide_parameters=True, connect_args=options
+            make = mysql_engine if self._url.drivername.startswith("mysql") else sql.create_engine
+            engine = make(
+                self._url, connect_args=options, poolclass=sql.NullPool, hide_parameters=True
             )
-            try:
-                db = engine.connect()
-            except TypeError as error:  # how PyMySQL refuses an option
-                raise InputError(
-                    f"the URL of {self.label} has an unknown option: {error}"
-                ) from None
-            with db:
+            with engine.connect() as db:
                 yield db
         except sql.exc.SQLAlchemyError as error:
             cause = getattr(error, "orig", None) or error

@@ -1,16 +1,24 @@
 """Connects to Redis, or to the primary that its Sentinels name."""
 
 from typing import Any
-from urllib.parse import parse_qs, unquote, urlsplit
+from urllib.parse import parse_qsl, urlencode, urlsplit
 
 import redis
 from redis.backoff import NoBackoff
+from redis.connection import parse_url
 from redis.retry import Retry
 
 from focuscrawl.frontier.scripts import Scripts
 from focuscrawl.model.errors import InputError, redact
+from focuscrawl.model.url_options import pop_path, pop_switch
 
-SENTINEL_SCHEME = "redis+sentinel://"
+# Other clients' names for redis-py's options.
+_FILES = {
+    "ssl_ca_certs": ("ssl_ca", "ssl_ca_certs"),
+    "ssl_ca_path": ("ssl_ca_path",),
+    "ssl_certfile": ("ssl_cert", "ssl_certfile"),
+    "ssl_keyfile": ("ssl_key", "ssl_keyfile"),
+}
 
 
 def connect(url: str | None, **params: Any) -> Scripts:
@@ -29,27 +37,52 @@ def connect(url: str | None, **params: Any) -> Scripts:
     if not url:
         label = f"{params.get('host', 'localhost')}:{params.get('port', 6379)}"
         return Scripts(client_class(**params), label)
+    address, _, query = url.partition("?")
+    scheme, _, place = address.partition("://")
+    options = dict(parse_qsl(query))
+    tls = (
+        pop_switch(options, "ssl", "tls") or params.pop("ssl", False) or scheme.startswith("rediss")
+    )
+    options |= {name: path for name, names in _FILES.items() if (path := pop_path(options, *names))}
+    if not tls and (name := next((name for name in options if name.startswith("ssl_")), None)):
+        raise InputError(f"the Redis URL has {name[:40]}, so it needs rediss:// or ssl=true")
     try:
-        if url.startswith(SENTINEL_SCHEME):
-            return Scripts(_through_sentinels(url, params), redact(url))
-        return Scripts(client_class.from_url(url, **params), redact(url))
+        if scheme.endswith("+sentinel"):
+            client = _through_sentinels(place, options, params, tls=tls)
+        else:
+            scheme = "rediss" if tls and scheme == "redis" else scheme
+            client = client_class.from_url(f"{scheme}://{place}?{urlencode(options)}", **params)
+        pool = client.connection_pool
+        pool.connection_class(**pool.connection_kwargs)  # which is where options are checked
+    except (TypeError, redis.RedisError) as error:
+        raise InputError(f"an option in the Redis URL can't be used: {error}") from None
     except ValueError:
         # redis-py's own message may quote a part of the password.
         raise InputError(
             "the Redis URL is malformed: write redis://[:password@]host:port/db, and "
             "percent-encode the password"
         ) from None
+    return Scripts(client, redact(url))
 
 
-def _through_sentinels(url: str, params: dict[str, Any]) -> redis.Redis:
-    """redis+sentinel://[user:password@]host:port,host:port/service[/db][?sentinel_password=]"""
-    parts = urlsplit(url)
+def _through_sentinels(
+    place: str, options: dict[str, str], params: dict[str, Any], *, tls: bool
+) -> redis.Redis:
+    """`place` is [user:password@]host:port,host:port/service[/db]."""
+    parts = urlsplit(f"//{place}")
     login, _, hosts = parts.netloc.rpartition("@")
     service, _, db = parts.path.strip("/").partition("/")
     if not service:
-        raise InputError(f"{url} names no service: write {SENTINEL_SCHEME}host:port,.../service")
+        raise InputError(
+            "the Redis URL names no service: write redis+sentinel://host:port,.../name"
+        )
+    own = {name: options.pop(f"sentinel_{name}", None) for name in ("username", "password")}
+    own_tls = pop_switch(options, "sentinel_ssl")
+    # The rest are the primary's, as in any Redis URL.
+    primary = parse_url(f"redis://{login}@primary/{int(db or 0)}?{urlencode(options)}")
+    params = params | {name: value for name, value in primary.items() if name != "host"}
+    secure = {"ssl": True} | {name: v for name, v in params.items() if name.startswith("ssl_")}
     addresses = [urlsplit(f"//{host}") for host in hosts.split(",")]
-    user, _, password = login.partition(":")
     sentinel = redis.Sentinel(
         [(address.hostname or "", address.port or 26379) for address in addresses],
         sentinel_kwargs={
@@ -57,10 +90,9 @@ def _through_sentinels(url: str, params: dict[str, Any]) -> redis.Redis:
             "socket_connect_timeout": 1,
             "protocol": 2,
             "retry": params["retry"],
-            "password": parse_qs(parts.query).get("sentinel_password", [None])[0],
+            **own,
+            **(secure if (tls if own_tls is None else own_tls) else {}),
         },
     )
-    params |= {"db": int(db or 0), "username": unquote(user) or None}
-    params["password"] = unquote(password) or None
-    client: redis.Redis = sentinel.master_for(service, **params)
+    client: redis.Redis = sentinel.master_for(service, **params | (secure if tls else {}))
     return client

@@ -217,7 +217,11 @@ class MongoServer(Server):
 
     def _prepare(self) -> list[str]:
         data = self.folder / "data"
+        # With rseq=0, as MongoDB's own packages set, version 8 won't start on Linux 6.19 or later.
+        tunables = filter(None, [os.environ.get("GLIBC_TUNABLES"), "glibc.pthread.rseq=1"])
         command = [
+            "/usr/bin/env",
+            f"GLIBC_TUNABLES={':'.join(tunables)}",
             str(programs.find("mongod")),
             f"--port={self.port}",
             "--quiet",

@@ -12,7 +12,10 @@ from focuscrawl.model.errors import InputError
 
 # For each server: the schemes it takes, and an example for error messages.
 _URLS = {
-    "redis_url": (("redis", "rediss", "unix", "redis+sentinel"), "redis://host:6379/0"),
+    "redis_url": (
+        ("redis", "rediss", "unix", "redis+sentinel", "rediss+sentinel"),
+        "redis://host:6379/0",
+    ),
     "mongo_url": (("mongodb", "mongodb+srv"), "mongodb://host/database"),
     "mysql_url": (("mysql", "mysql+pymysql", "mariadb"), "mysql://user@host/database"),
 }

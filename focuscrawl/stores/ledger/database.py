@@ -11,6 +11,7 @@ from sqlalchemy import Connection, Engine, Table, create_engine, event, exc, mak
 
 from focuscrawl.model.errors import InputError, UnavailableError, redact
 from focuscrawl.stores.ledger import migrations
+from focuscrawl.stores.mysql import mysql_engine
 
 _LOCK_SECONDS = 30
 # MySQL then drops a silent connection. A frozen node would otherwise keep its row locks for hours.
@@ -81,18 +82,20 @@ class Database:
 
 def _mysql(url: str) -> Engine:
     try:
-        parsed = make_url(url).set(drivername="mysql+pymysql")
+        parsed = make_url(url)
     except (exc.ArgumentError, ValueError):
         raise InputError("the MySQL URL is malformed: write mysql://user@host/database") from None
     if not parsed.database:
         raise InputError(f"{url} names no database: write mysql://user@host/database")
-    engine = create_engine(
+    return mysql_engine(
         parsed,
         # Takes no gap locks, which is what would deadlock many nodes.
         isolation_level="READ COMMITTED",
         pool_pre_ping=True,
-        pool_size=2,
-        max_overflow=20,
+        # One past the pool's size is closed after each use, so the pool holds a busy manager's.
+        pool_size=16,
+        max_overflow=6,
+        pool_use_lifo=True,
         hide_parameters=True,
         connect_args={
             "connect_timeout": 3,
@@ -101,28 +104,6 @@ def _mysql(url: str) -> Engine:
             "init_command": f"SET SESSION wait_timeout = {SILENT_SECONDS}",
         },
     )
-    _share_tls_context(engine)
-    return engine
-
-
-def _share_tls_context(engine: Engine) -> None:
-    """PyMySQL loads every CA certificate for each try to connect. In an outage that would cost a
-    node a megabyte and 30 ms each time, so the tries share one context until one succeeds."""
-    import pymysql
-
-    shared: dict[str, Any] = {}
-
-    class Link(pymysql.Connection):
-        def _create_ssl_ctx(self, options: Any) -> Any:
-            base: Any = super()
-            context = shared["context"] = shared.get("context") or base._create_ssl_ctx(options)
-            return context
-
-    @event.listens_for(engine, "do_connect")
-    def connect(_dialect: object, _record: object, args: Any, params: Any) -> Link:
-        link = Link(*args, **params)
-        shared.clear()
-        return link
 
 
 def _sqlite(path: Path) -> Engine:
