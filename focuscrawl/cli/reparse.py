@@ -56,6 +56,7 @@ def reparse(
 def _share(
     task: "Task", spider: str, rows: "Rows", dry_run: bool, part: tuple[int, int]
 ) -> "Report":
+    from focuscrawl.replay import through_components
     from focuscrawl.spiders.loader import load_reader
     from focuscrawl.stages import reparse
 
@@ -68,9 +69,10 @@ def _share(
             told = time.monotonic()
             say(f"{task.name}: {'about ' if part[1] > 1 else ''}{done * part[1]:,} pages")
 
-    with open_cluster() as cluster:
+    reader = load_reader(spider)
+    with open_cluster() as cluster, through_components(type(reader)) as records_of:
         source_of = lru_cache(10_000)(partial(cluster.ledger.sources.source, task.name))
-        read = reparse.reader(task, load_reader(spider), rows, source_of)
+        read = reparse.reader(task, reader, rows, source_of, records_of)
         return reparse.reparse(
             cluster.pages, task.name, read, dry_run=dry_run, part=part, progress=progress
         )

@@ -11,13 +11,14 @@ from xxhash import xxh3_64_hexdigest
 _KNOWN = ("builtins", "focuscrawl", "scrapy", "scrapy_redis")
 
 
-def users_components(settings: BaseSettings, name: str) -> list[type]:
-    """Those of the setting `name` that are neither Scrapy's defaults nor focuscrawl's."""
-    usual = {load_object(path) for path in settings.getdict(f"{name}_BASE")}
-    kinds = map(
-        load_object, build_component_list(settings.get_component_priority_dict_with_base(name))
-    )
-    return [k for k in kinds if k not in usual and not k.__module__.startswith("focuscrawl.")]
+def item_components(settings: BaseSettings) -> list[type]:
+    """The spider middlewares and item pipelines that are neither Scrapy's nor focuscrawl's."""
+    found = []
+    for name in ("SPIDER_MIDDLEWARES", "ITEM_PIPELINES"):
+        usual = {load_object(path) for path in settings.getdict(f"{name}_BASE")}
+        paths = build_component_list(settings.get_component_priority_dict_with_base(name))
+        found += [kind for kind in map(load_object, paths) if kind not in usual]
+    return [kind for kind in found if not kind.__module__.startswith("focuscrawl.")]
 
 
 def code_digest(kinds: Iterable[type]) -> str:

@@ -145,8 +145,11 @@ class Node:
         then, spent, _ = self._cpu
         now, cpu = time.monotonic(), time.process_time()
         self._cpu = (now, cpu, (cpu - spent) / max(now - then, 0.5))
-        if self.busy and isinstance(self.spider, RedisMixin):
-            self.spider.spider_idle_start_time = int(time.time())
+        if isinstance(self.spider, RedisMixin) and self.spider.max_idle_time:
+            if self.busy:
+                self.spider.spider_idle_start_time = int(time.time())
+            else:
+                self.engine.wake()
         self._ticker = self.loop.call_later(0.5, self._tick)
 
     def enqueue(self, request: Request) -> bool:

@@ -6,7 +6,6 @@ from datetime import timedelta
 
 from scrapy import Request
 from scrapy.http import Response
-from scrapy.responsetypes import responsetypes
 
 from focuscrawl.extract.reading import is_leaf
 from focuscrawl.fetch.errors import NotNow
@@ -16,7 +15,7 @@ from focuscrawl.model.link import Kind, Link
 from focuscrawl.model.page import page_id
 from focuscrawl.node.node import Node
 from focuscrawl.node.scraping import Scraping
-from focuscrawl.node.task_requests import request_for
+from focuscrawl.node.task_requests import request_for, stored_response
 from focuscrawl.node.visit import Visit, current
 from focuscrawl.stages.parser import count_records
 from focuscrawl.stores.pages import Known, Touch
@@ -83,9 +82,7 @@ class Revisits:
             raise NotNow from None
         if page is None:
             raise PageError("the site said that the page is unchanged, but none is stored")
-        url, body = request.url, page.body
-        response = Response(url, page.status, page.headers, body, ["cached"], request)
-        return response.replace(cls=responsetypes.from_args(response.headers, url, body=body))
+        return stored_response(page, request)
 
     async def skip_fresh(self, visit: Visit, age: float) -> None:
         """Drop the visit's links to details that were fetched within `age` seconds."""

@@ -14,7 +14,7 @@ from focuscrawl.model import tallies
 from focuscrawl.model.errors import PageError
 from focuscrawl.model.link import Kind, Link, encode_link
 from focuscrawl.model.run import Outcome
-from focuscrawl.node.components import code_digest, users_components
+from focuscrawl.node.components import code_digest, item_components
 from focuscrawl.node.node import Node
 from focuscrawl.node.task_requests import response_for
 from focuscrawl.node.visit import Passed, Visit
@@ -33,8 +33,7 @@ NOT_SPLIT = (
 class Scraping:
     def __init__(self, node: Node) -> None:
         self.node, self.spider = node, cast("TaskSpider", node.spider)
-        names = ("SPIDER_MIDDLEWARES", "ITEM_PIPELINES")
-        self._own = [k for name in names for k in users_components(node.crawler.settings, name)]
+        self._own = item_components(node.crawler.settings)
         self._code_digest = code_digest(self._own)
 
     @property

@@ -5,10 +5,12 @@ from typing import TYPE_CHECKING
 from msgspec.structs import replace
 from scrapy import Request
 from scrapy.http import HtmlResponse, JsonResponse, Response, TextResponse, XmlResponse
+from scrapy.responsetypes import responsetypes
 
 from focuscrawl.extract.reading import Reading
 from focuscrawl.fetch.pages import plain_request
 from focuscrawl.model.link import Kind, Link
+from focuscrawl.model.page import Page
 from focuscrawl.model.task import Task
 from focuscrawl.model.urls import origin_of, resolve
 from focuscrawl.node.requests import to_link, to_request
@@ -80,6 +82,12 @@ def link_for(spider: "TaskSpider", request: Request, parent: Link | None) -> Lin
     link.hops = meta.get("depth", 0)
     link.set_referer(referer if usual_referer else None)
     return link
+
+
+def stored_response(page: Page, request: Request) -> Response:
+    response = Response(request.url, page.status, page.headers, page.body, ["cached"], request)
+    kind = responsetypes.from_args(response.headers, request.url, body=page.body)
+    return response.replace(cls=kind)
 
 
 def response_for(reading: Reading, request: Request, answer: Response | None = None) -> Response:

@@ -91,9 +91,14 @@ def current_rows(store: PageStore, task: Task, parser: Parser) -> Rows:
 
 
 def reader(
-    task: Task, parser: Parser, rows: Rows, source_of: Callable[[int], Source | None] | None = None
+    task: Task,
+    parser: Parser,
+    rows: Rows,
+    source_of: Callable[[int], Source | None] | None = None,
+    records_of: Callable[[Reading], list[Record]] | None = None,
 ) -> Callable[[Page], list[Record]]:
-    """Both later stages, for `reparse`. `source_of` gives a source by its number."""
+    """Both later stages, for `reparse`. `source_of` gives a source by its number. `records_of`
+    stands in for both stages."""
 
     def read(page: Page) -> list[Record]:
         link = page.link
@@ -102,6 +107,8 @@ def reader(
         listed = replace(link, url=link.redirects[0]) if link.redirects else link
         link.row = rows.get(page_id(task.name, listed, task.ignored), link.row)
         try:
+            if records_of:
+                return records_of(Reading(task, page))
             return make_records(task, page, parser.drafts(Reading(task, page)))
         except Exception as error:
             raise PageError(reason_for(error, link.url)) from None

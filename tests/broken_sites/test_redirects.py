@@ -114,3 +114,19 @@ def test_session_ids_make_no_new_pages(crawl, site, spider):
     site.route(re.compile(r"/job/(\d).*"), job)
     found = crawl(*with_ids(0), *with_ids(0), "/job/4", spider=spider)
     assert (found.titles, found.failures, len(site.paths())) == (list("1234"), {}, 6)
+
+
+def test_a_redirects_cookies_go_only_where_they_belong(crawl, site):
+    cookies = ["sid=1", "old=1", "admin=1; Path=/admin", "theirs=1; Domain=other.test"]
+    site.route("/", to("/next", **{"Set-Cookie": cookies}))
+    site.route("/next", to("/home", **{"Set-Cookie": "old=; Max-Age=0"}))
+    site.route("/home", page("Home") + links("/deep", "/admin/users"))
+    site.route(re.compile("/(deep|admin/users)"), page("Deep"))
+    crawl()
+    assert {hit.path: sorted(hit.cookies) for hit in site.hits if hit.path != "/robots.txt"} == {
+        "/": [],
+        "/next": ["old", "sid"],
+        "/home": ["sid"],
+        "/deep": ["sid"],
+        "/admin/users": ["admin", "sid"],
+    }
