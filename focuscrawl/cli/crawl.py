@@ -151,6 +151,10 @@ def run_in_foreground(
         from focuscrawl.spiders.loader import load_reader
 
         load_reader(spider)
+    if task.spider == "jobsite":
+        from focuscrawl.extract.boards.catalog import entries
+
+        entries()  # checks the user's own board files
     _check_access(task, assignments or [])
     node_command(spider, assignments)  # checks them, before a run is made
     stop = on_signals()

@@ -31,6 +31,7 @@ class Listing:
     # For the verdict on the page's source.
     way: Way | None = None  # by which this page gave jobs or links to them
     signs: list[Sign] = field(default_factory=list)
+    stands_in: bool = False  # for a hosted board's API, so it may give fewer fields
     no_openings: bool = False  # the page says so
     notes: list[str] = field(default_factory=list)  # for the report; they change no outcome
     # Held back until the source is done with nothing, or with signs of more. Then those of the

@@ -25,7 +25,8 @@ def rules_for(task: Task, link: Link) -> tuple[ListRules | None, DetailRules | N
     if link.board:
         from focuscrawl.extract import boards
 
-        return boards.rules(link.board)
+        if own := boards.rules(link):
+            return own
     return task.list, task.detail
 
 
@@ -42,6 +43,8 @@ def extraction_digest(task: Task, link: Link) -> str:
     """
     digests = [rules and rules.digest for rules in rules_for(task, link)]
     theirs = [link.row, link.hints, is_leaf(link)]
+    if link.board and link.state:
+        theirs.append(link.state.get("board"))
     ours = [_code_digest(), task.spider, digests]
     return ":".join(xxh3_64_hexdigest(_sorted_json(part)) for part in (theirs, ours))
 

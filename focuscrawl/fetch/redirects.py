@@ -95,6 +95,12 @@ def next_request(request: Request, url: str, status: int) -> Request:
     )
 
 
+def is_bounce(link: Link, url: str) -> bool:
+    """Whether a hosted board sends a POST back to itself. Workday's do so in bursts, and then want
+    the same request again, not a GET."""
+    return bool(link.board) and link.method == "POST" and canonical(url) == canonical(link.url)
+
+
 def next_link(link: Link, url: str, method: str) -> Link:
     """The same page one step further. Credentials stay behind if it leaves their host."""
     target = replace(

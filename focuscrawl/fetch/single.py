@@ -101,6 +101,9 @@ class Fetcher:
             self._jar.take(response)
             if (url := redirects.target_of(response, link.redirects)) is None:
                 return link, response
+            if redirects.is_bounce(link, url):
+                await asyncio.sleep(self.delay or 0.5)
+                continue
             link = redirects.next_link(
                 link, url, redirects.method_after(link.method, response.status)
             )

@@ -24,6 +24,7 @@ SIGNS = "signs"
 DOUBTS = "doubts"  # signs that count only if nothing is found
 STATED_AT = "stated_at"  # the URLs of pages that state a total,
 BARREN_AT = "barren_at"  # and of listed ones that gave nothing
+STAND_INS = "stand_ins"  # public pages that were read in place of a hosted board's API
 EXCUSED = "excused"  # the fingerprints of failed pages whose place others took
 NOTES = "notes"
 RESERVES = "reserves"

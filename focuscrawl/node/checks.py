@@ -42,7 +42,7 @@ async def _has_gone(spider: "TaskSpider", reading: Reading, wanted: str | None) 
     """Whether the page says that the record with this id is closed or expired. Unless its source
     is in trouble, it is also enough that the page no longer gives it."""
     task, page, link = reading.task, reading.page, reading.link
-    silence_counts = bool(link.board) or not (link.state or {}).get(ONLY_BY_NOTICE)
+    silence_counts = not (link.state or {}).get(ONLY_BY_NOTICE)
     drafts = await spider.drafts_in_loop(reading)
     if reading.closed or (len(drafts) <= 1 and spider.says_closed(reading)):
         return True

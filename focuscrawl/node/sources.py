@@ -108,6 +108,7 @@ def _tell_listing(visit: Visit, listing: Listing, facts: Facts) -> None:
         facts.count(tallies.WAY + way)
     facts.count(tallies.ENTRIES, listing.found)
     facts.count(tallies.SAID_NONE, listing.no_openings)
+    facts.count(tallies.STAND_INS, listing.stands_in)
     if listing.total is not None:
         facts.peaks[tallies.STATED] = min(listing.total, 10**15)
         facts.add(tallies.STATED_AT, _text(link.url, MAX_URL).encode())

@@ -22,7 +22,7 @@ from focuscrawl.model.entries import request_entry
 from focuscrawl.model.errors import UnavailableError
 from focuscrawl.model.link import SEED_PRIORITY, Kind, Link, Way
 from focuscrawl.model.run import Outcome
-from focuscrawl.node import checks, sources, task_requests
+from focuscrawl.node import checks, hosted, sources, task_requests
 from focuscrawl.node.node import Node
 from focuscrawl.node.revisits import Revisits
 from focuscrawl.node.run_source import RunSource
@@ -139,6 +139,9 @@ class TaskRuns(RunSource):
 
     def redirect(self, visit: Visit, request: Request) -> None:
         link = visit.link
+        if redirects.is_bounce(link, request.url):
+            hosted.send_again(visit)
+            return
         target = redirects.next_link(link, request.url, request.method)
         if visit.answer:
             target.set_referer(self.node.engine.referers(visit.answer)(target.url))
@@ -192,6 +195,8 @@ class TaskRuns(RunSource):
         unscreened = visit.answer if fruitless and self.spider.callback_for(visit.link) else None
         if unscreened and (obstacle := sources.screen(visit, unscreened)):
             visit.fail(str(obstacle))
+        if visit.link.board:
+            hosted.fall_back(visit)
         sources.tell(visit)
         result = visit.result()
         within = SOON if result.ack.children else LINGER_SECONDS

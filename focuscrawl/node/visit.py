@@ -155,6 +155,8 @@ class Visit:
         """Asked here too, as a link that is refused only when it is due has used up a turn."""
         if not self.task.obey_robots or link.scrapy or link.redirects:
             return False
+        if link.board and link.kind is Kind.LIST:  # its refusal brings the board's next step
+            return False
         rules = self.robots.known(link.url)
         return bool(rules and not rules.allow(link.url))
 

@@ -53,7 +53,7 @@ def count_nothing(ack: Ack, reading: Reading) -> None:
     if not link.source:
         return
     listed = link.kind is Kind.DETAIL and link.ordinal is None
-    if reading.closed or (link.board and link.kind is Kind.DETAIL):
+    if reading.closed:
         ack.for_source().count(tallies.CLOSED)
     # A listed file may be a form, and a page that leads on may frame its advert.
     elif listed and reading.page.leaf and reading.doc.format in ("html", "json"):

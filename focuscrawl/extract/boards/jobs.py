@@ -12,7 +12,7 @@ from focuscrawl.model.record import Draft
 
 def of_rows(reading: Reading, position: Position) -> list[Draft]:
     complete, _ = read_rows(reading, position)
-    return [_with_text(_without_bare_units(d)) for d in row_drafts(reading.link, complete)]
+    return [_with_text(_without_bare_units(d), reading) for d in row_drafts(reading.link, complete)]
 
 
 def of_detail(reading: Reading, position: Position) -> list[Draft]:
@@ -31,10 +31,10 @@ def of_detail(reading: Reading, position: Position) -> list[Draft]:
             return []
         # Given the row's title, the reader would take any page for the job's.
         is_job = "description" in hits or b"JobPosting" in doc.utf8 or bool(read_job(doc, {}, True))
-        if is_job and (rest := read_job(doc, draft.fields, True)):
+        if is_job and (rest := read_job(doc, draft.fields, True, _hints(reading))):
             draft = _merged(draft, rest)
     if "title" in draft.fields and (is_job or step.lacking):
-        return [_with_text(draft) if "description" in hits else draft]
+        return [_with_text(draft, reading) if "description" in hits else draft]
     if doc.format == "html" and _was_sent_up(reading.link):
         return []
     raise PageError(f"{position.subject} gave no job: {CHANGED}")
@@ -54,10 +54,15 @@ def _without_bare_units(draft: Draft) -> Draft:
     return draft
 
 
-def _with_text(draft: Draft) -> Draft:
+def _hints(reading: Reading) -> dict[str, str]:
+    source = reading.page.source
+    return {"company": source.company} if source and source.company else {}
+
+
+def _with_text(draft: Draft, reading: Reading) -> Draft:
     from focuscrawl.extract.job import read_advert
 
-    return _merged(draft, read_advert(draft.url, given=draft.fields))
+    return _merged(draft, read_advert(draft.url, given=draft.fields, hints=_hints(reading)))
 
 
 def _merged(draft: Draft, rest: Draft) -> Draft:

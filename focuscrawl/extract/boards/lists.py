@@ -37,7 +37,7 @@ def read(reading: Reading, position: Position) -> Listing:
         if not count and (entries.rows or not holds(step.empty, reading.doc)):
             raise PageError(CHANGED)
     except PageError as error:
-        if other := fallback(link, str(error)):
+        if other := fallback(link, str(error), fetched=True):
             return Listing([other])
         raise PageError(f"{position.subject} couldn't be read: {error}") from None
 

@@ -31,6 +31,7 @@ def links(reading: Reading, ordinary: Callable[[Reading], Listing]) -> Listing:
         if position.progress.why and (listing.way or listing.no_openings):
             is_api = position.progress.step.endswith("API")
             other = f"its {position.progress.step} was" if is_api else "its public pages were"
+            listing.stands_in = True
             listing.notes.append(f"{position.progress.why}, so {other} read")
         return listing
 
@@ -57,12 +58,15 @@ def drafts(reading: Reading, ordinary: Callable[[Reading], list[Draft]]) -> list
         return found
     position = Position.of(link)
     if is_missing(position.board, link):
+        reading.closed = link.kind is Kind.DETAIL
         return []
-    if not position.is_public:
-        is_detail = link.kind is Kind.DETAIL
-        found = (jobs.of_detail if is_detail else jobs.of_rows)(reading, position)
-    else:
+    if position.is_public:
         found = ordinary(_without_board(reading))
+    elif link.kind is Kind.DETAIL:
+        found = jobs.of_detail(reading, position)
+        reading.closed = not found
+    else:
+        found = jobs.of_rows(reading, position)
     for draft in found:
         if draft.url == link.url and link.redirects and link.kind is Kind.DETAIL:
             draft.url = link.redirects[0]  # as the board lists it

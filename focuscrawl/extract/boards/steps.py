@@ -129,14 +129,20 @@ def make_request(request: Request, values: dict[str, str], kind: Kind = Kind.LIS
     )
 
 
-def rules(name: str) -> "tuple[ListRules | None, DetailRules | None]":
-    """None of the task's own rules apply to a board's page."""
-    board_named(name)
-    return None, None
+def rules(link: Link) -> "tuple[ListRules | None, DetailRules | None] | None":
+    """The board's rules for this link's page. None if it is read like any other."""
+    position = Position.of(link)
+    if position.is_public:
+        return None
+    found = position.rules(link.kind)
+    return found.list, found.detail
 
 
-def fallback(link: Link, reason: str) -> Link | None:
-    """What to ask for in place of a board's request that gave nothing to read, if anything."""
+def fallback(link: Link, reason: str, *, fetched: bool = False) -> Link | None:
+    """What to ask for in place of a board's request that gave nothing to read, if anything.
+
+    `fetched` says that a page came, though not one that the step can read.
+    """
     position = Position.of(link)
     if position.is_public or link.check or is_missing(position.board, link):
         return None
@@ -156,6 +162,8 @@ def fallback(link: Link, reason: str) -> Link | None:
         why = f"{position.subject} couldn't be read ({reason})" if position.step.has_list else ""
         following = position.after(why)
         other = following.request()
+        if following.is_public and not fetched and other.url == (link.redirects or [link.url])[0]:
+            return None
         # The seed or an earlier step may have had this URL. Steps only go forward, so it ends.
         other.dont_filter = following.is_public or other.url in (position.home, link.url)
         if following.is_public:
@@ -164,6 +172,11 @@ def fallback(link: Link, reason: str) -> Link | None:
         return None
     other.depth, other.priority, other.seed = link.depth, link.priority, link.seed
     return other
+
+
+def earlier_failure(link: Link) -> str:
+    """What went wrong with the request that this link stands in for; empty if there was none."""
+    return Position.of(link).progress.why
 
 
 def is_missing(board: Board, link: Link) -> bool:

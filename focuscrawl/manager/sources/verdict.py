@@ -39,6 +39,8 @@ def judge(task: Task, evidence: Evidence, flag: int) -> Report:
     if unread := len(evidence.unread) - len(evidence.unknown):
         report.notes.append(f"{_pages(unread)} failed, and kept the values of an earlier run")
     drops = list(drift.emptier_fields(task, evidence.profile, baseline))
+    if evidence.count(tallies.STAND_INS):  # its note explains a missing date or reference
+        drops = [drop for drop in drops if drop.startswith(("description ", "location "))]
     if not strong:
         listed = records + len(evidence.unread) + evidence.count(tallies.CLOSED)
         drops = [*drift.fewer_records(listed, _counts(baseline)), *drops]

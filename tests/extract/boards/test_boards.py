@@ -19,7 +19,7 @@ GREENHOUSE = (
 LEVER = "https://jobs.lever.co/acme"
 ASHBY = "https://jobs.ashbyhq.com/acme"
 WORKABLE = "https://apply.workable.com/api/v1/widget/accounts/acme?details=true"
-SMART = "https://careers.smartrecruiters.com/Acme"
+SMART = "https://api.smartrecruiters.com/v1/companies/Acme/postings?limit=100&offset=0"
 WORKDAY = "https://acme.wd5.myworkdayjobs.com/wday/cxs/acme/External/jobs"
 EIGHTFOLD = "https://acme.eightfold.ai/careers?domain=a.com"
 JAZZ = "https://app.jazz.co/feeds/export/jobs/acme"
@@ -255,7 +255,7 @@ def test_smartrecruiters_api_is_paged_and_has_details():
         }
 
     records, requests = crawl(SMART, answer)
-    assert len(requests) == 6
+    assert len(requests) == 5
     assert [r["url"] for r in records] == [
         f"https://jobs.smartrecruiters.com/Acme/{n}" for n in range(3)
     ]
@@ -319,4 +319,4 @@ def test_recruitee_keeps_requirements_apart():
 
 def test_an_unknown_board_is_a_page_error():
     with pytest.raises(PageError, match="no rules for the hosted board"):
-        boards.rules("../other")
+        boards.rules(Link(GREENHOUSE, board="../other"))

@@ -80,6 +80,11 @@ def test_a_wrong_file_is_named_with_its_fault(folder, old, new, message):
         boards.recognise(SEED)
 
 
+def test_a_wrong_file_stops_a_crawl_before_it_starts(folder, cli):  # noqa: F811
+    (folder / "hirely.yaml").write_text("urls: 3")
+    assert "hirely.yaml" in cli("crawl", "http://127.0.0.1:9/", expect=2).err
+
+
 @pytest.fixture
 def extract(cli, tmp_path):  # noqa: F811
     """`extract` on a URL of the mocks."""

@@ -555,6 +555,7 @@ def recruitee(web, name, jobs):
     site = {"name": "Acme", "domainActivated": True, "host": url.split("/")[2]}
     props = escape(json.dumps({"appConfig": {"offers": rows, "site": site}}))
     web.route(f"{host}/", page(f'<div data-component="PublicApp" data-props="{props}"></div>'))
+    web.route(url[8:].format("*"), lambda request: job_page(request.last))
     return Board(f"https://{host}/", url, api)
 
 

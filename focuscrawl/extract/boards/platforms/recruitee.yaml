@@ -45,7 +45,7 @@ steps:
   pages:
     request: {url: "{origin}/"}
     empty: {css: &props '[data-component="PublicApp"]::attr(data-props)', jmespath: "appConfig.offers == `[]`"}
-    lacking: {field: description}
+    lacking: {field: date_posted}  # which each job's page has, as it has any text that is left out
     list:
       rows: {css: *props, jmespath: "appConfig.offers[?!status || status == 'published']"}
       fields:

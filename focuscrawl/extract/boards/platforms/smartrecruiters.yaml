@@ -1,4 +1,4 @@
-# The API's robots.txt forbids us, so the public board comes first. It comes in pages of groups,
+# The API's robots.txt forbids us, so it is the public board that is read. That has pages of groups,
 # and a long group shows nine jobs and a way to the rest.
 title: SmartRecruiters
 hosts: [smartrecruiters.com]
@@ -13,34 +13,6 @@ home: https://careers.smartrecruiters.com/{board}
 job_urls:
   '^(?P<job>https://jobs\.smartrecruiters\.com/[^?#]+)': "{job}"
 steps:
-  pages:
-    request: {url: "https://careers.smartrecruiters.com/{board}"}
-    empty: "(//*[@data-groups-pages] and not(//*[has-class('opening-job')]))"
-    list: {links: a.js-job-ad-link}
-    detail: &job
-      fields:
-        title: h1.job-title
-        description: "#st-companyDescription, #st-jobDescription, #st-qualifications, #st-additionalInformation"
-    sublists:
-      - &rest
-        step: group
-        rows: "//section[has-class('js-group')][.//a[has-class('js-more')]]"
-        url:
-          xpath: "concat('/api/more?search=&type=', .//a[has-class('js-more')]/@data-type, '&value=', .//a[has-class('js-more')]/@data-value, '&page=1')"
-          template: "{url.origin}/{board}{value}"
-        jobs_left: "(@data-qty - count(.//a[has-class('js-job-ad-link')]))"
-      - step: groups
-        url: {css: "[data-groups-pages]::attr(data-groups-pages)", template: "{url.origin}/{board}/api/groups?page=1"}
-        pages_left: "(//@data-groups-pages - 1)"
-  groups:
-    empty: {value: true}
-    list: &paged {links: a.js-job-ad-link, paging: {param: page}}
-    detail: *job
-    sublists: [*rest]
-  group:
-    empty: {value: true}
-    list: *paged
-    detail: *job
   api:
     request:
       url: https://api.smartrecruiters.com/v1/companies/{board}/postings?limit=100&offset=0
@@ -74,3 +46,31 @@ steps:
             max: json:compensation.max
             currency: json:compensation.currency
             period: json:compensation.period
+  pages:
+    request: {url: "https://careers.smartrecruiters.com/{board}"}
+    empty: "(//*[@data-groups-pages] and not(//*[has-class('opening-job')]))"
+    list: {links: a.js-job-ad-link}
+    detail: &job
+      fields:
+        title: h1.job-title
+        description: "#st-companyDescription, #st-jobDescription, #st-qualifications, #st-additionalInformation"
+    sublists:
+      - &rest
+        step: group
+        rows: "//section[has-class('js-group')][.//a[has-class('js-more')]]"
+        url:
+          xpath: "concat('/api/more?search=&type=', .//a[has-class('js-more')]/@data-type, '&value=', .//a[has-class('js-more')]/@data-value, '&page=1')"
+          template: "{url.origin}/{board}{value}"
+        jobs_left: "(@data-qty - count(.//a[has-class('js-job-ad-link')]))"
+      - step: groups
+        url: {css: "[data-groups-pages]::attr(data-groups-pages)", template: "{url.origin}/{board}/api/groups?page=1"}
+        pages_left: "(//@data-groups-pages - 1)"
+  groups:
+    empty: {value: true}
+    list: &paged {links: a.js-job-ad-link, paging: {param: page}}
+    detail: *job
+    sublists: [*rest]
+  group:
+    empty: {value: true}
+    list: *paged
+    detail: *job
