@@ -167,7 +167,7 @@ def _fetched(reader: "TaskSpider", task: "Task", url: str, kind: "Kind") -> "tup
     from focuscrawl.fetch.single import Fetcher
 
     link = _seed(task, url)
-    link.kind = kind or link.kind
+    link.kind, task = kind or link.kind, task.for_site(link.url)
     if task.render or task.login:
         say("warning: the page is fetched with no browser and no login, unlike in a run")
     fetcher = Fetcher(task, task.limits.delay or 0)

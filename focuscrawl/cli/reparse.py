@@ -36,7 +36,8 @@ def reparse(
     with open_cluster() as cluster:
         rules = cluster.task(task)
         spider = spider or rules.spider
-        rows = current_rows(cluster.pages, rules, load_reader(spider))
+        source_of = partial(cluster.ledger.sources.source, task)
+        rows = current_rows(cluster.pages, rules, load_reader(spider), source_of)
         jobs = [(rules, spider, rows, dry_run, (n, processes)) for n in range(processes)]
         report = _share(*jobs[0]) if processes == 1 else sum(_in_processes(jobs), Report())
         if not dry_run and (run := cluster.ledger.runs.latest(task)):

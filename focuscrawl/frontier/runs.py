@@ -14,7 +14,7 @@ from focuscrawl.model.link import Link, decode_link, encode_link
 from focuscrawl.model.run import STAGES, Counters, Note, Outcome, RunId, Switch
 
 if TYPE_CHECKING:
-    from focuscrawl.model.task import Task
+    from focuscrawl.model.task import Limits, Task
 
 BAD_ENTRY = "bad entry: "
 
@@ -99,6 +99,7 @@ class Runs:
         is the add-on's, and SQL knows nothing of it."""
         run, limits = RunId(task.name, flag), task.limits
         bloom = task.bloom if task.dedup == "bloom" else None
+        sites = task.host_limits
         rules = {
             "inbox": inbox or key("inbox", task=task.name),
             "seen": key("kept_seen", task=task.name) if keep_seen else key("seen", run=run),
@@ -106,11 +107,11 @@ class Runs:
             "spider": task.spider,
             "priority": task.priority,
             "dfs": task.order == "dfs",
-            "delay": None if limits.delay is None else limits.delay * 1000,
             "concurrency": limits.concurrency,
-            "perHost": limits.per_host,
-            "maxPages": limits.max_pages,
-            "giveUp": limits.give_up_after * 1000,
+            **_host_limits(limits),
+            "widest": max(limits.per_host, *(own.per_host for own in sites.values()))
+            if sites
+            else None,
             "capacity": bloom and bloom.capacity,
             "errorRate": bloom and bloom.error_rate,
         }
@@ -119,6 +120,9 @@ class Runs:
             "flag": str(flag),
             "rules": _json({name: value for name, value in rules.items() if value is not None}),
             "definition": _json(Definition(task.dump(slim=True), data_flag or flag, first)),
+            "sites": {
+                host: _json({"site": host, **_host_limits(own)}) for host, own in sites.items()
+            },
         }
         return RunId(task.name, int(self.scripts.run("begin", terms)))
 
@@ -312,6 +316,17 @@ class Runs:
             cursor, names = client.scan(cursor or 0, everything_under(prefix), 1000)
             if doomed := [name for name in names if name not in spared]:
                 client.unlink(*doomed)
+
+
+def _host_limits(limits: "Limits") -> dict[str, float]:
+    """Those that a host may have of its own, with times in ms."""
+    given = {
+        "delay": None if limits.delay is None else limits.delay * 1000,
+        "perHost": min(limits.per_host, limits.concurrency),
+        "maxPages": limits.max_pages,
+        "giveUp": limits.give_up_after * 1000,
+    }
+    return {name: value for name, value in given.items() if value is not None}
 
 
 def _json(value: object) -> str:

@@ -48,14 +48,20 @@ Seeds = Annotated[
 ]
 
 
-class SiteLimits(Section):
-    """The limits that a site may have of its own."""
+class Limits(Section):
+    """How hard and how far a run goes. All hold across the cluster."""
 
     delay: Annotated[float, Field(ge=0, le=DAY, allow_inf_nan=False), Duration] | None = Field(
         default=None, description="Seconds between requests to one host. Default: DOWNLOAD_DELAY."
     )
+    concurrency: Whole = Field(
+        default=16, ge=1, le=100_000, description="Requests in flight in the run."
+    )
     per_host: Whole = Field(
         default=4, ge=1, le=100_000, description="Requests in flight to one host."
+    )
+    max_pages: Whole | None = Field(
+        default=None, ge=1, le=10**15, description="End the run after this many pages."
     )
     max_depth: Whole | None = Field(
         default=None,
@@ -76,17 +82,6 @@ class SiteLimits(Section):
     )
 
 
-class Limits(SiteLimits):
-    """How hard and how far a run goes. All hold across the cluster."""
-
-    concurrency: Whole = Field(
-        default=16, ge=1, le=100_000, description="Requests in flight in the run."
-    )
-    max_pages: Whole | None = Field(
-        default=None, ge=1, le=10**15, description="End the run after this many pages."
-    )
-
-
 class Site(Section):
     """What the sources on one host have in place of the task's own."""
 
@@ -94,12 +89,12 @@ class Site(Section):
     detail: DetailRules | None = Field(default=None, description="How its detail pages are read.")
     follow: Follow | None = Field(default=None, description="Which of its links are followed.")
     render: bool | Render | None = Field(default=None, description="Load its pages in a browser.")
-    limits: SiteLimits | None = Field(
+    limits: Limits | None = Field(
         default=None, description="Those that aren't given are the task's."
     )
 
     @field_serializer("limits")
-    def _as_given(self, limits: SiteLimits | None) -> Any:
+    def _as_given(self, limits: Limits | None) -> Any:
         """A limit that equals the default still replaces the task's."""
         return limits and limits.model_dump(exclude_unset=True)
 
@@ -257,6 +252,9 @@ class Task(Section):
         """The task as it holds for the source with this URL: itself, if `sites` lacks the host."""
         if not self.sites or (host := self.site_of(url)) is None:
             return self
+        return self._of_site(host)
+
+    def _of_site(self, host: str) -> "Task":
         if (task := self._site_tasks.get(host)) is None:
             own = {name: value for name, value in self.sites[host] if value is not None}
             own["sites"] = {}
@@ -269,6 +267,17 @@ class Task(Section):
     def for_page(self, url: str, source: Source | None) -> "Task":
         """A page goes by its source's site. One with no source, as in `extract`, by its own."""
         return self.for_site(source.url if source else url)
+
+    @property
+    def host_limits(self) -> dict[str, Limits]:
+        """Of each host that has its own, by its name without `www.`."""
+        hosts = (host for host, site in self.sites.items() if site.limits)
+        return {site_key(host): self._of_site(host).limits for host in hosts}
+
+    @property
+    def renders(self) -> bool:
+        """Whether the task or one of its sites is set to use a browser."""
+        return bool(self.render) or any(site.render for site in self.sites.values())
 
     @cached_property
     def _site_tasks(self) -> dict[str, "Task"]:

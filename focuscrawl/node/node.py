@@ -125,8 +125,9 @@ class Node:
                 lease, Ack(lease.run, lease.token, failure="unreadable queue entry")
             )
             return None
-        lease.patience = plan.task.limits.timeout
-        return Visit(lease, link, plan, self.robots)
+        visit = Visit(lease, link, plan, self.robots)
+        lease.patience = visit.task.limits.timeout
+        return visit
 
     def about(self) -> dict[str, Any]:
         trouble = {"": self.runs.trouble} if self.runs.trouble else {}

@@ -24,6 +24,7 @@ EXAMPLES = 3  # of each kind
 BATCH_PAGES = 100
 BATCH_RECORDS = 1000
 
+SourceOf = Callable[[int], Source | None]
 Rows = dict[str, dict[str, Any] | None]  # by page id
 
 
@@ -74,14 +75,18 @@ class Report:
         )
 
 
-def current_rows(store: PageStore, task: Task, parser: Parser) -> Rows:
+def current_rows(
+    store: PageStore, task: Task, parser: Parser, source_of: SourceOf | None = None
+) -> Rows:
     """What the task's list rules now read from the stored lists, for each detail page."""
-    if not (task.list and task.list.rows):
+    if not any(each.list and each.list.rows for each in (task, *task.sites.values())):
         return {}
     newest: dict[str, tuple[datetime, dict[str, Any] | None]] = {}
     for page in store.pages(task.name):
         if page.link.kind is Kind.DETAIL:
             continue
+        if source_of and page.link.source:
+            page.source = source_of(page.link.source)
         with suppress(PageError):  # reported when its records are read
             for link in parser.links(Reading(task, page)).links:
                 which = page_id(task.name, link, task.ignored)
@@ -94,7 +99,7 @@ def reader(
     task: Task,
     parser: Parser,
     rows: Rows,
-    source_of: Callable[[int], Source | None] | None = None,
+    source_of: SourceOf | None = None,
     records_of: Callable[[Reading], list[Record]] | None = None,
 ) -> Callable[[Page], list[Record]]:
     """Both later stages, for `reparse`. `source_of` gives a source by its number. `records_of`

@@ -58,7 +58,8 @@ class SeedRows:
         """The kept cells, then the company."""
         shown = self._sheet.shown(number, cells)
         columns = (*self._kept, self._company)
-        return [storable(shown[at]) if at is not None and at < len(shown) else "" for at in columns]
+        texts = (shown[at] if at is not None and at < len(shown) else "" for at in columns)
+        return [storable(text).replace("\xa0", " ") for text in texts]
 
     def add(self, number: int, url: str, cells: list[str]) -> None:
         values = self._cells(number, cells)

@@ -21,6 +21,7 @@ Row = tuple[int, list[str]]  # its number as an editor shows it, and its cells f
 Links = dict[tuple[int, int], str]  # by row number and column index
 
 _FORMULA = re.compile(r'=?\s*HYPERLINK\(\s*"((?:[^"]|"")+)"\s*[,;)]', re.IGNORECASE)
+_PADDING = re.compile(r'(?<!\0)\0++(?=[,;|"\t\n]|\Z)')
 _COMMENT = re.compile(r"\s#\s.*")
 _REFERENCE = re.compile(r"\$?([A-Z]{1,3})\$?(\d+)")
 
@@ -64,7 +65,7 @@ def read_sheets(data: bytes, tabular: bool, is_url: Callable[[str], bool]) -> li
     if data.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
         return _workbook(data)
     text, guess = decode_file(data)
-    text = text.rstrip("\0").replace("\0", "\ufffd")  # it spoils only its own cell
+    text = _PADDING.sub("", text).replace("\0", "\ufffd")  # any other NUL spoils only its cell
     if text.count("\ufffd") > max(8, len(text) // 20):
         raise InputError("not a spreadsheet or text; save it as .xlsx, or as .csv in UTF-8")
     if re.match(r"\s*(?:<(?:!doctype|html|table|\?xml)|\{\\rtf|%PDF)", text, re.IGNORECASE):
@@ -78,7 +79,7 @@ def _rows(text: str, delimiter: str | None) -> Iterator[Row]:
     index = 0
     while index < len(lines):
         line, span = lines[index], 1
-        if line.lstrip().startswith("#") and not (delimiter and delimiter in line[:3]):
+        if line.lstrip().startswith(("#", "```")) and not (delimiter and delimiter in line[:3]):
             cells = []
         elif delimiter is None:
             cells = re.split(r"\s{2,}", _COMMENT.sub("", line).strip())

@@ -60,6 +60,7 @@ def _page(cluster: Cluster, task: Task, asked: PreviewRequest) -> Page:
             raise InputError("give the URL of the page to fetch")
         try:
             link, spider = link_to(url), reader_named(task.spider)
+            task = task.for_site(link.url)
             return fetch_page(spider.first_request(task, link) if spider else link, task)
         except InputError:
             raise

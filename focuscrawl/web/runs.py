@@ -76,11 +76,12 @@ def hosts(cluster: Cluster, run: Run) -> list[Host]:
     if run.ended:
         return []
     task = cluster.ledger.runs.task_of(run.id) if run.managed else None
-    own = task.limits.delay if task else None
-    found = [
-        Host.model_validate({"delay": max(own or 0, host["crawl_delay"]) or own} | host)
-        for host in cluster.members.hosts(run.id)
-    ]
+    found = []
+    for host in cluster.members.hosts(run.id):
+        own = task.for_site(f"http://{host['host']}/").limits.delay if task else None
+        found.append(
+            Host.model_validate({"delay": max(own or 0, host["crawl_delay"]) or own} | host)
+        )
     return sorted(found, key=lambda host: (not host.failures, not host.held_for, host.host))
 
 

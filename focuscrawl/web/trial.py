@@ -20,6 +20,7 @@ MAX_RECORDS, MAX_LINKS = 20, 100
 
 def read(task: Task, page: Page) -> dict[str, Any]:
     reading = Reading(task, page)
+    task = reading.task
     warnings: list[str] = []
     if (spider := reader_named(task.spider)) is None:
         spider = JobsiteSpider()

@@ -111,7 +111,7 @@ def _unserved(task: Task, alive: list[dict[str, Any]]) -> Iterator[Finding]:
 
 def check_browser(cluster: Cluster) -> Iterator[Finding]:
     tasks = (cluster.ledger.tasks.get(entry.name) for entry in cluster.ledger.tasks.entries())
-    names = [t.name for t in tasks if t and (t.render or (t.login and t.login.browser))]
+    names = [t.name for t in tasks if t and (t.renders or (t.login and t.login.browser))]
     if not names:
         return
     from focuscrawl.access.browser.chromium import missing

@@ -55,11 +55,11 @@ end
 
 -- Without this, a dead host with a long queue would keep its run open for days.
 local moved = 0
-local function give_up(plan, priority, host, gate)
+local function give_up(plan, priority, host, gate, limits)
   if not gate.failingSince or gate.heldUntil <= now then return false end
   local saved = call('HMGET', key.plan(plan.run), 'began', 'giveUp')
   local failing = now - math.max(gate.failingSince, tonumber(saved[1]))
-  if failing < (tonumber(saved[2]) or plan.giveUp) then return false end
+  if failing < (tonumber(saved[2]) or limits.giveUp) then return false end
   local work, more = nil, true
   while more and moved < MAX_MOVED do
     work, more = pop(plan.run, priority, host)
@@ -71,17 +71,17 @@ end
 
 -- Leases one link of the host if its gate allows. Returns whether it did, and may do so again.
 local function try_host(plan, priority, host)
-  local run, gate = plan.run, gate_of(host)
-  if give_up(plan, priority, host, gate) then return false, false end
+  local run, gate, limits = plan.run, gate_of(host), limits_of(plan, host)
+  if give_up(plan, priority, host, gate, limits) then return false, false end
   local at = math.max(gate.next, gate.heldUntil)
   -- A failing host is probed with one request at a time.
-  if at > now + input.horizon or gate.flying >= (gate.failingSince and 1 or plan.perHost) then
+  if at > now + input.horizon or gate.flying >= (gate.failingSince and 1 or limits.perHost) then
     call('ZADD', key.ready(run, priority), 'XX', math.max(now, at - input.horizon), host)
     return false, false
   end
   local work, more = pop(run, priority, host)
   if not work then return false, false end
-  local delay = math.max(plan.delay or input.delay, gate.crawlDelay)
+  local delay = math.max(limits.delay or input.delay, gate.crawlDelay)
   local token = grant(plan, host, priority, work, at - now, delay)
   call('HSET', key.flying(run), token, host)
   call('ZADD', key.gate_flying(host), whole(now + input.ttl), token)
@@ -104,7 +104,8 @@ local function crawler_source(plan, spider)
 
   -- Each node that wants work gets a share of the slots, or the first would keep them all.
   local flying = call('HLEN', key.flying(run))
-  local usable = math.min(plan.concurrency, flying + plan.perHost * call('HLEN', key.hosts(run)))
+  local widest = plan.widest or plan.perHost
+  local usable = math.min(plan.concurrency, flying + widest * call('HLEN', key.hosts(run)))
   local askers = call('ZCARD', key.askers(spider))
     + call('ZCARD', key.askers(spider .. ':' .. run:match('^(.*):')))
   local share = math.ceil(usable / math.max(1, askers))

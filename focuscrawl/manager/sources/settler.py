@@ -117,7 +117,8 @@ class Settler:
         self._complete(evidence)
         progress = evidence.progress
         if progress.report is None:
-            report = verdict.judge(self.task, evidence, self.run.data_flag)
+            task = self.task.for_site(evidence.source.url)
+            report = verdict.judge(task, evidence, self.run.data_flag)
             if self._next_round(step, evidence, report, flags):
                 return step, None
             whole = all(lent.read_whole for _, lent in evidence.lenders)

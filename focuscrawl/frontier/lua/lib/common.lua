@@ -31,6 +31,15 @@ local function plan_of(run)
   return plans[run] or nil
 end
 
+-- The host's limits: those of its entry in the task's `sites`, else the run's.
+local function limits_of(plan, host)
+  if not plan.widest then return plan end -- set only if a site has limits
+  local name = host:gsub('^www%.', '')
+  local own = call('HMGET', key.plan(plan.run), 'site:' .. name, 'site:' .. name:gsub(':%d+$', ''))
+  own = own[1] or own[2]
+  return own and cjson.decode(own) or plan
+end
+
 local function count(run, stage, field, by)
   if by ~= 0 then call('HINCRBY', key.info(run, stage), field, by) end
 end

@@ -179,6 +179,18 @@ local function share(plan, print, host, mode, source)
   add_to_part(plan.run, source, bit.band(mode, LEADS) > 0 and 'lenders' or 'owners', {owner})
 end
 
+-- Counts a page. Returns the `max_pages` that it is past, its host's or the run's, if any.
+local function passed_cap(plan, host)
+  local own, saved = limits_of(plan, host), key.plan(plan.run)
+  if own.site and own.maxPages and call('HINCRBY', saved, 'pages:' .. own.site, 1) > own.maxPages then
+    return own.maxPages
+  end
+  if plan.maxPages and call('HINCRBY', saved, 'pages', 1) > plan.maxPages then
+    call('HSET', saved, 'capped', 'max_pages')
+    return plan.maxPages
+  end
+end
+
 -- Queues the new ones among `children`: {fingerprint, host, priority, work, mode, source} each.
 local function enqueue(plan, children)
   local run, seen, made, by_source = plan.run, seen_set(plan), 0, {}
@@ -186,11 +198,10 @@ local function enqueue(plan, children)
     local print, host, priority, work, mode, source = unpack(child)
     local place = seen.find(print)
     if place or bit.band(mode, DONT_FILTER) > 0 then
-      if plan.maxPages and bit.band(mode, FREE) == 0
-        and call('HINCRBY', key.plan(run), 'pages', 1) > plan.maxPages then
-        call('HSET', key.plan(run), 'capped', 'max_pages')
+      local cap = bit.band(mode, FREE) == 0 and passed_cap(plan, host)
+      if cap then
         if source > 0 then call('HSET', key.source(run, source), 'capped', 1) end
-        note(run, 'crawler', 'over_limit', 'max_pages is ' .. whole(plan.maxPages), work)
+        note(run, 'crawler', 'over_limit', 'max_pages is ' .. whole(cap), work)
       else
         push(run, 'crawler', host, priority, work, plan.dfs or bit.band(mode, FRONT) > 0)
         made, by_source[source] = made + 1, (by_source[source] or 0) + 1
