@@ -3,7 +3,7 @@
 import subprocess
 import sys
 
-ALL = ("cpu", "scale", "manners", "storage", "frontier", "exports", "monitor", "browser")
+ALL = ("cpu", "scale", "manners", "storage", "frontier", "sources", "exports", "monitor", "browser")
 
 names = ALL if sys.argv[1:] == ["all"] else sys.argv[1:] or ["cpu"]
 if unknown := set(names) - set(ALL):

@@ -49,12 +49,11 @@ def _of_sources(cluster: Cluster, run: Run, outcomes: dict[str, int]) -> list[st
     for outcome in SourceOutcome:
         if outcome.sound or not (count := outcomes.get(outcome, 0)):
             continue
-        rows = cluster.ledger.sources.all(run.task, outcome=outcome)
-        mine = (row for row in rows if row.flag == run.data_flag)
+        rows = cluster.ledger.sources.all(run.task, outcome=outcome, flag=run.data_flag)
         said = outcome.replace("_", " ")
         found += [
             f"{row.source.name}: {said}: {row.report.reason}"
-            for row in islice(mine, MAX_NAMED)
+            for row in islice(rows, MAX_NAMED)
             if row.report
         ]
         if count > MAX_NAMED:
@@ -84,8 +83,8 @@ def apply_waiting_blanks(cluster: Cluster, run: Run) -> None:
     """The run as a whole hasn't drifted, so the blanks of its smallest sources are true."""
     pages, sources, flag = cluster.pages, cluster.ledger.sources, run.data_flag
     pages.apply_blanks(run.task, flag, NO_SOURCE)
-    rows = sources.all(run.task)
-    for some in chunks(r for r in rows if r.flag == flag and r.report and r.report.blanks_wait):
+    rows = sources.all(run.task, flag=flag)
+    for some in chunks(row for row in rows if row.report and row.report.blanks_wait):
         for row in some:
             assert row.report
             pages.apply_blanks(run.task, flag, row.source.name)

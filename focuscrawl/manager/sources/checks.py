@@ -11,8 +11,8 @@ from focuscrawl.frontier.work import CHUNK, Child
 from focuscrawl.manager.cluster import Cluster
 from focuscrawl.manager.sources.evidence import was_read
 from focuscrawl.model import tallies
-from focuscrawl.model.link import Kind, Link
-from focuscrawl.model.page import page_id
+from focuscrawl.model.link import Kind, Link, Way
+from focuscrawl.model.page import page_id, page_id_at
 from focuscrawl.model.run import Run
 from focuscrawl.model.source import ONLY_BY_NOTICE, Role, role_of
 from focuscrawl.model.task import Task
@@ -22,7 +22,7 @@ from focuscrawl.stores.pages import Batch, Gone, Unmet
 class Sorted(NamedTuple):
     checks: list[Child]
     withdrawn: list[str]  # adverts that their page, which this run read, no longer holds
-    unreadable: set[str]  # pages that are still listed, and gave nothing
+    unreadable: set[str]  # pages that are still listed, and failed or gave nothing
 
 
 class Checker:
@@ -40,30 +40,41 @@ class Checker:
         """Pages that have `failed` in this run would only fail again. Unless the source is
         `sound`, a check closes a record only if its page says that it is gone."""
         found = Sorted([], [], set())
-        known = self.cluster.pages.known(list({record.page_id for record in unmet}))
+        ends = self._ends(unmet)
+        known = self.cluster.pages.known([*{record.page_id for record in unmet}, *ends.values()])
         for record in unmet:
-            page, link = known.get(record.page_id), record.link
+            end = ends.get(record.record_id, record.page_id)
+            page = known.get(end)
             read = was_read(page, self.run)
-            if record.page_id in failed:
-                continue
-            if link is None and self._page_of(record.url) == record.page_id and read:
+            if record.page_id in failed or end in failed:
+                found.unreadable.add(record.page_id)
+            elif record.link is None and read and self._stands_on_its_page(record):
                 if record.described:
                     found.withdrawn.append(record.record_id)
-                continue
-            # A job's page that is listed and can't be read may be a wall that we don't know.
-            listed = link and role_of(link) is Role.LISTED and link.ordinal is None
-            blank = bool(listed and read and page and not page.records and self._of_jobs)
-            if blank:
-                found.unreadable.add(record.page_id)
-            found.checks.append(self._check(record, number, by_notice=blank or not sound))
+            else:
+                # A listed job's page that gives nothing may be a wall that we don't know.
+                blank = bool(record.record_id in ends and read and page and not page.records)
+                if blank:
+                    found.unreadable.add(record.page_id)
+                found.checks.append(self._check(record, number, by_notice=blank or not sound))
         return found
 
-    @property
-    def _of_jobs(self) -> bool:
-        return self.task.spider != "website"
+    def _ends(self, unmet: Sequence[Unmet]) -> dict[str, str]:
+        """For each job that a list led to: the page at which its link ends, after redirects."""
+        prints = {
+            record.record_id: link.fingerprint(self.task.ignored)
+            for record in (unmet if self.task.spider != "website" else ())
+            if (link := record.link) and role_of(link) is Role.LISTED and link.ordinal is None
+        }
+        ends = self.cluster.runs.sources.redirected(self.run.id, list(prints.values()))
+        return {i: page_id_at(self.task.name, end) for i, end in zip(prints, ends, strict=True)}
 
-    def _page_of(self, url: str) -> str:
-        return page_id(self.task.name, Link(url.partition("#")[0]), self.task.ignored)
+    def _stands_on_its_page(self, record: Unmet) -> bool:
+        """As one of several adverts does, and a row that has no link."""
+        return any(self._page_of(record.url, way) == record.page_id for way in (None, Way.BROWSER))
+
+    def _page_of(self, url: str, way: Way | None = None) -> str:
+        return page_id(self.task.name, Link(url.partition("#")[0], way=way), self.task.ignored)
 
     def _check(self, record: Unmet, number: int, *, by_notice: bool) -> Child:
         """A record that a list's row gave has no page that we can read, so its status counts."""

@@ -59,9 +59,9 @@ class Leftovers:
     @cached_property
     def _sources(self) -> dict[int, str]:
         """Their names by number. A pushed URL is judged only by a run that has it."""
-        names = self.cluster.pages.open_sources(self.run.task)
-        found = {0: NO_SOURCE} if names.pop(NO_SOURCE, 0) else {}
+        found = {0: NO_SOURCE}
         if self.run.cause is not Cause.PUSH:
+            names = self.cluster.pages.open_sources(self.run.task)
             for name, row in self.cluster.ledger.sources.named(self.run.task, names).items():
                 if not row.pushed and self.run.data_flag not in (row.flag, row.listed_by):
                     found[row.source.number] = name
@@ -92,8 +92,8 @@ class Leftovers:
         return found
 
     def _judged(self) -> Iterator[tuple[Source, bool]]:
-        for row in self.cluster.ledger.sources.all(self.run.task):
-            if row.flag == self.run.data_flag and row.report:
+        for row in self.cluster.ledger.sources.all(self.run.task, flag=self.run.data_flag):
+            if row.report:
                 yield row.source, row.report.outcome.sound
 
     @cached_property

@@ -127,7 +127,7 @@ sources = _table(
     _column("report", _LONG_TEXT, null=True),  # JSON
     _column("memory", _BLOB, null=True),
     Index("sources_by_name", "task", "name_id", unique=True),
-    Index("sources_by_run", "task", "flag", "outcome"),
+    Index("sources_by_run", "task", "flag", "number"),
 )
 
 # Ticks of a schedule that made no run, as the one before was still going.

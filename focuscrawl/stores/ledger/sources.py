@@ -111,10 +111,14 @@ class SourceTable:
         found = (self._find(task, sources.c.name_id.in_(some)) for some in ids)
         return {row.source.name: row for rows in found for row in rows}
 
-    def all(self, task: str, *, outcome: str | None = None, after: int = 0) -> Iterator[SourceRow]:
-        """Those that the task still has, in the order in which it first had them."""
+    def all(
+        self, task: str, *, outcome: str | None = None, flag: int | None = None, after: int = 0
+    ) -> Iterator[SourceRow]:
+        """Those that the task still has, in the order in which it first had them. With
+        `flag`, those that this run judged."""
         wanted = [sources.c.dropped == false()]
         wanted += [sources.c.outcome == outcome] if outcome else []
+        wanted += [sources.c.flag == flag] if flag else []
         while rows := self._find(task, sources.c.number > after, *wanted, most=PAGE):
             yield from rows
             after = rows[-1].source.number
