@@ -68,7 +68,9 @@ def one_day(farm, sources, day):
             url, name = job_url(link, number), f"{link.source}-{number}"
             fields = {"title": f"Baker {name}", "company": f"Bakery {link.source}"}
             at = datetime.now(UTC)
-            batch.records.append(Record(name, "t", url, fields, run.flag, at, name, source=link.url))
+            batch.records.append(
+                Record(name, "t", url, fields, run.flag, at, name, source=link.url)
+            )
             ack.for_source().count(tallies.RECORDS)
         return ack
 
