@@ -5,6 +5,7 @@ make_dumps.py tells what is in them. A change of format extends these checks; th
 
 import pytest
 
+from focuscrawl.stores.pages import NO_SOURCE
 from tests.support.monitor import monitor
 from tests.upgrade import dumps
 from tests.upgrade.boards import BROKEN, TASKS, Boards, listed, pay
@@ -36,6 +37,8 @@ def test_released_stores_open_whole_and_their_runs_resume(request, site, dump, f
     with monitor(farm.cluster) as client:
         now = {path: client.get(path).raise_for_status().json() for path in said}
     assert list(differences(said, now)) == []
+    for task in TASKS:
+        check_the_migrated_records(farm, task)
 
     boards.day = 3
     for program in (
@@ -44,8 +47,38 @@ def test_released_stores_open_whole_and_their_runs_resume(request, site, dump, f
         ("focuscrawl", "filter"),
     ):
         farm.spawn(*program)
+    for task in TASKS:  # both, as their records are each other's duplicates
+        farm.wait(task)
     for task in TASKS:
         check_the_resumed_run(farm, boards, task, said)
+    site.hits.clear()
+    for task in TASKS:
+        farm.start(task)
+    for task in TASKS:
+        check_the_first_whole_run(farm, boards, task)
+
+
+def check_the_migrated_records(farm, task):
+    pages = farm.cluster.pages
+    assert pages.open_sources(task) == {NO_SOURCE: len(farm.records(task))}
+    [gone] = farm.records(task, status=None, where=[("closed_at", ">", "2000")])
+    closing = pages.record(task, gone["id"])["history"][-1]
+    assert (number_of(gone), closing["change"], closing["at"]) == (3, "gone", gone["closed_at"])
+    assert not list(pages.changes([task]))
+
+
+def check_the_first_whole_run(farm, boards, task):
+    """Nothing on the site has changed, but the release has."""
+    assert farm.wait(task)["changes"] == {"new": 0, "changed": 0, "gone": 0}
+    assert boards.hits(task)["/job/1"] == 200  # its ETag is as the release stored it
+    records = farm.records(task)
+    assert all(record["source"] and record["city"] == "Leeds" for record in records)
+    feed = {number_of(line): line for line in farm.cluster.pages.changes([task])}
+    told = {number: line["change"] for number, line in feed.items()}
+    # The release had stored the records of 5 and 7 inline, but in split stages only their pages.
+    raised = [12] if task == "inline" else [5, 7, 12]
+    assert told == {4: "gone", 6: "gone", 14: "new"} | dict.fromkeys(raised, "changed")
+    assert feed[12]["before"].keys() == {"salary_min", "salary_max", "salary_text"}
 
 
 def check_the_resumed_run(farm, boards, task, said):
@@ -65,6 +98,7 @@ def check_the_resumed_run(farm, boards, task, said):
         assert record["salary_min"] == pay(number, 3)
         if old := before.get(number):
             kept = old.keys() - {"status", "last_seen", "salary_min", "salary_max", "salary_text"}
+            old = old if is_open else old | {"duplicate_of": None}  # only open jobs are linked
             assert {key: record[key] for key in kept} == {key: old[key] for key in kept}
     # The release had fetched 5 and 7 in this run. It had missed 6 once, in the run before.
     changes = {number_of(r): r["change"] for r in farm.records(task, changes_of=status["flag"])}
