@@ -21,6 +21,8 @@ from focuscrawl.model.urls import resolve
 if TYPE_CHECKING:
     from parsel import Selector
 
+MAX_SITEMAP_BYTES = 50 * 2**20  # as the protocol allows
+
 _SIGNATURES = {
     b"%PDF-": "a PDF file",
     b"%!PS": "a PostScript file",
@@ -40,6 +42,13 @@ _XML_ROOTS = frozenset(b"urlset sitemapindex rss feed rdf".split())
 _HTML_ROOTS = frozenset(b"html head body div p table ul meta script h1 span a".split())
 _MARKUP = re.compile(rb"<(?:!doctype|html|head|body|div|p|a|h\d|br|table|script)[\s>]", re.I)
 _JSON_GUARD = re.compile(rb"\s*(?:\)\]\}',?|while\(1\);|for ?\(;;\);|(?:/\*\*/)?\s*[\w$.]+\()?\s*")
+_INDEX = re.compile(
+    rb"<(?:\?xml[^<>]*>\s*(?:<[?!][^<>]*>\s*){0,9}<)?(?:urlset|sitemapindex|rss|feed)[\s>]"
+)
+_COMPLAINT = re.compile(
+    rb"(?:\xef\xbb\xbf|\s|</?(?:br|b|font|pre|p|table|tr|th|span)\b[^<>]*>|\( ! \))*+"
+    rb"(?:PHP )?(?:Notice|Warning|Deprecated|Strict Standards)\b"
+)
 _BASE = re.compile(rb"<[bB][aA][sS][eE][\s/]")
 _AMPERSAND = re.compile(
     rb"<!\[CDATA\[.*?(?:\]\]>|\Z)|</?>|&(?!(?:amp|lt|gt|quot|apos|#\w+);)(\w+;)?", re.S
@@ -111,24 +120,30 @@ class Document:
 
     @cached_property
     def _bytes(self) -> bytes:
-        """The body, unpacked if it is a gzip file, as sitemaps often are."""
+        """The body, unpacked if it is a gzip file, and without PHP's notices before a sitemap."""
         body = self.body
         if body.startswith(b"\x1f\x8b"):
             rest, body = body, b""
             for _ in range(1000):  # files may be several members, end to end
                 unpacker = zlib.decompressobj(31)
                 try:
-                    body += unpacker.decompress(rest, MAX_BODY_BYTES + 1 - len(body))
+                    body += unpacker.decompress(rest, MAX_SITEMAP_BYTES + 1 - len(body))
                 except zlib.error:
                     return self.body
                 rest = unpacker.unused_data
-                if len(body) > MAX_BODY_BYTES:
+                if len(body) > MAX_SITEMAP_BYTES:
                     break
                 if not unpacker.eof:
                     raise PageError("the gzip file is cut off")
                 if not rest.startswith(b"\x1f\x8b"):
                     break
-        if len(body) > MAX_BODY_BYTES:
+        if start := _INDEX.search(body, 0, 16_384):
+            noise = body[: start.start()]
+            if len(body) > MAX_SITEMAP_BYTES:
+                raise PageError(f"the sitemap is larger than {MAX_SITEMAP_BYTES // 2**20} MiB")
+            if not noise or _COMPLAINT.match(noise):
+                return body[start.start() :]
+        if len(body) > MAX_BODY_BYTES and not start:
             raise PageError(f"the page is larger than {MAX_BODY_BYTES // 2**20} MiB")
         return body
 

@@ -28,7 +28,8 @@ _LINKS = (
     .field_all("hrefs", "a::attr(href), area::attr(href), frame::attr(src), iframe::attr(src)")
     .field_all("metas", "meta[http-equiv]::attr(content)")
 )
-_REFRESH = re.compile(r"\s*[\d.]+\s*[;,]\s*url\s*=\s*['\"]?([^'\"]+)", re.IGNORECASE)
+_REFRESH = re.compile(r"\s*([\d.]{1,9})\s*[;,]\s*(?:url\s*=\s*)?['\"]?([^'\"]+)", re.IGNORECASE)
+_MAX_REFRESH = 30  # seconds; a later one is a session's timeout
 _LONGEST_CACHED = 300
 
 
@@ -39,6 +40,13 @@ def _site(url: str) -> str:
 @lru_cache(maxsize=64)
 def _sites(urls: tuple[str, ...]) -> frozenset[str]:
     return frozenset(map(_site, urls))
+
+
+def refresh_target(value: str) -> str | None:
+    """Where a `Refresh` header, or its meta tag, sends the browser."""
+    match = _REFRESH.match(value)
+    soon = match and int(match[1].partition(".")[0] or 0) <= _MAX_REFRESH
+    return match[2].strip() if match and soon else None
 
 
 def denial(task: Task, url: str) -> str | None:
@@ -93,7 +101,7 @@ _resolve = lru_cache(maxsize=20_000)(resolve)
 
 def _page_urls(doc: Document) -> Iterable[str]:
     hrefs, metas = _LINKS.extract(doc.html, "utf-8").to_dict().values()
-    hrefs += [match[1] for match in map(_REFRESH.match, metas) if match]
+    hrefs += filter(None, map(refresh_target, metas))
     targets = dict.fromkeys(href.partition("#")[0].strip() for href in hrefs)
     check_count(len(targets))
     # Most links mean the same from every page of a site or folder, so those share a cache entry.

@@ -18,6 +18,7 @@ MAX_INDEX_LEVELS = 10
 
 _SITEMAP_LINE = re.compile(r"^[ \t]*sitemap[ \t]*:[ \t]*(\S+)", re.IGNORECASE | re.MULTILINE)
 _URL_LINE = re.compile(r"^[ \t]*(https?://\S+)[ \t\r]*$", re.IGNORECASE | re.MULTILINE)
+_XML_BASE = "{http://www.w3.org/XML/1998/namespace}base"
 _KINDS = {
     **dict.fromkeys(("urlset", "sitemapindex"), Kind.SITEMAP),
     **dict.fromkeys(("rss", "feed", "rdf"), Kind.FEED),
@@ -73,7 +74,7 @@ def read_feed(task: Task, doc: Document, link: Link) -> Listing:
             return _indexes(doc, link, offered[:1], Kind.FEED)
     if doc.format != "xml" or doc.root_name not in _KINDS:
         raise PageError(f"not an RSS or Atom feed: the page is {doc.format.upper()}")
-    urls = _resolved(doc, map(_entry_link, doc.root.iter("item", "entry")))
+    urls = _resolved(doc, (_entry_link(doc, entry) for entry in doc.root.iter("item", "entry")))
     # A feed that a job crawl came across may be the company's blog.
     kind = Kind.PAGE if link.depth else Kind.DETAIL
     listing = _entries(Scope(task, doc.url), link, urls, kind, any_host=True)
@@ -84,11 +85,42 @@ def read_feed(task: Task, doc: Document, link: Link) -> Listing:
     return listing
 
 
-def _entry_link(entry: Any) -> str:
+def entries_of(doc: Document) -> tuple[dict[str, str], bool]:
+    """The URLs in any sitemap or feed, with their titles, and whether they are sitemaps too."""
+    name = doc.root_name if doc.format == "xml" else ""
+    hrefs: Iterable[str]
+    if _KINDS.get(name) is Kind.FEED:
+        items = doc.root.iter("item", "entry")
+        titles = {_entry_link(doc, item): item.findtext("title") or "" for item in items}
+        urls = {resolve(doc.url, href): title[:200] for href, title in titles.items() if href}
+        return {url: title for url, title in urls.items() if url}, False
+    if name in _KINDS:
+        hrefs = _locations(doc, "url" if name == "urlset" else "sitemap")
+    elif _is_robots(doc):
+        hrefs = _SITEMAP_LINE.findall(doc.text)
+    elif doc.format == "text":
+        hrefs = _URL_LINE.findall(doc.text)
+    else:
+        raise PageError(f"not a sitemap or a feed: the page is {doc.format.upper()}")
+    return dict.fromkeys(_resolved(doc, hrefs), ""), name == "sitemapindex" or _is_robots(doc)
+
+
+def _based(doc: Document, element: Any, href: str) -> str:
+    """A link under the `xml:base`s around it, each of which may be relative to the one above."""
+    if href.startswith(("http://", "https://")) or not href:
+        return href
+    base = doc.url
+    for above in reversed([element, *element.iterancestors()]):
+        if stated := above.get(_XML_BASE):
+            base = resolve(base, stated) or base
+    return resolve(base, href) or ""
+
+
+def _entry_link(doc: Document, entry: Any) -> str:
     for element in entry.iterchildren("link"):
         href = element.get("href") or (element.text or "").strip()
         if href and element.get("rel", "alternate") == "alternate":
-            return (element.base and resolve(element.base, href)) or str(href)
+            return _based(doc, element, href)
     for element in entry.iterchildren("guid", "id"):
         text = (element.text or "").strip()
         if text.startswith(("http://", "https://")) and element.get("isPermaLink") != "false":
@@ -97,7 +129,8 @@ def _entry_link(entry: Any) -> str:
 
 
 def _locations(doc: Document, entry: str) -> Iterable[str]:
-    return (element.findtext("loc") or "" for element in doc.root.iter(entry))
+    found = (element.find("loc") for element in doc.root.iter(entry))
+    return (_based(doc, loc, (loc.text or "").strip()) for loc in found if loc is not None)
 
 
 def _resolved(doc: Document, hrefs: Iterable[str]) -> list[str]:

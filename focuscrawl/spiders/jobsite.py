@@ -17,7 +17,7 @@ from focuscrawl.extract.reading import Reading
 from focuscrawl.extract.rules.drafts import job_rows, page_draft, row_drafts
 from focuscrawl.extract.rules.lists import read_list, reads_page
 from focuscrawl.extract.rules.text import text_of
-from focuscrawl.model.link import Kind, Link, encode_link
+from focuscrawl.model.link import Kind, Link, Way, encode_link
 from focuscrawl.model.record import Draft
 from focuscrawl.model.task import Task
 from focuscrawl.spiders.base import TaskSpider
@@ -47,6 +47,8 @@ class JobsiteSpider(TaskSpider):
         doc, link = reading.doc, reading.link
         if is_file(doc.body):
             return _finds(reading).listing
+        if link.way is Way.SITEMAP and link.kind in (Kind.SITEMAP, Kind.FEED):
+            return _finds(reading).listing
         if index := reading.index(any_host=True):
             return index
         if reading.lists is None:
@@ -55,11 +57,15 @@ class JobsiteSpider(TaskSpider):
         return read_list(reading.lists, doc, link, reading.has_fields, guess)
 
     def find_leaf_links(self, reading: Reading) -> Listing:
-        """A notice's table of posts, and what a file has to report."""
+        """A notice's table of posts, an advert in a frame, and what a file has to report."""
         doc = reading.doc
         if reading.link.board:
             return Listing()
-        if is_file(doc.body) or (_is_automatic(reading) and _MENTIONS_FILE.search(doc.body)):
+        if is_file(doc.body):
+            return _finds(reading).listing
+        if (onward := _advert_elsewhere(reading)).links:
+            return onward
+        if _is_automatic(reading) and _MENTIONS_FILE.search(doc.body):
             return _finds(reading).listing
         return Listing()
 
@@ -77,7 +83,9 @@ class JobsiteSpider(TaskSpider):
             return _with_row(reading, _finds(reading).drafts)
         if drafts := _read_rows(reading):
             return drafts
-        if reading.rows or reading.index(any_host=True):
+        if reading.link.kind in (Kind.SITEMAP, Kind.FEED):
+            return []
+        if reading.rows or reading.index(any_host=True) or _advert_elsewhere(reading).links:
             return []
         if _is_automatic(reading):
             return _finds(reading).drafts
@@ -122,7 +130,17 @@ def _finds(reading: Reading) -> "Finds":
 def _discover(reading: Reading, listed: bool = False) -> Listing:
     from focuscrawl.extract.discover import discover
 
-    return discover(reading.doc, reading.link, listed=listed or reading.task.list is not None)
+    listed = listed or reading.task.list is not None
+    return discover(reading.doc, reading.link, listed, reading.page.headers.get("refresh", ""))
+
+
+def _advert_elsewhere(reading: Reading) -> Listing:
+    """The frame or the redirect that has a listed job's advert, unless rules read the page."""
+    if reading.link.kind is not Kind.DETAIL or reading.has_fields:
+        return Listing()
+    from focuscrawl.extract.discover import leaf_links
+
+    return leaf_links(reading.doc, reading.link, reading.page.headers.get("refresh", ""))
 
 
 def _keep_in_scope(reading: Reading, listing: Listing) -> None:

@@ -2,24 +2,22 @@
 
 import re
 from dataclasses import dataclass
-from functools import cache, lru_cache
-from typing import TYPE_CHECKING
+from functools import lru_cache
 from urllib.parse import unquote, urlsplit
 
 from focuscrawl.extract.discover import words
-
-if TYPE_CHECKING:
-    from tldextract import TLDExtract
+from focuscrawl.model.suffixes import domain_splitter
 
 _PAGE_KEY = (
-    r"(?:cur(?:r|rent)?|to|goto)?_?page_?(?:no|num|number|index|id|nr)?|p|pn|pg|pr|paged|seite"
+    r"(?:cur(?:r|rent)?|to|goto|next)?_?page_?(?:no|num|number|index|id|nr)?|p|pn|pg|pr|paged|seite"
     r"|pagina|strona|strana"
 )
 PAGE_KEY = re.compile(rf"(?!page_?id$)(?:{_PAGE_KEY})$", re.I)
 OFFSET_KEY = re.compile(
     r"(?:(?:\w_)?start(?:_?(?:row|index|at))?|(?:job)?offset|from|skip)(?::|$)", re.I
 )
-_PAGE_PATH = re.compile(r"/(?:page|seite|pagina|p|pn|index|list)[/_-]?(\d{1,5})(?:\.\w+|/)?$")
+CURSOR_KEY = re.compile(r"(?:next_?)?(?:cursor|after|page_?token)$|last_?id$", re.I)
+PAGE_PATH = re.compile(r"/(?:page|seite|pagina|p|pn|index|list)[/_-]?(\d{1,5})(?:\.\w+|/)?$")
 _ID_KEY = re.compile(r"id$|^(?:jk|no|nr|ref|code|key|number|job|req|position|vacancy|stelle)$")
 _FILTER_KEY = re.compile(
     r"cat|dep|team|loc|city|area|region|type|office|lang|sort|order|class|country|state|site|sess"
@@ -32,19 +30,12 @@ _CAMEL = re.compile(r"(?<=[a-z])(?=[A-Z])")
 _GAP = re.compile(r"[\s_+-]+")
 
 
-@cache
-def _suffixes() -> "TLDExtract":
-    from tldextract import TLDExtract
-
-    return TLDExtract(cache_dir=None, suffix_list_urls=(), include_psl_private_domains=True)
-
-
 @lru_cache(maxsize=4096)
 def _site(netloc: str) -> str:
     host, colon, port = netloc.rpartition(":")
     if not colon or "]" in port:
         host, port = netloc, ""
-    parts = _suffixes()(host)
+    parts = domain_splitter()(host)
     if parts.suffix:
         host = f"{parts.domain}.{parts.suffix}"
     elif not (parts.ipv4 or parts.ipv6):  # a suffix that isn't on the list, such as .test
@@ -62,10 +53,16 @@ def spaced(name: str) -> str:
     return _CAMEL.sub("-", name[:300]).lower()
 
 
+def is_position_key(key: str) -> bool:
+    """Whether a parameter says which page of a list is wanted."""
+    return bool(PAGE_KEY.match(key) or OFFSET_KEY.match(key) or CURSOR_KEY.match(key))
+
+
 @dataclass(slots=True, frozen=True)
 class _Segment:
     text: str
     job: bool
+    careers: bool
     other: bool
     action: bool
     is_id: bool
@@ -82,7 +79,7 @@ def _segment(raw: str) -> _Segment:
     numbered = _NUMBERED.match(low)
     job = bool(words.JOB_NAME.search(text))
     # A longer segment is a title, and "account-manager" or "team-lead" says nothing of the site.
-    section = size <= 2 and not words.ROLE.search(text)
+    section = size <= 2 and not words.is_role(text)
     other = section and bool(words.OTHER_NAME.search(text))
     action = section and bool(words.ACTION_NAME.search(text))
     if numbered:
@@ -91,7 +88,8 @@ def _segment(raw: str) -> _Segment:
         shape = "#"
     else:
         shape = text if section and (job or other or text == "apply") else "*"
-    return _Segment(text, job, other, action, is_id, size, shape)
+    careers = bool(words.CAREERS_NAME.search(text))
+    return _Segment(text, job, careers, other, action, is_id, size, shape)
 
 
 class Address:
@@ -118,12 +116,14 @@ class Address:
                 self.job, self.other = False, True
             elif segment.job:
                 self.job, self.other = True, False
+            elif segment.careers and segment.size <= 3:
+                self.other = False
         if any(words.JOB_NAME.search(key) or key.endswith("jid") for key in ids):
             self.job, self.other = True, False
         elif ids and all(words.OTHER_KEY.search(key) for key in ids):
             self.other = True
         self.action = any(segment.action for segment in segments)
-        self.careers = any(words.CAREERS_NAME.search(segment.text) for segment in segments)
+        self.careers = any(segment.careers for segment in segments)
         # `fine` tells ids from slugs; `shape` doesn't, as one list may have /a-job and /a-job-2.
         self.fine = "/".join(segment.shape for segment in segments) + "?" + "&".join(ids[:1])
         self.shape = "/".join("*" if "#" in part.shape else part.shape for part in segments)
@@ -150,7 +150,7 @@ class Address:
             least = 2 if PAGE_KEY.match(key) else 1 if OFFSET_KEY.match(key) else None
             if least and value.isdecimal() and len(value) < 7 and int(value) >= least:
                 return True
-        match = _PAGE_PATH.search(self.path)
+        match = PAGE_PATH.search(self.path)
         return bool(match and int(match[1]) > 1)
 
     @property
@@ -168,7 +168,7 @@ class Address:
         """Equal for the spellings of one page of a list: /jobs, /jobs/ and /jobs?page=1."""
         if self.past_page_one:
             return (self.host, self.path, *sorted(self.query.items()))
-        return (self.host, _PAGE_PATH.sub("", self.path) or self.path, *self.filters)
+        return (self.host, PAGE_PATH.sub("", self.path) or self.path, *self.filters)
 
 
 def _is_id_key(key: str, value: str) -> bool:

@@ -25,11 +25,21 @@ _SCRIPTED = re.compile(
     r"""|\(\s*(['"])((?:https?:/)?/[^'"\s]+|[\w./-]{1,80}\.(?:s?html?|php|aspx?|jsp)\b[^'"\s]*)\3"""
     r"\s*[,)]"
 )
+_PAGER = re.compile(r"pag(?:er|ing|inat|e[_-]?(?:nav|num|link|list|bar|box|item))|\bpages?\b|fenye")
+_SLIDER = re.compile(r"carousel|slide|swiper|slick|owl-|calendar|month|gallery|testimonial")
+_FILTERS = re.compile(r"filter|facet|refine|sidebar")
+_HIDDEN_CLASS = re.compile(r"(?:^|\s)(?:hidden|hide|d-none|is-hidden|ng-hide|w-dyn-hide)(?:\s|$)")
+_SHOWN_CLASS = re.compile(r"(?:sm|md|lg|xl)[:-](?:block|flex|grid|inline|table)")
+_HIDDEN_STYLE = re.compile(r"display\s*:\s*none|visibility\s*:\s*hidden", re.I)
+# A script decides whether an element with one of these is shown.
+_CONDITIONS = frozenset(
+    ["hidden", "v-if", "v-else", "v-show", "v-cloak", "ng-if", "ng-show", "x-show", "x-cloak"]
+)
 _CHANGING_CLASS = re.compile(r"\d|odd|even|alt|first|last|active|current|selected|visited")
 
 
 class Place:
-    """An element that is, or holds, a link."""
+    """An element, with what its ancestors say of it."""
 
     __slots__ = ("depth", "furniture", "in_card", "names", "node", "parent", "path", "tag")
 
@@ -58,6 +68,57 @@ class Place:
         return places
 
     @property
+    def hidden(self) -> bool:
+        """Whether it is unseen until a script shows it."""
+        for place in self.lineage(8):
+            values = place.node.attributes
+            if not _CONDITIONS.isdisjoint(values) or _HIDDEN_STYLE.search(
+                values.get("style") or ""
+            ):
+                return True
+            if _HIDDEN_CLASS.search(place.names) and not _SHOWN_CLASS.search(place.names):
+                return True
+        return False
+
+    @property
+    def disabled(self) -> bool:
+        for place in self.lineage(2):
+            values = place.node.attributes
+            if "disabled" in values or values.get("aria-disabled") == "true":
+                return True
+            if re.search(r"disabled?(?![:\w])", place.names):
+                return True
+        return False
+
+    @property
+    def in_pager(self) -> bool:
+        return any(
+            _PAGER.search(
+                f"{place.names} {(place.node.attributes.get('aria-label') or '').lower()}"
+            )
+            for place in self.lineage(4)
+        )
+
+    @property
+    def in_slider(self) -> bool:
+        return any(_SLIDER.search(place.names) for place in self.lineage(3))
+
+    @property
+    def in_filters(self) -> bool:
+        return any(p.tag == "aside" or _FILTERS.search(p.names) for p in self.lineage(6))
+
+    @property
+    def in_frame_of_page(self) -> bool:
+        """Whether it is in the header, the menu or the footer, which a filter isn't."""
+        return self.furniture and not self.in_filters
+
+    @property
+    def list_id(self) -> str:
+        """The same for the links of one menu: the start of its text."""
+        holder = next((p for p in self.lineage(4)[1:] if p.tag not in ("li", "span")), self)
+        return text_of(holder.node, 12)[:20]
+
+    @property
     def classes(self) -> list[str]:
         """Those that the same element has in every row."""
         names = (self.node.attributes.get("class") or "")[:300].split()
@@ -74,6 +135,7 @@ class Anchor:
     keys: str = ""  # the JSON keys that lead to it
     facts: str = ""  # the values beside it in JSON
     posting: bool = False  # it is marked up as a JobPosting
+    row: Place | None = None  # of a job's link
 
     @property
     def furniture(self) -> bool:
@@ -88,6 +150,26 @@ def text_of(node: LexborNode, nodes: int = 120) -> str:
         if child.is_text_node and (child.parent or node).tag not in ("script", "style")
     )
     return " ".join(" ".join(parts).split())[:500].lower()
+
+
+def heading_before(place: Place) -> LexborNode | None:
+    """The heading that a "Read more" belongs to, where no element holds the two as a row."""
+    label, own = text_of(place.node), place
+    for above in place.lineage(7)[1:]:
+        if text_of(above.node) != label:
+            break
+        own = above
+    node = own.node.prev
+    for _ in range(16):
+        if node is None:
+            break
+        if node.is_element_node:
+            if heading := node.css_first("h2, h3, h4, h5, h6"):
+                return heading
+            if node.css_first("a[href]"):
+                break
+        node = node.prev
+    return None
 
 
 def label_of(node: LexborNode) -> str:
@@ -125,7 +207,9 @@ def _column(place: Place) -> int:
     return -1
 
 
-def _place(node: LexborNode, known: dict[int, Place]) -> Place:
+def place_of(node: LexborNode, known: dict[int, Place]) -> Place:
+    if node.mem_id in known:
+        return known[node.mem_id]
     unknown = [node]
     while (above := unknown[-1].parent) and above.is_element_node and above.mem_id not in known:
         unknown.append(above)
@@ -135,29 +219,31 @@ def _place(node: LexborNode, known: dict[int, Place]) -> Place:
     return known[node.mem_id]
 
 
-def address_of(base: str, href: str, encoding: str = "utf-8") -> tuple[str, Address] | None:
+def address_of(
+    base: str, href: str, encoding: str = "utf-8", files: bool = False
+) -> tuple[str, Address] | None:
     """The URL of a link to a page, as opposed to a file or a template's placeholder."""
     if "{{" in href or "${" in href or not (url := resolve(base, href, encoding)):
         return None
     address = Address(url)
-    return None if words.FILE.search(address.path[-8:].lower()) else (url, address)
+    return None if not files and words.FILE.search(address.path[-8:].lower()) else (url, address)
 
 
-def anchors_of(doc: Document) -> list[Anchor]:
+def anchors_of(doc: Document, base: str, places: dict[int, Place]) -> tuple[list[Anchor], bool]:
+    """The page's links, and whether it has more than are read. `places` is a cache."""
     anchors: list[Anchor] = []
-    places: dict[int, Place] = {}
     targets: dict[str, tuple[str, Address] | None] = {}
     nodes = {node.mem_id: node for node in doc.tree.css(_LINKS)}
     for node in islice(nodes.values(), MAX_ANCHORS):
         if not (href := _target(node)):
             continue
         if href not in targets:
-            targets[href] = address_of(doc.base_url, href, doc.charset_for(href))
+            targets[href] = address_of(base, href, doc.charset_for(href))
         if not (target := targets[href]):
             continue
-        place = _place(node, places)
+        place = place_of(node, places)
         if place.depth <= MAX_DEPTH:
             marks = [(above.classes or [""])[0] for above in place.lineage(2)]
             slot = (place.path, _column(place), *marks)
             anchors.append(Anchor(target[0], label_of(node), target[1], slot, place))
-    return anchors
+    return anchors, len(nodes) > MAX_ANCHORS

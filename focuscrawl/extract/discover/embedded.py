@@ -19,6 +19,9 @@ _TITLE_KEY = re.compile(
     r"(?:(?:job|position|post|posting|vacancy|role|recruit-post)[_-]?)?(?:title|name)$"
     r"|(?:text|position|headline|titel|titre)$"
 )
+_LAST_PART = re.compile(r"[/=]([\w-]{1,200})(?:\.\w{2,5}|/)?$")
+_ID_KEY = re.compile(r"(?:(?:job|position|vacancy|posting)[_-]?)?id")
+_SLUG_KEY = re.compile(r"(?:\w+[_-])?slug")
 _NEXT_KEY = re.compile(r"next(?:[_-]?page)?(?:[_-]?(?:url|link|href))?$")
 
 
@@ -93,3 +96,20 @@ def next_url(base: str, data: list[Any]) -> str | None:
                 if isinstance(href, str) and href.startswith(("http", "/", "?")):
                     return target[0] if (target := address_of(base, href)) else None
     return None
+
+
+def anchors_like(shown: list[str], base: str, data: Any) -> list[Anchor]:
+    """Links for jobs that have an id or a slug and no URL, made after another job's URL."""
+    match = _LAST_PART.search(model := shown[0])
+    if not match:
+        return []
+    wanted, anchors = _ID_KEY if match[1].isdecimal() else _SLUG_KEY, []
+    for keys, item in _objects([data]):
+        values = {spaced(key): value for key, value in item.items() if type(value) in (str, int)}
+        title = next((str(values[key]) for key in values if _TITLE_KEY.match(key)), "")
+        name = next((str(values[key]) for key in values if wanted.fullmatch(key)), "")
+        href = model[: match.start(1)] + name + model[match.end(1) :]
+        if title and name and (target := address_of(base, href)):
+            anchors.append(Anchor(target[0], title[:200].lower(), target[1], keys))
+    # Objects of another place are the jobs' departments or offices.
+    return [anchor for anchor in anchors[:MAX_ANCHORS] if anchor.slot == anchors[0].slot]

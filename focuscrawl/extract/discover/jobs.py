@@ -12,18 +12,19 @@ from dataclasses import dataclass, field
 
 from focuscrawl.extract.discover import words
 from focuscrawl.extract.discover.addresses import Address
-from focuscrawl.extract.discover.anchors import Anchor, Place, text_of
+from focuscrawl.extract.discover.anchors import Anchor, Place, heading_before, text_of
+from focuscrawl.extract.discover.lines import HEADINGS
 
 ENOUGH = 6.0  # the score at which a group is a list of jobs
 SURE = 9.0  # and at which it is one even beside a better group of another shape
 SAMPLE = 16  # the links of a group that are read
 MAX_GROUPS = 300
 
-_HEADINGS = frozenset(("h1", "h2", "h3", "h4", "h5", "h6"))
 _ROWS = frozenset(("li", "tr", "article", "dd"))
 _JOB_CLASS = re.compile(
     r"job|vacanc|vacatur|posting|opening|stelle|offer|offre|position(?!-[rafs])"
 )
+_COLUMN = re.compile(r"/(?:list|index)\d*\.\w+$")
 _OTHER_CLASS = re.compile(r"compan|employer|categor|location|\btags?\b|author|news|blog")
 
 
@@ -43,6 +44,7 @@ class Group:
     score: float = 0.0
     against: float = 0.0  # the part of the score that speaks for something else
     has_ids: bool = False
+    is_board: bool = False  # of notices
 
 
 def group(anchors: Iterable[Anchor], page: Address) -> list[Group]:
@@ -83,6 +85,13 @@ def _is_filter(address: Address, page: Address) -> bool:
     return same_page or (bool(address.query) and not address.has_id and address.shape[-1:] != "*")
 
 
+def _title(anchor: Anchor, row: str) -> str:
+    if not words.is_bare(anchor.label):
+        return anchor.label
+    heading = heading_before(anchor.place) if anchor.place and row == anchor.label else None
+    return (text_of(heading) if heading else row)[:120]
+
+
 def _judge(group: Group, context: Context) -> None:
     count = len(group.anchors)
     sample = group.anchors[:: -(-count // SAMPLE)]
@@ -92,20 +101,19 @@ def _judge(group: Group, context: Context) -> None:
         text_of(group.rows[anchor.url].node) if anchor.url in group.rows else anchor.facts
         for anchor in sample
     ]
-    titles = [
-        text[:120] if words.BARE_LABEL.match(anchor.label) else anchor.label
-        for anchor, text in zip(sample, texts, strict=True)
-    ]
+    titles = [_title(anchor, text) for anchor, text in zip(sample, texts, strict=True)]
     lineage = sample[0].place.lineage(5) if sample[0].place else []
     names = " ".join(place.names for place in lineage) or sample[0].keys
     own_names = " ".join(place.names for place in lineage[:2])
 
-    roles = _share(words.ROLE.search(title) for title in titles)
-    facts = _share(words.FACT.search(text) for text in texts)
+    calls = [words.is_notice(title) for title in titles]
+    jobs = [call or words.is_role(title) for call, title in zip(calls, titles, strict=True)]
+    roles, notices = _share(jobs), _share(calls)
+    facts = _share(words.states_terms(text) for text in texts)
     ids = _share(address.has_id for address in addresses)
     slugs = _share(address.slug >= 3 for address in addresses)
     named = _share(address.job or (address.careers and not address.other) for address in addresses)
-    headed = any(place.tag in _HEADINGS for place in lineage[:3])
+    headed = any(place.tag in HEADINGS for place in lineage[:3])
     rich = headed or _share(len(x) > len(t) + 5 for x, t in zip(texts, titles, strict=True)) > 0.5
     rich = rich or facts > 0.5
     known = _share(address.fine in context.shapes for address in addresses)
@@ -122,14 +130,16 @@ def _judge(group: Group, context: Context) -> None:
 
     against = 3.0 * sample[0].furniture
     stated = roles > 0.6 and facts > 0.6  # the rows read as jobs, whatever their URLs say
-    notices = _share(words.NOTICE.search(title) for title in titles)
-    against += (3 if stated else 5) * (1 - notices) * _share(a.other for a in addresses)
+    is_board = notices >= (0.4 if context.about_jobs and not context.address.other else 0.7)
+    group.is_board = is_board
+    score += 1.0 * is_board
+    against += (3 if stated else 5) * (not is_board) * _share(a.other for a in addresses)
+    against += 4 * (notices > roles / 2 and not is_board and not known)  # a few calls among news
+    against += 3 * _share(_COLUMN.search(address.path) for address in addresses) * (roles < 0.5)
     against += (2 if stated else 6) * _share(_is_filter(a, context.address) for a in addresses)
-    against += 6 * _share(
-        words.COMPANY_LABEL.search(title) and not words.ROLE.search(title) for title in titles
-    )
+    against += 6 * _share(words.is_company(title) and not words.is_role(title) for title in titles)
     against += (2 if roles > 0.5 and rich and ids > 0.7 else 6) * _share(
-        words.FACET_LABEL.search(title) for title in titles
+        words.is_facet(title) and not call for title, call in zip(titles, calls, strict=True)
     )
     against += 6 * _share(not (address.path or address.has_id) for address in addresses)
     if roles < 0.25:
@@ -151,6 +161,8 @@ def _judge(group: Group, context: Context) -> None:
 def _joins(other: Group, best: Group, shapes: set[tuple[str, str]]) -> bool:
     """Whether a lesser group holds more jobs, such as the featured ones."""
     alike = _share((a.address.host, a.address.fine) in shapes for a in other.anchors) > 0.5
+    if best.is_board and len(other.anchors) == 1:  # a row of the board, or else a banner
+        return other.anchors[0].slot == best.anchors[0].slot and other.against < 2
     if alike and best.has_ids and other.has_ids:
         return other.score >= ENOUGH or other.against < 2
     first, model = other.anchors[0], best.anchors[0]
@@ -186,6 +198,8 @@ def job_anchors(anchors: list[Anchor], context: Context) -> list[Anchor]:
             and not (each.has_ids and _is_stray(anchor, context))
         ]
         chosen.update((anchor.url, anchor) for anchor in fresh)
+        for anchor in fresh:
+            anchor.row = each.rows.get(anchor.url)
         paths.update((a.address.host, a.address.path) for a in fresh if a.address.fine[-1] == "?")
         if len(each.anchors) > 1:
             rows.update(each.rows[a.url] for a in fresh if a.url in each.rows and _is_row(each, a))
@@ -195,7 +209,7 @@ def job_anchors(anchors: list[Anchor], context: Context) -> list[Anchor]:
 def _weight(group: Group) -> float:
     # Of a row's links, the title goes before "Apply", and the page's own before those in JSON.
     first = group.anchors[0]
-    titled = first.place is not None and not words.BARE_LABEL.match(first.label)
+    titled = first.place is not None and not words.is_bare(first.label)
     return group.score + math.log2(min(len(group.anchors), 32)) + 1.5 * titled
 
 
@@ -217,5 +231,18 @@ def _repeats(anchor: Anchor, rows: set[Place], paths: set[tuple[str, str]]) -> b
 def _is_stray(anchor: Anchor, context: Context) -> bool:
     """Whether it is the "All jobs" at the end of a list."""
     return not anchor.address.has_id and bool(
-        words.FACET_LABEL.search(anchor.label) or _is_filter(anchor.address, context.address)
+        words.is_facet(anchor.label) or _is_filter(anchor.address, context.address)
     )
+
+
+def calls_among(anchors: list[Anchor]) -> list[Anchor]:
+    """The calls for applicants among a page's news: "We're hiring: Stage Manager"."""
+    found = {
+        anchor.url: anchor
+        for anchor in anchors
+        if words.is_notice(anchor.label)
+        and not (anchor.furniture or words.OUTCOME.search(anchor.label))
+        if (anchor.address.has_id or anchor.address.slug >= 3)
+        and not _COLUMN.search(anchor.address.path)
+    }
+    return list(found.values())

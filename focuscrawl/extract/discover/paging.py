@@ -4,9 +4,11 @@ import re
 from dataclasses import dataclass, field
 from itertools import pairwise
 
+from selectolax.lexbor import LexborNode
+
 from focuscrawl.extract.discover import words
-from focuscrawl.extract.discover.addresses import OFFSET_KEY, PAGE_KEY, Address
-from focuscrawl.extract.discover.anchors import Anchor, address_of
+from focuscrawl.extract.discover.addresses import OFFSET_KEY, PAGE_KEY, Address, spaced
+from focuscrawl.extract.discover.anchors import Anchor, address_of, label_of
 from focuscrawl.extract.document import Document
 
 MAX_PAGES = 200  # from one pager
@@ -15,10 +17,8 @@ _NUMBER = re.compile(
     r"\W{0,2}(?:(?:go to )?(?:page|seite|pagina|página|strana|第) ?)?(\d{1,5})"
     r"(?: ?页| of \d+.{0,20})?\W{0,2}$"
 )
-_PAGER = re.compile(r"pag(?:er|ing|inat|e[_-]?(?:nav|num|link|list|bar|box|item))|\bpages?\b|fenye")
 _NEXT_CLASS = re.compile(r"(?<![a-z])next(?![a-z])")
-_SLIDER = re.compile(r"carousel|slide|swiper|calendar|month")
-_SIZE_KEY = re.compile(r"size|limit|per_?page|rows|count|^num$|^pp$")
+SIZE_KEY = re.compile(r"size|limit|per_?page|rows|count|^num$|^pp$")
 _DIGITS = re.compile(r"\d+")
 
 
@@ -47,8 +47,7 @@ def page_number(label: str) -> int | None:
 
 
 def _in_pager(anchor: Anchor) -> bool:
-    lineage = anchor.place.lineage(4) if anchor.place else []
-    return any(_PAGER.search(place.names) for place in lineage)
+    return bool(anchor.place and anchor.place.in_pager)
 
 
 def _is_paged(address: Address) -> bool:
@@ -82,35 +81,64 @@ def _numbered(anchors: list[Anchor], page: Address) -> list[tuple[int, Anchor]]:
 
 def _sets_size(number: int, address: Address) -> bool:
     values = [key for key, value in address.query.items() if value == str(number)]
-    return bool(values) and all(_SIZE_KEY.search(key) for key in values)
+    return bool(values) and all(SIZE_KEY.search(key) for key in values)
 
 
-def _next_rank(anchor: Anchor) -> int:
+def _says_next(node: LexborNode, label: str) -> bool:
+    values = node.attributes
+    told = (label, values.get("aria-label"), values.get("title"), values.get("alt"))
+    return any(words.NEXT_LABEL.is_all_of(text[:70].lower()) for text in told if text)
+
+
+def is_next(node: LexborNode, label: str) -> bool:
+    """Whether a control's words, arrow or class say "next"."""
+    if _says_next(node, label) or words.NEXT_ARROW.match(label):
+        return True
+    return len(label) < 3 and bool(_NEXT_CLASS.search(spaced(node.attributes.get("class") or "")))
+
+
+def _next_rank(anchor: Anchor, page: Address) -> int:
     """How surely it leads to the next page; 0 if it doesn't."""
-    if not anchor.place:
+    if not (place := anchor.place):
         return 0
-    attributes = anchor.place.node.attributes
-    if "next" in (attributes.get("rel") or "").lower().split():
-        return 4
-    told = (anchor.label, attributes.get("aria-label") or "", attributes.get("title") or "")
-    if any(words.NEXT_LABEL.match(text[:60].lower().strip()) for text in told):
-        return 3 if _in_pager(anchor) or _is_paged(anchor.address) else 1
-    if len(anchor.label) > 20:
+    address, label = anchor.address, anchor.label
+    if "next" in (place.node.attributes.get("rel") or "").lower().split():
+        rank = 4
+    elif len(label) > 50:
         return 0
-    names = " ".join(place.names for place in anchor.place.lineage(2))
-    if _NEXT_CLASS.search(names) and not _SLIDER.search(names):
-        return 2
-    arrow = words.NEXT_ARROW.match(anchor.label)
-    return 2 if arrow and (_in_pager(anchor) or _is_paged(anchor.address)) else 0
+    elif _says_next(place.node, label):
+        rank = 3 if place.in_pager or _is_paged(address) else 1
+    elif words.is_more(label) or words.EXPAND_LABEL.is_all_of(label):
+        # "More jobs" under a few on show leads to another list, and a bare URL needs a number.
+        own = address.path == page.path and address.query and not address.has_id
+        rank = 3 if address.past_page_one or (own and place.tag == "a") else 0
+    elif len(label) > 20:
+        return 0
+    elif any(_NEXT_CLASS.search(above.names) for above in place.lineage(2)):
+        rank = 0 if place.in_slider else 2
+    else:
+        arrow = words.NEXT_ARROW.match(label)
+        rank = 2 if arrow and (place.in_pager or _is_paged(address)) else 0
+    return 0 if rank and place.disabled else rank
+
+
+def _chosen_from_a_menu(doc: Document, page: Address) -> list[tuple[int, Anchor]]:
+    """The pages of a pager that is a menu of URLs."""
+    found = []
+    for node in doc.tree.css('option[value*="/"], option[value*="?"], option[value*=".htm"]')[:999]:
+        number, href = page_number(label_of(node)), node.attributes["value"] or ""
+        target = address_of(doc.base_url, href, doc.charset_for(href)) if number else None
+        if number and target and target[1].site == page.site and not _sets_size(number, target[1]):
+            found.append((number, Anchor(target[0], "", target[1], ("menu",))))
+    return found if {1, 2} <= {number for number, _ in found} else []
 
 
 def find_pager(doc: Document, anchors: list[Anchor], page: Address) -> Pager:
     anchors = [anchor for anchor in anchors if anchor.address.site == page.site]
-    pager = Pager(_numbered(anchors, page))
-    others = (anchor for anchor in anchors if anchor.url != doc.url)
-    pager.next = max(others, key=_next_rank, default=None)
-    if pager.next and not _next_rank(pager.next):
-        pager.next = None
+    pager = Pager(_numbered(anchors, page) or _chosen_from_a_menu(doc, page))
+    ranked = ((_next_rank(anchor, page), anchor) for anchor in anchors if anchor.url != doc.url)
+    rank, best = max(ranked, key=lambda pair: pair[0], default=(0, None))
+    pager.next = best if rank else None
     # The head's link often drops the search's query, so it is the last resort.
     if not pager and (node := doc.tree.css_first('link[rel~="next" i][href]')):
         href = node.attributes["href"] or ""

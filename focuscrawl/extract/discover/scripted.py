@@ -1,40 +1,70 @@
-"""Works out where a pager goes when its links call a script: `javascript:goPage(2)`."""
+"""Works out where a pager without links goes: `javascript:goPage(2)`, a postback, a button."""
 
 import re
-from urllib.parse import urlencode, urlsplit
+from urllib.parse import urlsplit
 
 from selectolax.lexbor import LexborNode
 
-from focuscrawl.extract.discover import words
+from focuscrawl.extract.discover import forms, words
 from focuscrawl.extract.discover.addresses import PAGE_KEY
 from focuscrawl.extract.discover.anchors import label_of
-from focuscrawl.extract.discover.paging import page_number
+from focuscrawl.extract.discover.page import Survey
+from focuscrawl.extract.discover.paging import is_next, page_number
 from focuscrawl.extract.document import Document
 from focuscrawl.model.link import Link
 from focuscrawl.model.urls import resolve
 
-MAX_CONTROLS = 2000
+MAX_CONTROLS = 3000
 
-_CONTROLS = 'a[href^="javascript:" i], [onclick], [data-page], [data-page-number], [data-pageno]'
+_CONTROLS = (
+    'a[href^="javascript:" i], a[href^="#"], a[href=""], a:not([href]), button, [onclick], '
+    '[data-page], [data-page-number], [data-pageno], [role="button"], input[type="submit" i], '
+    'input[type="image" i], [class*="pag" i] li'
+)
 _CALL = re.compile(r"([\w$]{1,40})\(\s*['\"]?(\d{1,5})['\"]?\s*[,)]")
+_POSTBACK = re.compile(
+    r"""(?:__doPostBack|PostBackOptions)\(\s*\\?['"]([^'"\\]+)\\?['"]\s*,\s*\\?['"]([^'"\\]*)"""
+)
 _NAVIGATION = re.compile(r"location(?:\.href\s*=|\s*=|\.(?:assign|replace)\()([^;\n}]{1,400})")
 _TERM = re.compile(r"""\s*(?:"([^"]*)"|'([^']*)'|`([^`]*)`|([\w$.]+))\s*(?:\+|\)?\s*$)""")
+# Content systems that write their pager with a script: pages, this page from 0, name and suffix.
+_WRITTEN = re.compile(
+    r"""createPage\w{0,10}\(\s*(\d{1,5})\s*,\s*(\d{1,5})\s*,\s*['"](\w+)['"]\s*,\s*['"](\w+)['"]"""
+)
 
 
-def _next_call(doc: Document, current: int) -> tuple[str, int] | None:
-    """The function that turns to the next page ("" if it isn't named), and its argument."""
-    found = None
-    for node in doc.tree.css(_CONTROLS)[:MAX_CONTROLS]:
-        label = label_of(node)
-        is_next = bool(words.NEXT_LABEL.match(label))
-        if not is_next and page_number(label) != current + 1:
+def _script_of(node: LexborNode) -> str:
+    return f"{node.attributes.get('onclick') or ''} {node.attributes.get('href') or ''}"[:500]
+
+
+def next_control(survey: Survey, current: int) -> LexborNode | None:
+    """What a visitor would click for page `current` + 1."""
+    following = None
+    for node in survey.doc.tree.css(_CONTROLS)[:MAX_CONTROLS]:
+        label, script = label_of(node), _script_of(node)
+        numbered = page_number(label) == current + 1 or f"Page${current + 1}'" in script
+        if not (numbered or (not following and is_next(node, label))):
             continue
-        values = node.attributes
-        call = _CALL.search(f"{values.get('onclick') or ''} {values.get('href') or ''}"[:500])
-        if call and not is_next:
-            return call[1], int(call[2])
-        found = found or ((call[1], int(call[2])) if call else ("", current + 1))
-    return found
+        place = survey.place(node)
+        if place.hidden or place.disabled or place.in_slider or survey.in_row(place):
+            continue
+        if node.tag == "li" and node.css_first("a, button"):
+            continue
+        if place.in_pager or _POSTBACK.search(script) or survey.follows_list(place):
+            if numbered:
+                return node
+            following = node
+    return following
+
+
+def turns_pages(control: LexborNode) -> bool:
+    """False for "Load more"."""
+    label = label_of(control)
+    return not (words.is_more(label) or words.EXPAND_LABEL.is_all_of(label))
+
+
+def _sends(node: LexborNode) -> bool:
+    return node.tag in ("button", "input")
 
 
 def _function(doc: Document, name: str) -> tuple[str, str]:
@@ -59,37 +89,13 @@ def _joined(expression: str, parameter: str, number: int) -> str | None:
     return url if str(number) in url and "${" not in url else None
 
 
-def _fields(form: LexborNode) -> list[tuple[str, str]]:
-    fields = []
-    for node in form.css("input[name], select[name]"):
-        values = node.attributes
-        kind = (values.get("type") or "").lower()
-        if node.tag == "select":
-            option = node.css_first("option[selected]") or node.css_first("option")
-            value = option.attributes.get("value", option.text()) if option else ""
-        elif kind in ("submit", "button", "image", "reset", "file", "password") or (
-            kind in ("checkbox", "radio") and "checked" not in values
-        ):
-            continue
-        else:
-            value = values.get("value")
-        fields.append((values["name"] or "", value or ""))
-    return fields
-
-
 def _submitted(doc: Document, number: int) -> Link | None:
     """The request of the form that has a field for the page's number."""
-    for form in doc.tree.css("form")[:20]:
-        fields = _fields(form)
-        name = next((key for key, _ in fields if PAGE_KEY.match(key.rpartition(".")[2])), None)
-        url = resolve(doc.base_url, form.attributes.get("action") or doc.url)
-        if not name or not url:
-            continue
-        query = urlencode([(key, str(number) if key == name else value) for key, value in fields])
-        if (form.attributes.get("method") or "").lower() != "post":
-            return Link(urlsplit(url)._replace(query=query).geturl())
-        headers = {"Content-Type": "application/x-www-form-urlencoded"}
-        return Link(url, method="POST", headers=headers, body=query.encode())
+    for form in forms.forms_of(doc):
+        names = (name for name, _ in forms.fields_of(form))
+        name = next((name for name in names if PAGE_KEY.match(name.rpartition(".")[2])), None)
+        if name and not forms.acts(form):
+            return forms.submit(doc, form, {name: str(number)})
     return None
 
 
@@ -103,14 +109,38 @@ def _renumbered(url: str, number: int) -> Link | None:
     return None
 
 
-def scripted_next(doc: Document, current: int) -> tuple[bool, Link | None]:
-    """Whether a script turns to page `current` + 1, and the request if it can be worked out."""
-    if not (call := _next_call(doc, current)):
-        return False, None
-    name, number = call
-    parameter, body = _function(doc, name) if name else ("", "")
+def posted_back(doc: Document, control: LexborNode) -> Link | None:
+    """The request of an ASP.NET link, or of a button that sends its form under its own name."""
+    form = forms.form_around(control)
+    if match := _POSTBACK.search(_script_of(control)):
+        form = form or next(filter(forms.is_web_form, forms.forms_of(doc)), None)
+        changes = {"__EVENTTARGET": match[1], "__EVENTARGUMENT": match[2]}
+        return forms.submit(doc, form, changes) if form else None
+    if form and _sends(control) and (changes := forms.pressed(control)):
+        harmless = forms.is_web_form(form) or not forms.acts(form)
+        return forms.submit(doc, form, changes) if harmless else None
+    return None
+
+
+def request_of(doc: Document, control: LexborNode, current: int) -> Link | None:
+    """What a click on a pager's control asks for, if the page shows how."""
+    if request := posted_back(doc, control):
+        return request
+    call = _CALL.search(_script_of(control))
+    number = int(call[2]) if call else current + 1
+    parameter, body = _function(doc, call[1]) if call else ("", "")
     for navigation in _NAVIGATION.finditer(body):
         href = _joined(navigation[1].strip(), parameter, number)
         if href and (url := resolve(doc.base_url, href, doc.charset_for(href))):
-            return True, Link(url)
-    return True, _submitted(doc, number) or _renumbered(doc.url, number)
+            return Link(url)
+    request = _submitted(doc, number)
+    return request or (_renumbered(doc.url, number) if turns_pages(control) else None)
+
+
+def written_next(doc: Document) -> Link | None:
+    """The next page of a pager that `createPageHTML(5, 0, "index", "html")` writes."""
+    match = _WRITTEN.search(doc.text) if "createPage" in doc.text else None
+    if not match or int(match[2]) + 1 >= int(match[1]):
+        return None
+    url = resolve(doc.url, f"{match[3]}_{int(match[2]) + 1}.{match[4]}")
+    return Link(url) if url else None

@@ -7,8 +7,9 @@ from typing import Any
 from focuscrawl.extract import boards
 from focuscrawl.extract.discover.anchors import Anchor, Place
 from focuscrawl.extract.discover.page import Survey
-from focuscrawl.extract.discover.scripted import scripted_next
+from focuscrawl.extract.discover.turning import turn
 from focuscrawl.extract.document import Document
+from focuscrawl.extract.listing import Listing
 from focuscrawl.model.link import Link
 from focuscrawl.model.urls import canonical, resolve
 
@@ -33,7 +34,7 @@ def infer_task(doc: Document, link: Link) -> dict[str, Any]:
     if not survey.jobs or survey.is_job:
         return {}
     task: dict[str, Any] = {"seeds": [doc.url]}
-    if survey.is_html and (rules := _rules(survey)):
+    if doc.format == "html" and (rules := _rules(survey)):
         task["list"] = rules
     return task
 
@@ -45,7 +46,7 @@ def _rules(survey: Survey) -> dict[str, str] | None:
     if not links:
         return None
     if not pager:
-        return None if scripted_next(doc, 1)[1] else {"links": links}
+        return None if turn(survey, Listing(), listed=False) else {"links": links}
     pages = [anchor for _, anchor in pager.numbered]
     following = None
     if pager.next:

@@ -1,131 +1,134 @@
-"""The words by which pages speak of jobs. Patterns take lower-case text of bounded length."""
+"""The words by which pages speak of jobs. The lists are in vocabulary/, a file for each language.
+
+All take lower-case text of bounded length.
+"""
 
 import re
+from functools import cache
 
-
-def _any(words: str = "", parts: str = "") -> re.Pattern[str]:
-    """Matches one of `words` standing alone, or one of `parts` anywhere. `~` stands for a gap."""
-    choices = [f"(?<![a-zà-ž])(?:{'|'.join(words.split())})(?![a-zà-ž])"] if words else []
-    return re.compile("|".join(choices + parts.split()).replace("~", r"[\s_-]?"))
-
+from focuscrawl.extract.discover.phrases import Phrases
 
 # In a URL, a class or a JSON key.
-JOB_NAME = _any(
-    """positions? openings? postings? roles? opportunit(?:y|ies) offres? offers? ofertas? oferty?
-    offert[ae] vagas? prac[aey] pozice ponuka nabidk[ay] stellen? stilling(?:er)? reqs? jd zp gw
-    hiring employment empleos? trabajos? lavoro empregos? annonces? ilan allas rabota interns?
-    (?:position|posting|opening|opportunity|role|req|offre|offer)(?:id|no|detail|info|list)s?""",
-    """job vacanc vacatur vacante vakan requisition stellenan stellenaus emploi zhiwei zhaopin
-    gangwei recruit internship lediga tyopaik kyujin 职位 招聘 求人""",
-)
-CAREERS_NAME = _any(
-    "hr join talents? rczp rczl campus xiaozhao shezhao saiyo",
-    """career karrier carrier[ea] karier recrut join~us work~(?:with|for|at) werken~bij
-    rejoindre rejoignez trabaj trabalhe lavora""",
-)
-# A part of a site that holds something else.
-OTHER_NAME = _any(
-    """compan(?:y|ies) employers? firm(?:a|en|y)? entreprises? empresas? unternehmen bedrijven
-    arbeitgeber organi[sz]ations? gongsi qiye corp cmp recruiters?
-    blogs? news articles? press stor(?:y|ies) events? insights? advice guides? ratgeber magazine?
-    actualites zixun xinwen podcasts? videos? webinars? courses? forums? topics? wiki
-    docs? documentation manual help faq support products? shop store pricing
-    teams? people authors? users? members? profiles? resumes? jianli
-    categor(?:y|ies|ie) kategorien? tags? departments? locations? cit(?:y|ies) skills?
-    salar(?:y|ies) gehalt reviews? benefits"""
-)
+JOB_NAME = Phrases("url.job")
+CAREERS_NAME = Phrases("url.careers")
+OTHER_NAME = Phrases("url.other")  # a part of a site that holds something else
+ACTION_NAME = Phrases("url.action")  # a link that acts, or that no visitor reads for jobs
+COMMON_NAME = Phrases("url.plain", "url.other", "url.job", "url.careers")  # names no employer
 OTHER_KEY = re.compile(r"(?:^|_)(?:company|employer|corp|org|com|co|cat|category|dept)_?id$")
-# A link that acts, or that no visitor reads for jobs.
-ACTION_NAME = _any(
-    """log~(?:in|on|out|off) sign~(?:in|on|up|out) register registration password account auth
-    oauth sso passport share sharer (?:un)?subscribe (?:job~)?alerts? save(?:d|job)? bookmarks?
-    favou?rites? watchlist cart checkout print privacy terms cookies? legal imprint impressum
-    datenschutz admin rss feed cdn-cgi"""
-)
-ACTION_LABEL = re.compile(
-    r"(?:log ?(?:in|out)|sign ?(?:in|up|out)|register|share|tweet|save|print|subscribe|privacy"
-    r"|cookies?|terms|post (?:a )?jobs?|anmelden|teilen|merken|partager|connexion)"
-    r"(?: (?:this|job|now|on|via|to|policy|of|and)\b.{0,20})?$"
-    r"|.{0,4}(?:登录|注册|分享|收藏|打印|举报|发布职位).{0,4}$"
-)
-LANGUAGE = re.compile(
-    r"(?:english|deutsch|français|español|italiano|nederlands|polski|português|русский|čeština"
-    r"|svenska|dansk|日本語|한국어|(?:简体|繁體|繁体)?中文版?|英文版?|en|de|fr|es|nl|zh|cn)$"
-)
 FILE = re.compile(
     r"\.(?:jpe?g|png|gif|svg|webp|ico|css|js|pdf|docx?|xlsx?|pptx?|zip|rar|gz|7z|exe|dmg|apk"
     r"|mp[34]|mov|avi|woff2?|ics|rss|atom)$"
 )
 
 # In a link's text or a page's title.
-CAREERS = _any(
-    """jobs careers? vacanc(?:y|ies) openings positions open~roles opportunities hiring
-    join~(?:us|(?:our|the)~team) work~(?:with|for|at|here) employment recruitment internships
-    job~(?:search|board|listings?|offers?) karriere stellen carri[eè]res? emplois? offres
-    recrutement rejoindre rejoignez vacatures? werken~bij empleos? trabaj[ao]s? ofertas vacantes
-    vagas empregos? carreiras? trabalhe lavoro lavora carriere posizioni prac[aey] práce kari[eé]ra
-    volná~místa pozice jobb stillinger karriär työpaikat állás(?:ok)? ilanları lowongan""",
-    """stellenan stellenmarkt stellenbörse jobbörse jobsuche jobangebot 招聘 职位 岗位 加入我们 招贤
-    纳士 诚聘 英才 人才 校招 社招 工作机会 職缺 職位 徵才 採用 求人 채용 ваканси карьер работа""",
-)
-ROLE = _any(
-    r"""engineer developer manager analyst designer director specialist assistant associate
-    coordinator consultant officer technician administrator architect scientist representative
-    executive supervisor nurse teacher driver operator accountant programmer researcher intern
-    lead head~of senior junior sr jr vp trainee apprentice clerk advis[eo]r agent recruiter counsel
-    attorney therapist physician pharmacist professor lecturer instructor postdoc(?:toral)? fellow
-    writer editor producer planner buyer controller auditor inspector mechanic electrician welder
-    chef cook cashier cleaner worker handler receptionist secretary barista tester strategist
-    owner sre rn tech aide tutor attendant co-op werkstudent(?:in)? praktik(?:um|ant) ausbildung
-    ingénieure? développeu(?:r|se) dev chargée? responsable technicien(?:ne)? stagiaire alternance
-    ingenier[oa] desarrollador(?:a)? analista t[eé]cnic[oa] gerente auxiliar vendedor desenvolvedor
-    engenheiro assistente? addett[oa] impiegat[oa] sviluppatore specjalista inżynier kierownik
-    programista specialista technik vývojář manažer asistent(?:ka)? operátor řidič pracovn[ií]k
-    [mwfhdx]\s?/\s?[mwfhdvx] all~genders""",
-    """entwickler ingenieur mitarbeiter leiter berater techniker fachkraft kaufmann referent
-    sachbearbeiter medewerker monteur adviseur ontwikkelaar utvecklare ingenjör
-    工程师 经理 专员 主管
-    总监 助理 顾问 实习生 设计师 分析师 架构师 专家 教师 老师 会计 出纳 文员 客服 司机 技术员 研究员
-    程序员 业务员 操作工 普工 技工 店长 店员 护士 医师 编辑 代表 管培生 负责人 开发 运营 策划 销售
-    招聘公告 招聘启事 招聘简章 工程師 經理 專員 エンジニア 담당자 개발자 менеджер инженер специалист
-    разработчик""",
-)
-NOTICE = _any(parts="招聘公告 招聘启事 招聘简章 诚聘")  # a job advert, also among news
-# Pay, terms and demands, as a list's row states them.
-FACT = _any(
-    r"""(?:full|part)~time permanent contract temporary freelance remote hybrid on-site vollzeit
-    teilzeit festanstellung homeoffice cdi cdd posted salary per~(?:hour|year|annum|month)
-    closing~date úvazek etat jornada""",
-    r"""[$€£¥₹]\s?\d \d\s?(?:€|kč|zł|eur|usd|chf|pln|元|万|千) \dk?\s?[-–]\s?\d{1,3}k 全职 兼职 面议
-    本科 大专 硕士 经验 学历 若干 应届""",
-)
-COMPANY_LABEL = re.compile(
-    r"(?:公司|集团|银行|事务所|研究院|\b(?:inc|ltd|llc|gmbh|ag|plc|corp|limited|group|kg|sas|sarl"
-    r"|b\.v|s\.a|s\.r\.o|a\.s|z o\.o))[.)）…]{0,3}$"
-)
-# The name of a set of jobs, not of one.
-FACET_LABEL = re.compile(
-    r"\bjobs\b|\bvacatures\b|\bvacancies\b|\b(?:positions|openings|roles|offres|stellen)\b"
-    r"|stellenangebote|^(?:emplois?|praca|práce|empleos?|trabajo|lavoro|vagas) "
-    r"|[(（\[]\s?\d{1,3}(?:[,. ]\d{3})?\s?[)）\]]$|^.{0,12}(?:招聘|招聘网|招聘信息|人才网|类)$"
-    r"|^(?:engineering|sales|marketing|design|product|finance|operations|legal|support|people"
-    r"|human resources|hr|it|research|technology|data|技术|产品|设计|市场|职能)$"
-)
-# A link text that says nothing, so the row's heading names the job.
-BARE_LABEL = re.compile(
-    r"\W*$|(?:apply|view|read|learn|more|details?|see|show|open|mehr|zur|zum|jetzt|ansehen|voir"
-    r"|postuler|en savoir|bekijk|lees|ver|查看|详情|详细|申请|立即|了解|投递|职位详情).{0,16}$"
-)
-APPLY_LABEL = _any("apply postuler reagovat", "bewerben sollicit 申请 投递 应聘")
-ALL_LABEL = _any("all more browse search alle weitere toutes tous todas", "更多 全部 所有")
-ABOUT = _any("about company team unternehmen über~uns propos over~ons", "关于 about")
+LANGUAGE = Phrases("language")
+CAREERS = Phrases("careers")
+FILLER = Phrases("filler")  # what a careers link may say besides
+AT = Phrases("at")  # before an employer's name
+JOBS = Phrases("jobs")
+ROLE = Phrases("role")
+NOTICE = Phrases("notice")  # a call for applicants, also among news
+OUTCOME = Phrases("outcome")  # a notice that reports on a call
+DEPARTMENT = Phrases("department")
+STREAM = Phrases("stream")  # applicants who often have a list of their own
+APPLY_LABEL = Phrases("apply")
+ALL_LABEL = Phrases("all")
+ABOUT = Phrases("about")
+ELSEWHERE = Phrases("elsewhere")  # a heading over other employers' jobs
+MANY_EMPLOYERS = Phrases("many_employers")  # a link that only a job board has
 
-NEXT_LABEL = re.compile(
-    r"\W{0,3}(?:(?:go to |view )?(?:the )?next(?: page| \d+| results| jobs)?(?: of results)?"
-    r"|older(?: \w+)?|(?:load|show) more(?: \w+)?|more (?:jobs|results)"
-    r"|weiter|vor|nächste(?: seite)?"
-    r"|(?:page )?suivante?|(?:página )?siguiente|próxim[ao]|seguinte|successiv[ao]|avanti"
-    r"|volgende(?: pagina)?|další(?: str\w+)?|ďalšia|następna(?: strona)?|dalej|nästa|næste|neste"
-    r"|seuraava|далее|следующая|下一?[页頁]|后一?页|加载更多|次へ|次のページ|다음)\W{0,3}$"
-)
+# In a list's rows and table headings.
+PLACE = Phrases("place")
+DATE = Phrases("date")
+NOT_POSTED = Phrases("not_posted")  # a date of another kind
+AGO = Phrases("ago")
+
+# On a pager.
+NEXT_LABEL = Phrases("next")
+MORE_LABEL = Phrases("more")  # takes marked text
+EXPAND_LABEL = Phrases("expand")  # means more jobs only at the end of a list
 NEXT_ARROW = re.compile(r"(?:>{1,2}|[›»→❯▶＞])$")
+PAGE_OF = Phrases("page_of")
+
+# In what a page says of its list. TOTAL and NONE take marked text.
+TOTAL = Phrases("total")
+OF, TO = Phrases("of"), Phrases("to")  # "1 to 20 of 45"
+NONE = Phrases("none")
+UNLESS = Phrases("unless")  # makes "no openings" a condition, or true of a part
+WITHIN = Phrases("within")  # "no openings in Sales"
+NOW = Phrases("now")  # begins like WITHIN, and names no part
+
+# On a form.
+SEARCH = Phrases("search")
+NOT_SEARCH = Phrases("not_search")
+KEYWORD = Phrases("keyword")  # the name of a search's field
+
+_ACTION, _ACTION_TAIL = Phrases("action"), Phrases("action_tail")
+_BARE, _FACT = Phrases("bare"), Phrases("fact")
+_COMPANY_START, _COMPANY_END = Phrases("company_start"), Phrases("company")
+_FACET, _FACET_START, _FACET_END = Phrases("facet"), Phrases("facet_start"), Phrases("facet_end")
+_GENDERS = re.compile(r"(?<![a-z])[mwfhdxk]\s?/\s?[mwfhdvx](?![a-z])")
+_PAY = re.compile(r"[$€£¥₹]\s?\d|\d\s?(?:€|eur|usd|chf)|\dk?\s?[-–]\s?\d{1,3}k")
+_COUNTED = re.compile(r"[(（\[]\s?\d{1,3}(?:[,. ]\d{3})?\s?[)）\]]$")
+
+
+@cache
+def _nouns(*names: str) -> re.Pattern[str]:
+    return re.compile(rf"(?:{Phrases('open').source}\s?){{0,3}}{Phrases(*names).source}")
+
+
+def with_jobs_marked(text: str, results: bool = True) -> str:
+    """The text with @ for "jobs", "open positions" and the like, and for "results" if asked."""
+    nouns = _nouns("jobs", "results") if results else _nouns("jobs")
+    return nouns.sub("@", text.replace("@", " "))
+
+
+def is_role(text: str) -> bool:
+    return bool(ROLE.search(text) or _GENDERS.search(text))
+
+
+def is_notice(text: str) -> bool:
+    """Whether it is the title of a call for applicants, and not the name of a column of them."""
+    match = NOTICE.search(text)
+    is_column = len(text) < 12 and _FACET_END.ends(text)
+    return bool(match and len(text) - len(match[0]) > 4 and not is_column)
+
+
+def states_terms(text: str) -> bool:
+    """Whether a row states pay, terms or demands."""
+    return bool(_PAY.search(text) or _FACT.search(text))
+
+
+def is_company(text: str) -> bool:
+    return _COMPANY_END.ends(text[-20:]) or bool(_COMPANY_START.starts(text))
+
+
+def is_facet(text: str) -> bool:
+    """Whether it names a set of jobs, and not one."""
+    if _FACET.search(text) or _COUNTED.search(text) or DEPARTMENT.is_all_of(text):
+        return True
+    start = _FACET_START.starts(text)
+    return bool(start and start.end() < len(text)) or (len(text) < 15 and _FACET_END.ends(text))
+
+
+def is_bare(label: str) -> bool:
+    """Whether a link's text says nothing, so that its row's heading names the job."""
+    start = _BARE.starts(label)
+    return len(label) - start.end() <= 16 if start else not any(map(str.isalnum, label))
+
+
+def is_action(label: str) -> bool:
+    if len(label) > 45 or not (match := _ACTION.search(label)):
+        return False
+    before, after = label[: match.start()], label[match.end() :].strip()
+    if not match[0].isascii():
+        return len(before) <= 4 and len(after) <= 4
+    return not before and (not after or bool(_ACTION_TAIL.starts(after)))
+
+
+def is_more(label: str) -> bool:
+    """Whether it says "Load more"."""
+    label = label.partition("(")[0]
+    return len(label) < 50 and (
+        MORE_LABEL.is_all_of(label) or bool(MORE_LABEL.starts(with_jobs_marked(label)))
+    )

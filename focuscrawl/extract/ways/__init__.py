@@ -5,7 +5,7 @@ before it found.
 """
 
 from focuscrawl.extract.document import Document
-from focuscrawl.extract.ways import embedded, files, links, page
+from focuscrawl.extract.ways import embedded, files, links, page, sitemap
 from focuscrawl.extract.ways.finds import Finds, JobPage
 from focuscrawl.model.link import Link
 from focuscrawl.model.record import Draft
@@ -17,6 +17,9 @@ def read_page(seen: JobPage) -> Finds:
     finds = Finds()
     if seen.is_file:
         files.read_file(seen, finds)
+        return finds
+    if sitemap.applies(seen.link):
+        sitemap.read(seen, finds)
         return finds
     for way in (links, embedded, files, page):
         way.read(seen, finds)

@@ -8,7 +8,7 @@ import pytest
 
 from focuscrawl.demo.board import Board
 from focuscrawl.extract.discover import discover
-from focuscrawl.extract.discover.ways import BUDGET
+from focuscrawl.extract.discover.budget import BUDGET
 from focuscrawl.extract.document import Document
 from focuscrawl.model.link import Kind, Link
 

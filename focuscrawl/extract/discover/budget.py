@@ -1,4 +1,4 @@
-"""Guesses at the way to the jobs, within a budget that makes a site without jobs end soon.
+"""Ranks guesses at the way to the jobs, within a budget that makes a site without jobs end soon.
 
 A page shares its budget among the links that it follows, so all that is fetched below it is
 bounded without any shared count. A page with jobs starts afresh.
@@ -48,7 +48,7 @@ def level(anchor: Anchor, page: Address, about_jobs: bool) -> int:
         return LIKELY if address.path.count("/") > 2 or address.query else CAREERS
     if about_jobs and not anchor.furniture:
         below = bool(page.path) and f"{address.path}/".startswith(f"{page.path}/")
-        if below or words.FACET_LABEL.search(label) or words.ROLE.search(label):
+        if below or words.is_facet(label) or words.is_role(label):
             return LIKELY
     return ABOUT if len(label) <= 30 and words.ABOUT.search(label) else PLAIN
 
@@ -61,10 +61,14 @@ def leads_up(anchor: Anchor, page: Address) -> bool:
 
 def follow(
     levels: dict[Anchor, int], page: Address, trail: Trail, depth: int, paging: list[str]
-) -> list[Link]:
-    """Links for the best of the guesses. `paging` is followed only if the page proves a list."""
+) -> tuple[list[Link], list[Anchor]]:
+    """Links for the best of the guesses, and the likely ones that there is no room for.
+
+    `paging` is followed only if the page proves a list.
+    """
+    dropped = {anchor: None for anchor, found in levels.items() if found >= LIKELY}
     if trail.jobless >= MAX_JOBLESS:
-        return []
+        return [], list(dropped)
     groups = [each.anchors for each in group(levels, page)]
     # Take from each group in turn, so that one long menu doesn't use up the budget.
     turns = [anchor for anchor in chain.from_iterable(zip_longest(*groups[:200])) if anchor]
@@ -85,8 +89,11 @@ def follow(
     # What the budget left out rides on two links of its kind, to be let go if those show jobs.
     longest = max(groups, key=len, default=None)
     for members in groups:
-        held = [anchor.url for anchor in members if anchor not in chosen][:MAX_HELD]
-        held += paging if members is longest else []
-        for anchor in [anchor for anchor in members if anchor in chosen][:2] if held else ():
+        waiting = [anchor for anchor in members if anchor not in chosen][:MAX_HELD]
+        held = [anchor.url for anchor in waiting] + (paging if members is longest else [])
+        carriers = [anchor for anchor in members if anchor in chosen][:2]
+        for anchor in carriers if held else ():
             links[anchor].state = {**(links[anchor].state or {}), "held": held}
-    return list(links.values())
+        for anchor in waiting if carriers else ():
+            dropped.pop(anchor, None)
+    return list(links.values()), [anchor for anchor in dropped if anchor not in chosen]

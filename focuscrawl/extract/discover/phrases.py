@@ -1,0 +1,92 @@
+"""Matches a list of phrases, in all its languages at once, against lower-case text.
+
+A phrase matches whole words, unless its script has no spaces. In a phrase:
+
+    *   at either end, lets the word go on: `*entwickler*`
+    #   is the number that is wanted, and % any other number
+    @   is a word for jobs: `words.with_jobs_marked` turns "open roles" into @ in the text
+    …   is up to three words
+"""
+
+import re
+from collections.abc import Iterable
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+from focuscrawl.extract.counts import NUMBER
+from focuscrawl.extract.wordlists import word_list
+
+_FOLDER = Path(__file__).with_name("vocabulary")
+_LETTER = "[a-zà-öø-žа-яёіїє]"
+_SPACED = re.compile(_LETTER)
+_START, _END = f"(?<!{_LETTER})", f"(?!{_LETTER})"
+_AROUND = re.compile(r"^[\W_]{1,8}|[\W_]{1,8}$")
+_MARKS = {
+    " ": r"[\s_-]?",
+    "#": rf"\s?(?<!\d)({NUMBER})\+?\s?",
+    "%": rf"\s?(?<!\d)(?:{NUMBER})\s?",
+    "@": r"\s?@",
+    "…": r"(?:\s[^\s.]{1,20}){0,3}\s",
+}
+
+
+class Phrases:
+    """The phrases of the named lists. They are compiled when they are first used."""
+
+    def __init__(self, *names: str) -> None:
+        self._names = names
+
+    @cached_property
+    def source(self) -> str:
+        phrases = [phrase for name in self._names for phrase in word_list(_FOLDER, name)]
+        return _tree(map(_steps, phrases))
+
+    @cached_property
+    def _pattern(self) -> re.Pattern[str]:
+        return re.compile(self.source)
+
+    def search(self, text: str) -> re.Match[str] | None:
+        return self._pattern.search(text)
+
+    def starts(self, text: str) -> re.Match[str] | None:
+        return self._pattern.match(text)
+
+    def is_all_of(self, text: str) -> bool:
+        """Whether the text is one of the phrases, but for arrows and punctuation around it."""
+        return len(text) < 60 and bool(self._pattern.fullmatch(_bare(text)))
+
+    def ends(self, text: str) -> bool:
+        return any(not _bare(text[match.end() :]) for match in self._pattern.finditer(text))
+
+    def replace(self, text: str, by: str = " ") -> str:
+        return self._pattern.sub(by, text)
+
+
+def _bare(text: str) -> str:
+    return _AROUND.sub("", text)
+
+
+def _steps(phrase: str) -> list[str]:
+    core = re.sub(r" ?([#%…]) ?| (?=@)", r"\1", phrase.strip("*"))
+    steps = [_MARKS.get(character) or re.escape(character) for character in core]
+    opens = phrase.startswith("*") or not _SPACED.match(core[0])
+    closes = not phrase.endswith("*") and _SPACED.match(core[-1])
+    return [*([] if opens else [_START]), *steps, *([_END] if closes else [])]
+
+
+def _tree(phrases: Iterable[list[str]]) -> str:
+    """A pattern in which phrases share their beginnings, so that its cost is that of a few."""
+    root: dict[str, Any] = {}
+    for steps in phrases:
+        branch = root
+        for step in (*steps, ""):
+            branch = branch.setdefault(step, {})
+    return f"(?:{_pattern_of(root)})"
+
+
+def _pattern_of(branch: dict[str, Any]) -> str:
+    # The longest phrase is tried first.
+    steps = sorted(branch, key=lambda step: step in ("", _END))
+    choices = [step + _pattern_of(branch[step]) for step in steps]
+    return f"(?:{'|'.join(choices)})" if len(choices) > 1 else "".join(choices)
