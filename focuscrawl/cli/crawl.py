@@ -210,7 +210,7 @@ def _check_access(task: "Task", assignments: list[str]) -> None:
     for to in (to for alert in task.alerts for to in alert.to):
         Channel(to)
     settings = dict(assignment.partition("=")[::2] for assignment in assignments)
-    in_browser = task.render or (task.login and task.login.browser)
+    in_browser = task.renders or (task.login and task.login.browser)
     if in_browser and (why := missing(settings.get("FOCUSCRAWL_BROWSER"))):
         raise FocusError(why)
 

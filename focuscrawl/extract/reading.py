@@ -45,7 +45,7 @@ def extraction_digest(task: Task, link: Link) -> str:
     theirs = [link.row, link.hints, is_leaf(link)]
     if link.board and link.state:
         theirs.append(link.state.get("board"))
-    ours = [_code_digest(), task.spider, digests]
+    ours = [_code_digest(), task.spider, digests, task.skills]
     return ":".join(xxh3_64_hexdigest(_sorted_json(part)) for part in (theirs, ours))
 
 
@@ -65,6 +65,7 @@ class Reading:
     links_only = False  # its records are read elsewhere, or are stored already
 
     def __init__(self, task: Task, page: Page) -> None:
+        task = task.for_page(page.link.url, page.source)
         self.task, self.page, self.link = task, page, page.link
         self.lists, self.detail = rules_for(task, page.link)
         self.closed = False  # set once its drafts are read, if it says that its job is closed

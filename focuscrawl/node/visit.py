@@ -53,7 +53,8 @@ class Visit:
     led_on = False  # the page gave a link, new or not
 
     def __init__(self, lease: Lease, link: Link, plan: Plan, robots: Robots) -> None:
-        self.lease, self.link, self.plan, self.task = lease, link, plan, plan.task
+        self.lease, self.link, self.plan = lease, link, plan
+        self.task = plan.task.for_page(link.url, lease.source)
         self.robots, self.source = robots, lease.source
         self.left: list[tuple[Outcome, str, Link]] = []  # the links that it left out
         self.ack = Ack(lease.run, lease.token)

@@ -79,7 +79,8 @@ def current_rows(
     store: PageStore, task: Task, parser: Parser, source_of: SourceOf | None = None
 ) -> Rows:
     """What the task's list rules now read from the stored lists, for each detail page."""
-    if not any(each.list and each.list.rows for each in (task, *task.sites.values())):
+    lists = [task.list, *(site.list for site in task.sites.values())]
+    if not any(rules and rules.rows for rules in lists):
         return {}
     newest: dict[str, tuple[datetime, dict[str, Any] | None]] = {}
     for page in store.pages(task.name):
