@@ -35,5 +35,5 @@ class TryAgain(IgnoreRequest):
     ) -> None:
         super().__init__(reason)
         self.health = health
-        self.hold = hold  # seconds for which no node may ask the host
+        self.hold = hold  # seconds for which no node may ask the host; a limited one's gate decides
         self.free = free  # not the page's fault, so it doesn't use up a retry

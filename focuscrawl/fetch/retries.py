@@ -18,6 +18,8 @@ from focuscrawl.model.errors import PageError, redact
 FIRST_PAUSE, LONGEST_PAUSE = 1.0, 300.0
 LONGEST_HOLD = 6 * 3600.0  # a Retry-After beyond this is cut to it
 MAX_WAITS = 10  # tries of one link that don't use up a retry
+LIMIT_PAUSE = 60.0  # the longest between a link's tries after a bare 429
+LIMIT_WAITS = 3  # such tries that each of its retries is worth
 
 _PASSING = frozenset({408, 425, 429, 500, 502, 503, 504, 520, 521, 522, 523, 524})
 _ERRORS: list[tuple[tuple[type[BaseException], ...], str, Health]] = [
@@ -40,6 +42,13 @@ _ERRORS: list[tuple[tuple[type[BaseException], ...], str, Health]] = [
 def pause_before(retry: int) -> float:
     """Exponential, and spread out so that pages that failed together don't return together."""
     return float(min(FIRST_PAUSE * 2**retry, LONGEST_PAUSE) * random.uniform(0.8, 1.2))
+
+
+def free_tries(fault: TryAgain, retries: int) -> int:
+    """How often a link is tried after this fault before its `retries` count."""
+    if fault.health <= Health.LIMITED:
+        return LIMIT_WAITS * retries
+    return MAX_WAITS if fault.free else 0
 
 
 def status_text(status: int) -> str:
@@ -82,7 +91,8 @@ def of_status(response: Response, tries: int) -> TryAgain | None:
     if asked is not None:
         return TryAgain(status_text(status), hold=asked, free=True)
     if status == 429:
-        return TryAgain(status_text(status), hold=pause_before(tries))
+        health = Health.STILL_LIMITED if tries else Health.LIMITED
+        return TryAgain(status_text(status), health, hold=min(pause_before(tries + 1), LIMIT_PAUSE))
     return TryAgain(status_text(status), _health(Health.UNKNOWN, tries))
 
 

@@ -17,7 +17,9 @@ TEMPLATES = {
     "call": "focuscrawl:call:{node}",  # the number of the node's last exchange
     "claim": "focuscrawl:claim:{name}",  # spares other managers the same work
     "recovery": "focuscrawl:recovery",  # hash: when expired leases were last sought; a grace's end
-    "gate": "focuscrawl:gate:{host}",  # hash: next, crawlDelay, fails, failingSince, heldUntil
+    # hash: next, delay, crawlDelay, heldUntil; fails, failingSince, backOff after failures; pace,
+    # limitedSince, limitHold after a 429
+    "gate": "focuscrawl:gate:{host}",
     "gate_flying": "focuscrawl:flying:{host}",  # sorted set: token -> deadline
     "robots": "focuscrawl:robots:{origin}",
     # Requests on their way to agents; see relay.py.

@@ -58,6 +58,8 @@ def left_out(outcome: Outcome, reason: str, link: Link) -> tuple[str, str, msgsp
 class Health(IntEnum):
     """What one download says about its host."""
 
+    STILL_LIMITED = -3  # the page got a 429 before, which may be that page's own trouble
+    LIMITED = -2  # a 429 that doesn't say how long to wait
     BAD = -1
     UNKNOWN = 0
     GOOD = 1

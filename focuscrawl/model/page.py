@@ -13,7 +13,7 @@ ROBOTS_AGENT = "focuscrawl"
 USER_AGENT = f"{ROBOTS_AGENT}/{__version__} (a focused crawler that obeys robots.txt)"
 ACCEPT = "text/html,application/xhtml+xml,application/json,application/xml;q=0.9,*/*;q=0.8"
 
-MAX_BODY_BYTES = 32 * 1024 * 1024  # also after decompression
+MAX_BODY_BYTES = 50 * 1024 * 1024  # also after decompression; the largest that a sitemap may be
 MAX_NESTING = 2000  # of elements, or of JSON values
 MAX_LINKS = 100_000  # on one page; a full sitemap has 50,000
 

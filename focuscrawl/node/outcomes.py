@@ -114,7 +114,7 @@ def _tries_again(node: "Node", visit: Visit, error: object) -> bool:
     link, limit, meta = visit.link, visit.task.limits.retries, visit.request.meta
     if node.runs.retries:
         limit = 0 if meta.get("dont_retry") else meta.get("max_retry_times", limit)
-    if error.free and link.waits < retries.MAX_WAITS:
+    if link.waits < retries.free_tries(error, limit):
         # A short pause of its own, or `Retry-After: 0` would use the waits up at once.
         pause = error.hold or retries.pause_before(0) / 2
         retry_later(visit, msgspec.structs.replace(link, waits=link.waits + 1), pause)

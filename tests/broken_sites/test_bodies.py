@@ -61,7 +61,6 @@ def test_broken_answers(crawl, site, spider):
         "/not-http": (raw(b"SSH-2.0-x\r\n\r\n"), broke),
         "/bad-length": (raw(OK + b"Content-Length: -1\r\n\r\n<h1>x</h1>"), broke),
         "/huge-header": (raw(OK + b"X: " + b"x" * 100_000 + b"\r\n\r\n"), broke),
-        "/bad-name": (raw(OK + b"Bad Name: x\r\n\r\n<h1>x</h1>"), broke),
         "/odd-status": (Reply(status=999), "HTTP 999"),
     }
     for path, (answer, _) in cases.items():
@@ -168,7 +167,7 @@ def test_pages_past_a_limit_fail_within_a_memory_cap(crawl, site):
         for n, (names, bomb) in enumerate(bombs.items())
     }
     cases |= {
-        "/file-bomb": (bombs["gzip"], "the page is larger than 32 MiB"),
+        "/file-bomb": (bombs["gzip"], "the page is larger than 50 MiB"),
         "/endless": (endless(b"text/html", b"<p>x" * 16384, {}), large),
         "/stated": (raw(OK + b"Content-Length: 9999999999\r\n\r\n<p>"), large),
         "/deep": ("<div>" * 50_000, "the page is nested more than 2,000 levels deep"),

@@ -37,7 +37,7 @@ def test_charset(text, codec, label):
         (lambda: b"<div>" * 3000 + b"</div>" * 3000, "tree", "nested"),
         (lambda: b"<div></x>" * 50_000, "root", "nested"),
         (lambda: b"[" * 200_000, "json", "nested"),
-        (lambda: gzip.compress(b" " * 2**26, 1), "text", "larger than 32 MiB"),
+        (lambda: gzip.compress(b" " * 2**26, 1), "text", "larger than 50 MiB"),
     ],
 )
 def test_limits(make, view, reason):

@@ -130,7 +130,7 @@ def test_the_largest_incompressible_body_is_stored(store):
     assert store.page(large.id).body == large.body
     store.write(Batch(pages=[page("a", 2)]))
     assert [len(version.body) for version in store.page_versions(large.id)] == [4, MAX_BODY_BYTES]
-    with pytest.raises(PageError, match="larger than 32 MiB"):
+    with pytest.raises(PageError, match="larger than 50 MiB"):
         store.write(Batch(pages=[page("b", 1, large.body + b"!")]))
 
 

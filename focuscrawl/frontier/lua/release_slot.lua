@@ -2,15 +2,48 @@
 -- uses: queue
 -- Downloads have ended: frees their slots, and tells each host's gate how it went. The leases go
 -- on until their acks.
--- In: {run, token, host, health (1 good, -1 bad, 0 neither), hold (ms)} each.
+-- In: {run, token, host, health (see work.Health), hold (ms)} each.
 local FAILS_BEFORE_BACK_OFF, FIRST_BACK_OFF, LONGEST_BACK_OFF = 5, 1000, 60000
+local LIMITED, FIRST_LIMIT_HOLD = -2, 2000
+local QUICKEST_PACE, SLOWEST_PACE, EASING = 50, 30000, 0.99
+
+-- A 429 that names no time. Returns how long the host is held: twice as long each time until it
+-- answers. The first of a series also halves the rate at which it is asked from then on.
+local function limit(gate, health)
+  local saved = call('HMGET', gate, 'heldUntil', 'limitHold', 'delay', 'pace')
+  if (tonumber(saved[1]) or 0) > now then return 0 end -- the request was already under way
+  if not saved[2] and health == LIMITED then
+    local delay = math.max(tonumber(saved[3]) or 0, tonumber(saved[4]) or 0, QUICKEST_PACE)
+    call('HSET', gate, 'pace', math.min(2 * delay, SLOWEST_PACE))
+  end
+  local hold = math.min(saved[2] and saved[2] * 2 or FIRST_LIMIT_HOLD, LONGEST_BACK_OFF)
+  call('HSET', gate, 'limitHold', hold)
+  call('HSETNX', gate, 'limitedSince', whole(now))
+  return hold
+end
+
+-- Each good answer quickens a learned pace a little, so it settles just under the host's limit.
+local function recover(gate)
+  call('HDEL', gate, 'fails', 'failingSince', 'backOff')
+  local saved = call('HMGET', gate, 'pace', 'limitHold', 'heldUntil')
+  if saved[2] and (tonumber(saved[3]) or 0) <= now then
+    call('HDEL', gate, 'limitHold', 'limitedSince')
+  end
+  if saved[1] and saved[1] * EASING < QUICKEST_PACE then
+    call('HDEL', gate, 'pace')
+  elseif saved[1] then
+    call('HSET', gate, 'pace', saved[1] * EASING)
+  end
+end
 
 for _, slot in ipairs(input) do
   local run, token, host, health, hold = unpack(slot)
   if plan_of(run) and free_slot(run, token, host) then
     local gate = key.gate(host)
     if health > 0 then
-      call('HDEL', gate, 'fails', 'failingSince', 'backOff')
+      recover(gate)
+    elseif health <= LIMITED then
+      hold = limit(gate, health)
     elseif health < 0 and call('HINCRBY', gate, 'fails', 1) >= FAILS_BEFORE_BACK_OFF then
       local saved = call('HMGET', gate, 'heldUntil', 'backOff')
       -- Failures of requests that were already under way don't double it again.
