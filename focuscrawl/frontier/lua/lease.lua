@@ -29,12 +29,15 @@ end
 local gates = {}
 local function gate_of(host)
   if not gates[host] then
-    local saved = call('HMGET', key.gate(host), 'next', 'crawlDelay', 'heldUntil', 'failingSince')
+    local saved = call('HMGET', key.gate(host), 'next', 'crawlDelay', 'heldUntil', 'failingSince',
+      'limitedSince', 'pace')
     gates[host] = {
       next = math.max(now, tonumber(saved[1]) or 0),
       crawlDelay = tonumber(saved[2]) or 0,
       heldUntil = tonumber(saved[3]) or 0,
       failingSince = tonumber(saved[4]),
+      limitedSince = tonumber(saved[5]),
+      pace = tonumber(saved[6]) or 0,
       flying = call('ZCOUNT', key.gate_flying(host), now, '+inf'),
     }
   end
@@ -56,15 +59,18 @@ end
 -- Without this, a dead host with a long queue would keep its run open for days.
 local moved = 0
 local function give_up(plan, priority, host, gate, limits)
-  if not gate.failingSince or gate.heldUntil <= now then return false end
+  local since = gate.failingSince or gate.limitedSince
+  if not since or gate.heldUntil <= now then return false end
   local saved = call('HMGET', key.plan(plan.run), 'began', 'giveUp')
-  local failing = now - math.max(gate.failingSince, tonumber(saved[1]))
-  if failing < (tonumber(saved[2]) or limits.giveUp) then return false end
+  local failing = now - math.max(since, tonumber(saved[1]))
+  -- A host that limits us is alive, so it gets the task's whole patience.
+  if failing < (gate.failingSince and tonumber(saved[2]) or limits.giveUp) then return false end
+  local why = gate.failingSince and 'failing for give_up_after' or 'answering HTTP 429'
   local work, more = nil, true
   while more and moved < MAX_MOVED do
     work, more = pop(plan.run, priority, host)
     moved = moved + 1
-    if work then abandon(plan.run, stage, 'the host kept failing for give_up_after', work) end
+    if work then abandon(plan.run, stage, 'the host kept ' .. why, work) end
   end
   return true
 end
@@ -75,17 +81,18 @@ local function try_host(plan, priority, host)
   if give_up(plan, priority, host, gate, limits) then return false, false end
   local at = math.max(gate.next, gate.heldUntil)
   -- A failing host is probed with one request at a time.
-  if at > now + input.horizon or gate.flying >= (gate.failingSince and 1 or limits.perHost) then
+  if at > now + input.horizon or gate.flying >= ((gate.failingSince or gate.limitedSince) and 1 or limits.perHost) then
     call('ZADD', key.ready(run, priority), 'XX', math.max(now, at - input.horizon), host)
     return false, false
   end
   local work, more = pop(run, priority, host)
   if not work then return false, false end
-  local delay = math.max(limits.delay or input.delay, gate.crawlDelay)
+  local delay = math.max(limits.delay or input.delay, gate.crawlDelay, gate.pace)
   local token = grant(plan, host, priority, work, at - now, delay)
   call('HSET', key.flying(run), token, host)
   call('ZADD', key.gate_flying(host), whole(now + input.ttl), token)
   gate.next, gate.flying, gate.used = at + delay, gate.flying + 1, true
+  gate.delay = delay
   -- The fraction keeps the hosts in the order in which they were served.
   if more then call('ZADD', key.ready(run, priority), 'XX', now + #leases / 1e3, host) end
   return true, more
@@ -215,7 +222,7 @@ for _, source in ipairs(sources) do
 end
 for host, gate in pairs(gates) do
   if gate.used then
-    call('HSET', key.gate(host), 'next', gate.next)
+    call('HSET', key.gate(host), 'next', gate.next, 'delay', gate.delay)
     call('PEXPIRE', key.gate(host), whole(gate.next - now + GATE_MEMORY))
     call('ZREMRANGEBYSCORE', key.gate_flying(host), '-inf', now - GATE_MEMORY)
     call('PEXPIRE', key.gate_flying(host), GATE_MEMORY)
