@@ -102,8 +102,11 @@ class Address:
         parts = urlsplit(url)
         self.host = parts.netloc.rpartition("@")[2].lower()
         self.site = _site(self.host)
-        self.path = parts.path.rstrip("/")
-        pairs = (pair.partition("=") for pair in parts.query.split("&")[:40])
+        self.path, query = parts.path.rstrip("/"), parts.query
+        if parts.fragment:  # a script's route is a path to it: /jobs#/job/7
+            route, _, asked = parts.fragment.lstrip("!/").partition("?")
+            self.path, query = f"{self.path}/{route}".rstrip("/"), f"{query}&{asked}"
+        pairs = (pair.partition("=") for pair in query.split("&")[:40])
         self.query = {key[:60].lower(): value for key, _, value in pairs if value}
         segments = [_segment(raw[:200]) for raw in self.path.split("/")[:16] if raw]
         ids = sorted(key for key, value in self.query.items() if _is_id_key(key, value))
