@@ -6,6 +6,7 @@ from focuscrawl.extract import boards
 from focuscrawl.extract.listing import Listing, Sign
 from focuscrawl.fetch import retries
 from focuscrawl.frontier.work import MAX_REASON
+from focuscrawl.model import tallies
 from focuscrawl.model.errors import FocusError, PageError
 from focuscrawl.model.run import Outcome
 from focuscrawl.node import sources
@@ -36,6 +37,9 @@ def fall_back(visit: Visit) -> None:
     if other and visit.add(other):
         other.private = link.private or (visit.private and visit.may_be_private)
         sources.excuse(visit)
+        # The run has missed nothing yet, and the source's report tells of the switch.
+        visit.ack.tallies.pop(tallies.LIST_FAILURES, None)
+        visit.ack.warnings.clear()
     elif why:
         # Its URL may be an excused link's, and no later step will tell of the first failure.
         visit.listing = Listing(signs=[Sign(why, link.url)])

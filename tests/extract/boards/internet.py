@@ -75,7 +75,7 @@ class Internet:
     def crawl(self, seed):
         """What a run would make of the seed, with no robots.txt, retries or reserves."""
         spider, result = load_reader("jobsite"), Crawl()
-        first = Link(seed, seed=True)
+        first = seed if isinstance(seed, Link) else Link(seed, seed=True)
         todo, seen = [spider.first_request(TASK, first)], {first.fingerprint()}
         for link in todo:
             if link.fingerprint() in seen and not (link.dont_filter or link is first):

@@ -83,7 +83,7 @@ def crawled(tmp_path_factory):
     try:
         with web.proxy() as proxy, Deployment(home, redis.url) as farm:
             farm.node(env=env)
-            task = {"proxies": [proxy.url("")], "verify_tls": False, "render": False}
+            task = {"proxies": [proxy.url("")], "verify_tls": False}
             task["limits"] = {"retries": 1}
 
             def result(name):
@@ -103,6 +103,7 @@ def crawled(tmp_path_factory):
                 records=lambda key: [r for r in first.records if r["source"] == seeds[key]],
                 before=before,
                 after=result("u"),
+                warnings=farm.status("t")["warnings"],
                 asked=web.asked,
                 contacts=(home / "contacts").read_text().split(),
             )
@@ -167,6 +168,10 @@ def test_records_keep_their_ids_when_the_public_pages_take_over(crawled, name):
     report = crawled.after.reports[seed]
     assert report["outcome"] == "complete", report
     assert "so its public pages were read" in " ".join(report["notes"])
+
+
+def test_an_api_that_others_stood_in_for_gives_no_warning(crawled):
+    assert not [text for text in crawled.warnings if "api.smartrecruiters.com" in text]
 
 
 def test_the_node_met_only_loopback(crawled):

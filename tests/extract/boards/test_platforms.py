@@ -5,8 +5,10 @@ import json
 import pytest
 
 from focuscrawl.extract.boards.catalog import entries
+from focuscrawl.model.link import Kind, Link
+from focuscrawl.stages.filter import record_id
 from tests.extract.boards import vendors
-from tests.extract.boards.internet import Internet
+from tests.extract.boards.internet import TASK, Internet
 from tests.extract.boards.vendors import CLOSED, DAY, JOBS, PLATFORMS, TEXT, page, redirect
 from tests.support.site import Reply
 
@@ -168,6 +170,23 @@ def test_a_page_that_is_no_job_gives_no_record_by_its_rows_title():
     assert [job["title"] for job in crawl.jobs] == ["Cook 103"]
     (failure,) = crawl.failures
     assert "gave no job" in failure
+
+
+@pytest.mark.parametrize(
+    ("name", "url"),
+    [
+        ("lever", "https://api.lever.co/v0/postings/acme?mode=json&limit=100&skip=0"),
+        ("ashby", "https://api.ashbyhq.com/posting-api/job-board/acme?includeCompensation=true"),
+        ("greenhouse", "https://boards-api.greenhouse.io/v1/boards/acme/jobs?content=true"),
+        ("personio", "https://acme.jobs.personio.de/xml"),
+        ("recruitee", "https://acme.recruitee.com/api/offers/"),
+        ("workable", "https://apply.workable.com/api/v1/widget/accounts/acme?details=true"),
+    ],
+)
+def test_a_link_as_the_first_release_queued_it_gives_ids_by_url(name, url):
+    web, board = board_of(name)
+    crawl = web.crawl(Link(url, Kind.LIST, board=name))
+    assert crawl.records.keys() == {record_id(TASK, board.job.format(n)) for n in JOBS}
 
 
 def test_a_row_without_a_title_is_a_sign():
