@@ -3,14 +3,13 @@
 What it may not need is imported late, so that a task with rules starts without the word lists.
 """
 
-import re
 from functools import partial
 from typing import TYPE_CHECKING, cast
 
 import msgspec
 
 from focuscrawl.extract import boards
-from focuscrawl.extract.files import is_file
+from focuscrawl.extract.files import MENTIONS_FILE, is_file
 from focuscrawl.extract.follow import Scope
 from focuscrawl.extract.listing import Listing
 from focuscrawl.extract.reading import Reading
@@ -24,8 +23,6 @@ from focuscrawl.spiders.base import TaskSpider
 
 if TYPE_CHECKING:
     from focuscrawl.extract.ways import Finds
-
-_MENTIONS_FILE = re.compile(rb"\.(?:pdf|docx?|xlsx?|PDF|DOCX?|XLSX?|zip|rar|wps)\b")
 
 
 class JobsiteSpider(TaskSpider):
@@ -65,7 +62,7 @@ class JobsiteSpider(TaskSpider):
             return _finds(reading).listing
         if (onward := _advert_elsewhere(reading)).links:
             return onward
-        if _is_automatic(reading) and _MENTIONS_FILE.search(doc.body):
+        if _is_automatic(reading) and MENTIONS_FILE.search(doc.body):
             return _finds(reading).listing
         return Listing()
 

@@ -54,6 +54,13 @@ def _groups(outline: Outline, taken: set[int]) -> list[list[Block]]:
             continue
         if rank == PLAIN and not box.bold and size_of(line.text) > 200:
             continue
+        if (
+            rank == PLAIN
+            and box.href
+            and box.href[:7] != "mailto:"
+            and not words.names_role(line.text)
+        ):  # a menu's entry
+            continue
         if not (title := title_of(line, lines[at + 1] if at + 1 < len(lines) else None)):
             continue
         block, look = line.block, tuple[object, ...]()

@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass, field
+from functools import lru_cache
 
 from focuscrawl.clean.places import is_place
 from focuscrawl.extract.adverts import words
@@ -37,6 +38,7 @@ _MONEY = re.compile(
 _DATE = re.compile(r"\b20\d\d\b|20\d\d年|\d\d?[./]\d\d?[./]\d\d")
 _BADGE = re.compile(r"\W*(?:new|hot|urgent|featured|neu|nouveau|nieuw|急聘?|急招|热招)\W*", re.I)
 _SENTENCE = re.compile(r"[。！？；?!]|[a-zà-ÿ]{4}\. [A-Z]")
+_NO_TITLE = re.compile(r"""^[“„«"]|@|\{\{|://|\d{9}|\d{3}[ -]\d{3,4}[ -]\d{4}""")
 _WEEKDAY = re.compile(r"\b(?:mon|tues|wednes|thurs|fri|satur|sun)days?\b", re.I)
 _DEPARTMENT = re.compile(r"(?:部|部门|中心|类|系列|团队|公司|条件|要求|方向)$")
 
@@ -66,6 +68,7 @@ def names_amount(text: str) -> bool:
     return bool(_MONEY.search(text))
 
 
+@lru_cache(maxsize=2048)
 def fact_of(text: str) -> str | None:
     """The field that a scrap with no label states."""
     if len(text) > 80:
@@ -101,9 +104,12 @@ def scraps(text: str) -> list[str]:
     return [piece for each in found if (piece := each.strip(_EDGES))]
 
 
+@lru_cache(maxsize=2048)
 def marks_closed(text: str) -> bool:
     """Whether a short line or a scrap marks its advert as closed."""
     if size_of(text) > 160:
+        return False
+    if not (words.CLOSED.within(text) or words.CLOSED_NOTICE.within(text)):
         return False
     if any(piece in words.CLOSED for piece in (text, *_BREAK.split(text)[:8:2])):
         return not _WEEKDAY.search(text)
@@ -212,13 +218,7 @@ def _may_be_title(text: str) -> bool:
     if not 1 < size_of(text) <= MAX_TITLE or text.count(" ") > 12:
         return False
     lower = text.lower()
-    if (
-        text[0] in '“„«"'
-        or sum(map(str.isalpha, text)) < 2
-        or "@" in text
-        or "{{" in text
-        or "://" in text
-    ):
+    if _NO_TITLE.search(text) or sum(map(str.isalpha, text)) < 2:
         return False
     if (
         _SENTENCE.search(text)

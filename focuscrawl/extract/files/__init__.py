@@ -1,5 +1,6 @@
 """Turns a PDF, Word or Excel file into simple HTML, so that it is read as a page is."""
 
+import re
 from dataclasses import dataclass
 
 from focuscrawl.model.errors import PageError
@@ -13,6 +14,7 @@ MAX_TEXT = 1_000_000  # characters
 
 FILE_TOO_LARGE = f"the file is larger than {MAX_FILE_BYTES >> 20} MiB"
 DAMAGED = "not a web page, and damaged as a file"
+MENTIONS_FILE = re.compile(rb"\.(?i:pdf|docx?|xlsx?|od[ts]|rtf|wps|zip|rar)\b")
 PDF, ZIP, OLE = b"%PDF-", b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
 
 

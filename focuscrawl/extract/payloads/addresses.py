@@ -9,7 +9,7 @@ from urllib.parse import quote, unquote
 from focuscrawl.extract.payloads.jobs import JsonJob
 from focuscrawl.model.urls import resolve
 
-MAX_TRIED = 60  # jobs that are looked for among the links
+MAX_TRIED = 6  # jobs whose links are taken as models
 
 _ORIGIN = re.compile(r"[a-z]+://[^/]*")
 _NOT_SLUG = re.compile(r"[\W_]+")

@@ -9,12 +9,12 @@ from html import escape
 from pathlib import Path
 from typing import Any
 
+from focuscrawl.clean.wordlists import by_language
 from focuscrawl.extract.adverts import words
 from focuscrawl.extract.job import read_advert
 from focuscrawl.extract.job.jsonld import postings_in
 from focuscrawl.extract.job.posting import join_sections, pay_of
 from focuscrawl.extract.loose_json import loads
-from focuscrawl.extract.wordlists import by_language
 from focuscrawl.model.record import Draft
 
 MAX_VALUES = 300_000

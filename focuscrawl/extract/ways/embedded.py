@@ -1,5 +1,6 @@
 """The embedded data way: the jobs in a page's scripts, shown or not."""
 
+import re
 from collections import Counter
 
 from focuscrawl.extract.adverts.drafts import fold, give_keys
@@ -12,6 +13,7 @@ from focuscrawl.extract.ways.finds import Finds, JobPage
 from focuscrawl.model.link import Hints, Kind, Link, Way
 from focuscrawl.model.urls import canonical, host_of
 
+_ID = re.compile(r"(?<![\d.:])\d{5,}")
 _SHOWN = 5  # links that ride to a payload in a file of its own
 
 
@@ -26,19 +28,7 @@ def read(page: JobPage, finds: Finds) -> None:
     jobs = jobs_in(values_of(doc), page.about_jobs)
     if not jobs or (page.single and (len(jobs) == 1 or page.link.kind is Kind.DETAIL)):
         return
-    shown = [*details, *(page.link.state or {}).get("shown", ()), *_other_links(page)]
-    urls = [
-        url and (None if page.is_here(url) else url)
-        for url in addresses_of(jobs, shown, doc.base_url)
-    ]
-    if is_leaf(page.link):
-        jobs, urls = [job for job, url in zip(jobs, urls, strict=True) if not url], []
-    linked = [(job, url) for job, url in zip(jobs, urls, strict=False) if url]
-    unlinked = [job for job, url in zip(jobs, urls or [None] * len(jobs), strict=True) if not url]
-    if details and unlinked:  # those that are shown have their link
-        anchors = (fold(node.text()[:500]) for node in doc.tree.css("a[href]")[:2000])
-        texts = "|".join(anchors) if len(jobs) > len(details) else None
-        unlinked = [job for job in unlinked if texts and fold(job.title) not in texts]
+    linked, unlinked = _sort(page, jobs, details)
     if added := _add_links(page, finds, linked) + _add_drafts(page, finds, unlinked):
         finds.count(page, Way.EMBEDDED, added)
         if len(jobs) > len(details) > 0 and len(jobs) >= (listing.total or 0):
@@ -46,6 +36,27 @@ def read(page: JobPage, finds: Finds) -> None:
             listing.signs, listing.warnings = [], []
         elif not details:
             links.turn_pages(page, finds)
+
+
+def _sort(
+    page: JobPage, jobs: list[JsonJob], details: list[str]
+) -> tuple[list[tuple[JsonJob, str]], list[JsonJob]]:
+    """The jobs that have a page, each with its address, and those that are only in the data."""
+    shown = [*details, *(page.link.state or {}).get("shown", ())]
+    urls = addresses_of(jobs, shown or _other_links(page), page.doc.base_url)
+    pairs = [
+        (job, url if url and not page.is_here(url) else "")
+        for job, url in zip(jobs, urls, strict=True)
+    ]
+    linked = [] if is_leaf(page.link) else [(job, url) for job, url in pairs if url]
+    unlinked = [job for job, url in pairs if not url]
+    if details and unlinked and page.doc.format == "html":
+        labels = "|".join(fold(node.text()[:500]) for node in page.doc.tree.css("a[href]")[:2000])
+        hidden = [job for job in unlinked if fold(job.title) not in labels]
+        # Data of which the list shows nothing is another list's, such as one of sponsored jobs.
+        related = len(hidden) < len(unlinked) or len(details) < 3
+        unlinked = hidden if related and not linked else []
+    return linked, unlinked
 
 
 def _other_links(page: JobPage) -> list[str]:
@@ -68,10 +79,12 @@ def _add_links(page: JobPage, finds: Finds, jobs: list[tuple[JsonJob, str]]) -> 
     found = finds.listing.links
     known = {canonical(link.url) for link in found if link.kind is Kind.DETAIL or link.board}
     has_board, host = any(link.board for link in found), host_of(page.doc.url)
+    ids = {number for url in known for number in _ID.findall(url)}
     added = {}
     for job, url in jobs:
         finds.titles.add(fold(job.title))
-        if canonical(url) not in known and not (has_board and host_of(url) != host):
+        is_known = canonical(url) in known or job.id in ids  # its link may carry its position too
+        if not is_known and not (has_board and host_of(url) != host):
             hints = Hints(job.title[:80], site=page.hints.get("site", ""))
             added[url] = Link(url, Kind.DETAIL, page.link.depth + 1, hints=hints)
     finds.listing.links = [link for link in found if link.url not in added] + [*added.values()]

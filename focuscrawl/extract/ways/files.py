@@ -10,7 +10,7 @@ from focuscrawl.extract.adverts.lines import PLAIN, size_of
 from focuscrawl.extract.adverts.outline import Setting
 from focuscrawl.extract.adverts.titles import is_notice, marks_closed, split_title, title_of
 from focuscrawl.extract.document import Document
-from focuscrawl.extract.files import convert
+from focuscrawl.extract.files import MENTIONS_FILE, convert
 from focuscrawl.extract.job import read_advert
 from focuscrawl.extract.listing import Sign
 from focuscrawl.extract.ways import links
@@ -21,14 +21,13 @@ from focuscrawl.model.record import Draft
 
 MAX_FILES = 200  # followed from one page
 
-_MENTIONS_FILE = re.compile(rb"(?:pdf|PDF|\.(?:docx?|xlsx?|DOCX?|XLSX?|odt|rtf|wps)\b)")
 _READ = ("pdf", "docx", "xlsx", "xls")
 _TYPES = "pdf|docx?|xlsx?|odt|ods|rtf|wps|et|zip|rar|jpe?g|png"
 _IN_URL = re.compile(rf"\.({_TYPES})(?:$|[?&/;])", re.IGNORECASE)
-_IN_LABEL = re.compile(rf"\.({_TYPES})\b|(?:^|[(\[ ])(pdf|docx)\b", re.IGNORECASE)
+_IN_LABEL = re.compile(rf"\.({_TYPES})\b|(?:^|[(（\[ ])(pdf|docx)\b", re.IGNORECASE | re.ASCII)
 _ABOUT_FILE = re.compile(
     rf"\.(?:{_TYPES})\b|[(\[]?\b(?:pdf|docx?|xlsx?)\b[)\]]?|[(\[]?[\d.,]+ ?[km][bo]\b[)\]]?",
-    re.IGNORECASE,
+    re.IGNORECASE | re.ASCII,
 )
 _BLANK = re.compile(r"[_.…]{6}|[☐□]|[:：]$")
 _ADVICE = "open it to see its jobs"
@@ -47,9 +46,7 @@ class _Attachment:
 
 def read(page: JobPage, finds: Finds) -> None:
     """Follows one file for each job that the page doesn't describe itself."""
-    if page.doc.format != "html" or not _MENTIONS_FILE.search(page.doc.utf8):
-        return
-    if not page.may_hold_adverts:
+    if not (page.may_hold_adverts and _links_to_file(page)):
         return
     found = _attachments(page)
     if page.single and not any(each.advert for each in found):
@@ -64,6 +61,20 @@ def read(page: JobPage, finds: Finds) -> None:
             best.setdefault(job, each)
     chosen = sorted({each.url: each for each in best.values()}.values(), key=lambda f: f.line)
     _follow(page, finds, chosen)
+
+
+def _links_to_file(page: JobPage) -> bool:
+    """A quick look, which spares most pages the thorough one."""
+    if not (b"PDF" in page.doc.utf8 or MENTIONS_FILE.search(page.doc.utf8)):
+        return False
+    for node in page.doc.tree.css("a[href]")[:3000]:
+        href, beside = node.attributes.get("href") or "", node.next
+        label = node.text()[:200]
+        after = (beside.text() or "")[:40] if beside else ""
+        kind = _IN_URL.search(href) or _IN_LABEL.search(f"{label} {after}")
+        if kind and (words.names_role(label) or not _is_other(label)):
+            return True
+    return False
 
 
 def _follow(page: JobPage, finds: Finds, chosen: list[_Attachment]) -> None:

@@ -103,17 +103,21 @@ class JobPage:
             return not is_notice(title)
         if self.doc.format != "html":
             return True
-        if (
-            is_notice(title)
-            or not words.names_role(title)
-            or repeats_duties(str(single.fields.get("description")))
-        ):
+        if is_notice(title) or repeats_duties(str(single.fields.get("description"))):
             return False
-        if self.link.kind is not Kind.DETAIL:
-            names = self.names[:2]
-            if len(self.names) > 2 or not all(fold(title) in fold(name) for name in names[-1:]):
-                return False
-        return not self.repeats_sections
+        role = words.names_role(title)
+        if not role and (words.CAREERS.within(title) or words.HIRING.within(title)):
+            return False
+        if self.link.kind is not Kind.DETAIL and not (role and self.is_named(title)):
+            return False
+        if role and self.link.kind is Kind.DETAIL and not self.repeats_sections:
+            return True
+        roles = {text for text in self.headings if len(text) < 70 and words.names_role(text)}
+        return len(roles) < 2 or (role and len(self.names) < 3 and not self.repeats_sections)
+
+    def is_named(self, title: str) -> bool:
+        """Whether the title tag or a top-level heading has this title."""
+        return any(fold(title) in fold(name) for name in self.names)
 
     @cached_property
     def about_jobs(self) -> bool:

@@ -59,6 +59,13 @@ def drafts_of(page: JobPage, wanted: list[Advert], every: list[Advert]) -> list[
         for advert, d in zip(wanted, drafts, strict=True)
     ]
     give_keys(drafts, units)
+    if (
+        len(every) == 1
+        and (whole := page.single)
+        and fold(every[0].title) in fold(whole.fields["title"])
+    ):
+        [draft] = drafts
+        draft.fields, draft.sources = whole.fields | draft.fields, whole.sources | draft.sources
     return drafts
 
 
@@ -81,9 +88,12 @@ def _is_its_own_page(page: JobPage, adverts: list[Advert]) -> bool:
     advert = adverts[0]
     if advert.row and is_notice(title):
         return False
-    if page.link.kind is Kind.DETAIL or Address(page.doc.url).has_id:
+    address = Address(page.doc.url)
+    if page.link.kind is Kind.DETAIL or address.has_id:
         return True
-    return any(fold(advert.title) in fold(name) for name in page.names)
+    if not (advert.whole or fold(advert.title) in fold(title)):
+        return True
+    return page.is_named(advert.title) or bool(address.path and not page.about_jobs)
 
 
 def _is_found_elsewhere(page: JobPage, finds: Finds, advert: Advert) -> bool:

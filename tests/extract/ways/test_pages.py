@@ -24,7 +24,7 @@ def cases():
         yield pytest.param(path, "\n".join(lines[len(jobs) :]), wanted, id=name)
 
 
-@pytest.mark.parametrize(("path", "html", "wanted"), cases())
+@pytest.mark.parametrize(("path", "html", "wanted"), list(cases()))
 def test_a_page_gives_its_adverts(path, html, wanted):
     found = read_jobs(html.replace("{duties}", DUTIES), f"https://acme.test{path}")
     assert [job["title"] for job in found] == [job["title"] for job in wanted]

@@ -8,9 +8,9 @@ import re
 from functools import cached_property, lru_cache
 from pathlib import Path
 
+from focuscrawl.clean.wordlists import word_list
 from focuscrawl.extract.job import words as job_words
 from focuscrawl.extract.job.labels import key
-from focuscrawl.extract.wordlists import word_list
 
 _WORD = re.compile(r"[^\W\d_\u2e80-\ud7af]+")
 
