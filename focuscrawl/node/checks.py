@@ -9,6 +9,7 @@ from focuscrawl.extract.reading import Reading
 from focuscrawl.fetch.pages import page_of
 from focuscrawl.model.errors import PageError
 from focuscrawl.model.link import Kind
+from focuscrawl.model.record import ADVERT_KEY, Draft
 from focuscrawl.model.source import ONLY_BY_NOTICE
 from focuscrawl.node.node import Node
 from focuscrawl.node.visit import Visit
@@ -44,9 +45,13 @@ async def _has_gone(spider: "TaskSpider", reading: Reading, wanted: str | None) 
     task, page, link = reading.task, reading.page, reading.link
     silence_counts = not (link.state or {}).get(ONLY_BY_NOTICE)
     drafts = await spider.drafts_in_loop(reading)
-    if reading.closed or (len(drafts) <= 1 and spider.says_closed(reading)):
+    if reading.closed or (
+        not any(d.key for d in drafts) and len(drafts) <= 1 and spider.says_closed(reading)
+    ):
         return True
     own = [draft for draft in drafts if record_id(task, storable(draft.url), draft.key) == wanted]
+    if not own and any(_may_have_another_id(draft, link.url) for draft in drafts):
+        return False
     try:
         records = make_records(task, page, own)
     except PageError:  # a required field is gone
@@ -57,6 +62,11 @@ async def _has_gone(spider: "TaskSpider", reading: Reading, wanted: str | None) 
     if expiry and expiry < page.fetched_at.date().isoformat():
         return True
     return silence_counts and spider.is_withdrawn(reading, own[0])
+
+
+def _may_have_another_id(draft: Draft, url: str) -> bool:
+    """An advert keeps the id that it got among other neighbours, which only the store knows."""
+    return bool(draft.job) and draft.url == url and (draft.key or ADVERT_KEY).startswith(ADVERT_KEY)
 
 
 def close_record(visit: Visit) -> None:

@@ -192,7 +192,7 @@ class TaskSpider(RedisSpider):
         drafts = self.find_drafts(reading)
         # A notice on a list, or among several adverts, is about one of them at most.
         one_job = len(drafts) == 1 and not reading.rows if drafts else is_leaf(reading.link)
-        if one_job and self.says_closed(reading):
+        if one_job and not (drafts and drafts[0].key) and self.says_closed(reading):
             reading.closed = True
             return []
         for draft in drafts:

@@ -6,7 +6,7 @@ from focuscrawl.model.link import Kind, Way
 
 
 def read(page: JobPage, finds: Finds) -> None:
-    if is_leaf(page.link):
+    if is_leaf(page.link) or "/_payload.json" in page.doc.url:  # Nuxt's numbers are no ids
         return
     listing = finds.listing = page.discover(False)
     if not listing.way and any(link.kind is Kind.DETAIL for link in listing.links):
