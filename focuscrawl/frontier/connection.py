@@ -81,7 +81,9 @@ def _through_sentinels(
     # The rest are the primary's, as in any Redis URL.
     primary = parse_url(f"redis://{login}@primary/{int(db or 0)}?{urlencode(options)}")
     params = params | {name: value for name, value in primary.items() if name != "host"}
-    secure = {"ssl": True} | {name: v for name, v in params.items() if name.startswith("ssl_")}
+    secure: dict[str, Any] = {"ssl": True} | {
+        name: v for name, v in params.items() if name.startswith("ssl_")
+    }
     addresses = [urlsplit(f"//{host}") for host in hosts.split(",")]
     sentinel = redis.Sentinel(
         [(address.hostname or "", address.port or 26379) for address in addresses],

@@ -1,7 +1,6 @@
 """The runs of a FocusSpider's tasks, which managers start and end, and whose pages are stored."""
 
 import logging
-import time
 from collections import deque
 from contextlib import suppress
 from typing import TYPE_CHECKING, Any, cast
@@ -21,7 +20,7 @@ from focuscrawl.model import tallies
 from focuscrawl.model.entries import request_entry
 from focuscrawl.model.errors import UnavailableError
 from focuscrawl.model.link import SEED_PRIORITY, Kind, Link, Way
-from focuscrawl.model.run import Outcome
+from focuscrawl.model.run import Outcome, Switch
 from focuscrawl.node import checks, hosted, sources, task_requests
 from focuscrawl.node.node import Node
 from focuscrawl.node.revisits import Revisits
@@ -52,8 +51,8 @@ class TaskRuns(RunSource):
         self.writer: Writer | None = None
         self._manager = Manager(node.cluster, node.lease_client.poke)
         self._starts: deque[bytes] = deque()
-        self._pusher = Loop("start requests", 0.1, self._push_starts)
-        self._pushed_at = 0.0
+        self._pusher = Loop("start requests", 0.1, self._step)
+        self._expects_work = True
 
     def join(self) -> None:
         cluster, task, inbox = self.node.cluster, self.spider.own_task(), self.spider.redis_key
@@ -83,9 +82,8 @@ class TaskRuns(RunSource):
 
     @property
     def busy(self) -> bool:
-        """A manager takes a moment to start the run of a push."""
-        starting = not self.writer or self._starts or time.monotonic() < self._pushed_at + 2
-        return bool(starting or self.node.active)
+        # In this order: a request leaves `_starts` only after `_expects_work` is set.
+        return bool(self._starts or self._expects_work or self.node.active)
 
     @property
     def full(self) -> bool:
@@ -106,10 +104,27 @@ class TaskRuns(RunSource):
         link.priority += SEED_PRIORITY
         self._starts.append(request_entry(link, mark))
 
+    def _step(self) -> None:
+        self._push_starts()
+        if not self.spider.max_idle_time:
+            self._expects_work = False  # such a node never closes for being idle
+        else:
+            self._expects_work = bool(self.node.active) or self._has_open_run()
+
+    def _has_open_run(self) -> bool:
+        """Also one that Redis doesn't have yet, or whose end a manager has yet to store."""
+        cluster, only = self.node.cluster, self.node.crawler.settings.get("FOCUSCRAWL_ONLY_TASK")
+        return bool(cluster.runs.peek_inbox(self.spider.redis_key, 1) and not only) or any(
+            run.spider == self.spider.name
+            and run.switch is not Switch.PAUSE
+            and only in (None, run.task)
+            for run in cluster.ledger.runs.open()
+        )
+
     def _push_starts(self) -> None:
         while some := [self._starts[n] for n in range(min(CHUNK, len(self._starts)))]:
             self.node.cluster.runs.push(self.spider.redis_key, cast(Any, some))
-            self._pushed_at = time.monotonic()
+            self._expects_work = True
             for _ in some:
                 self._starts.popleft()
 

@@ -6,6 +6,7 @@ It writes what each crawl gave, and what the crawls left behind in the process.
 import asyncio
 import gc
 import json
+import os
 import signal
 import sys
 import threading
@@ -69,7 +70,11 @@ class Plain(Shop, scrapy.Spider):
 
 class Upgraded(Shop, scrapy.Spider):
     name = "upgraded"
-    custom_settings = {"ADDONS": {"focuscrawl.Addon": 0}}  # noqa: RUF012
+    custom_settings = {  # noqa: RUF012
+        "ADDONS": {"focuscrawl.Addon": 0},
+        # A database of its own, or the next crawl would find its robots.txt there.
+        "REDIS_URL": os.environ["FOCUSCRAWL_REDIS_URL"].removesuffix("/0") + "/1",
+    }
 
 
 class Focused(Shop, FocusSpider):
