@@ -107,6 +107,10 @@ class Sources:
                 state.parts[part] = sorted(members)
         return states
 
+    def part(self, run: RunId, number: int, name: str) -> set[bytes]:
+        with self.redis() as client:
+            return set(client.smembers(key("source_part", run=run, number=number, part=name)))
+
     def advance(self, run: RunId, steps: Sequence[Step]) -> None:
         """A step whose source has changed since it was read is left out."""
         groups: list[list[Step]] = []

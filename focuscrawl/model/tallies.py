@@ -19,13 +19,14 @@ CLOSED = "closed"  # that say that their job is closed,
 BARREN = "barren"  # and that gave nothing
 WAY = "way|"  # before a way's name: the pages that gave records or links by it
 
-# A source's sets. The scripts keep the last four, for pages that another source queued first.
+# A source's sets. The scripts keep the last five, for pages that another source queued first.
 SIGNS = "signs"
 DOUBTS = "doubts"  # signs that count only if nothing is found
 STATED_AT = "stated_at"  # the URLs of pages that state a total,
 BARREN_AT = "barren_at"  # and of listed ones that gave nothing
 STAND_INS = "stand_ins"  # public pages that were read in place of a hosted board's API
 EXCUSED = "excused"  # the fingerprints of failed pages whose place others took
+LEADING = "leading"  # the fingerprints and hosts of its first lists, and of what led to them
 NOTES = "notes"
 RESERVES = "reserves"
 SHORTCUTS = "shortcuts"
@@ -33,7 +34,8 @@ MAX_SHORTCUTS = 200  # as in lua/ack.lua, which drops the rest
 SHARED = "shared"  # the fingerprints of listed pages,
 PASSED = "passed"  # and of the others
 LENDERS = "lenders"  # the sources that queued its lists, or the ways to them,
-OWNERS = "owners"  # and those that queued the rest
+LENT_AT = "lent_at"  # the hosts of those,
+OWNERS = "owners"  # and the sources that queued the rest
 
 
 def name(group: str, member: str, counter: str) -> str:

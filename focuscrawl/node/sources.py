@@ -16,7 +16,7 @@ from focuscrawl.model.errors import PageError, redact
 from focuscrawl.model.link import Kind, Link, Way, encode_link
 from focuscrawl.model.run import Outcome
 from focuscrawl.model.source import Role, SourceOutcome, Trouble, is_named_way_in, role_of
-from focuscrawl.model.urls import fault
+from focuscrawl.model.urls import fault, host_of
 from focuscrawl.node.visit import Visit
 
 MAX_TOLD = 5  # signs or notes from one page
@@ -65,8 +65,24 @@ def tell(visit: Visit) -> None:
     cut = (_of_left_out(visit, *left) for left in visit.left)
     for trouble in sorted(filter(None, cut), key=lambda trouble: trouble.weak)[:MAX_TOLD]:
         _add_trouble(facts, trouble)
+    if _leads_to_records(visit):
+        link, ignored = visit.link, visit.task.ignored
+        urls = [link.url, *(link.redirects or ()), *filter(None, [link.referer_url])]
+        marks = {link.fingerprint(ignored), *(Link(url).fingerprint(ignored) for url in urls[1:])}
+        for mark in (*marks, *set(map(host_of, urls))):
+            facts.add(tallies.LEADING, mend(str(mark)).encode())
     if visit.listing:
         _tell_listing(visit, visit.listing, facts)
+
+
+def _leads_to_records(visit: Visit) -> bool:
+    """Whether the page shows a way that another source may take too."""
+    link, listing = visit.link, visit.listing
+    if role_of(link) is Role.LISTED:
+        return False
+    lists = any(found.kind is Kind.DETAIL for found in visit.links.values())
+    told = listing and (listing.way or listing.no_openings)
+    return bool(lists or told or visit.batch.records or (link.seed and link.redirects))
 
 
 def _of_left_out(visit: Visit, outcome: Outcome, reason: str, link: Link) -> Trouble | None:

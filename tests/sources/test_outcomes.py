@@ -75,15 +75,16 @@ def test_every_outcome_and_where_it_is_told(employers, site):
 @pytest.mark.parametrize("stages", ["inline", "split"])
 def test_only_evidence_closes_a_record(employers, site, stages):
     pages = employers.pages = {f"/{s}": {"jobs": jobs(s, 4)} for s in "bcdef"}
-    pages["/a"] = {"jobs": jobs("a", 14)}
+    pages["/a"] = {"jobs": jobs("a", 20)}
     employers.run(*pages, NOWHERE, stages=stages)
     pages |= {
-        "/a": {"jobs": jobs("a", 14, start=3)},  # sound, whatever the others do
+        "/a": {"jobs": jobs("a", 20, start=3)},  # sound, whatever the others do
         "/job/a1": Reply("", 404),
         "/job/a3": advert("a3", "<div class=alert>This position is closed.</div>"),
         "/job/a4": WALL,
         "/job/a5": Reply("", 202),
         "/job/a6": "<p>Something that we can't read</p>",
+        "/job/a7": Reply(status=302, headers={"Location": "/job/a6"}),
         "/b": {},  # redesigned
         "/job/b1": Reply(status=301, headers={"Location": "/about"}),
         "/about": "<h1>About us</h1>",
@@ -98,7 +99,7 @@ def test_only_evidence_closes_a_record(employers, site, stages):
     wanted = ["suspect", "no_openings", "unreachable", "partial", "unreachable", "complete"]
     assert list(employers.run().values()) == [*wanted, "unreachable"]
     at_once = {"/job/a1", "/job/a3", "/job/d1"}
-    assert employers.gone == at_once
+    assert (employers.gone, employers.report["/d"]["gone"]) == (at_once, 1)
     assert list(employers.run().values()) == [*wanted, "unreachable"]
     assert employers.gone == at_once | {"/job/a2", *jobs("c", 4)}
     assert (employers.report["/c"]["gone"], employers.status["suspect"]) == (4, True)
@@ -171,6 +172,20 @@ def test_a_page_that_two_sources_lead_to(employers, site, stages):
     for _ in range(2):
         employers.run()
     assert employers.gone == {"/job/g3"}  # /b may well list the other still
+
+
+def test_a_shared_page_lends_only_what_it_leads_to(employers, site):
+    employers.pages = {
+        "/a": {"jobs": jobs("a", 3), "lists": ["/vendor"]},
+        "/job/a3": Reply("", 500),
+        "/vendor": {},
+        "/b": Reply({"lists": ["/vendor"]}, delay=0.4),
+        "/c": Reply({"jobs": jobs("a", 3)}, delay=0.4),
+        "/d": Reply("", 301, {"Location": "/a"}),
+    }
+    outcomes = employers.run("/a", "/b", "/c", "/d")
+    assert list(outcomes.values()) == ["partial", "nothing_found", "partial", "partial"]
+    assert [line["records"] for line in employers.report.values()] == [2, 0, 2, 2]
 
 
 def test_a_source_that_the_task_drops_leaves_its_records_to_its_heir(employers, site):

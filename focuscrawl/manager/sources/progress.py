@@ -28,6 +28,7 @@ class Progress(msgspec.Struct, omit_defaults=True):
 
     report: Report | None = None  # set once its lists are judged
     may_close: bool = False
+    unmet_since: list[int] = []  # the runs that had last met its unmet records by then
     checked_to: str = ""  # the id of the last record that was checked
     failed_before: int = 0  # its failures before the last checks,
     last_checks: int = 0  # and how many those were

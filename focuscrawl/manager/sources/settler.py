@@ -17,7 +17,7 @@ from focuscrawl.manager import drift
 from focuscrawl.manager.cluster import Cluster
 from focuscrawl.manager.sources import rounds, troubles, verdict
 from focuscrawl.manager.sources.checks import Checker
-from focuscrawl.manager.sources.evidence import Evidence, count_shared, count_unread
+from focuscrawl.manager.sources.evidence import Evidence, count_unread, gather
 from focuscrawl.manager.sources.opening import rules_digest
 from focuscrawl.manager.sources.progress import Progress
 from focuscrawl.manager.state_observer import copy_notes
@@ -110,23 +110,26 @@ class Settler:
     def _step(
         self, state: SourceState, evidence: Evidence, *, patient: bool
     ) -> tuple[Step, SourceRow | None]:
-        step, name = Step(state.source.number, state.turn), state.source.name
-        flags = set() if self._retry else self.checker.earlier_flags(name)
-        if patient and not state.judged and self._must_wait(step, evidence, bool(flags)):
-            return step, None
-        self._complete(evidence)
-        progress = evidence.progress
+        step, progress = Step(state.source.number, state.turn), evidence.progress
+        count_unread(self.cluster, self.task, evidence)
         if progress.report is None:
-            task = self.task.for_site(evidence.source.url)
+            flags = set() if self._retry else self.checker.earlier_flags(state.source.name)
+            if patient and self._must_wait(step, evidence, bool(flags)):
+                return step, None
+            gather(self.cluster, self.run, self.task, evidence)
+            task = self.task.for_site(state.source.url)
             report = verdict.judge(task, evidence, self.run.data_flag)
             if self._next_round(step, evidence, report, flags):
                 return step, None
-            whole = all(lent.read_whole for _, lent in evidence.lenders)
-            progress.report, progress.may_close = report, report.outcome.sound and whole
-        step.judged = True
+            sound = [report, *(lender.report for lender in evidence.lenders)]
+            progress.report, progress.may_close = report, all(r.outcome.sound for r in sound)
+            progress.unmet_since = sorted(flags)
+        step.judged, flags = True, set(progress.unmet_since)
         if flags and self._next_checks(step, evidence, flags):
             step.progress = binary(progress.encoded())
             return step, None
+        if state.judged:
+            gather(self.cluster, self.run, self.task, evidence)
         row = self._conclude(evidence, flags)
         step.progress, step.cleared = binary(progress.encoded()), [tallies.RESERVES]
         step.outcome = progress.report.outcome.value
@@ -134,30 +137,17 @@ class Settler:
 
     def _must_wait(self, step: Step, evidence: Evidence, has_unmet: bool) -> bool:
         """For the sources that queued pages of its own before it did."""
-        lenders = evidence.numbers(tallies.LENDERS)
+        lenders = set(evidence.numbers(tallies.LENDERS))
         # Their outcomes matter only if it has nothing else, or has records to close.
         needs_outcome = has_unmet or not evidence.count(tallies.RECORDS)
         others = [*lenders, *evidence.numbers(tallies.OWNERS)]
         states = self.cluster.runs.sources.read(self.run.id, others, parts=False) if others else []
-        for other in states:
+        for other in sorted(states, key=lambda other: -other.ref):  # so that it is woken seldom
             step.until_judged = needs_outcome and other.source.number in lenders
             if not other.judged and (step.until_judged or other.ref > 0):
                 step.waits_for = other.source.number
                 return True
         return False
-
-    def _complete(self, evidence: Evidence) -> None:
-        """With what the stores and the other sources know."""
-        cluster, run = self.cluster, self.run
-        count_shared(cluster, run, evidence)
-        count_unread(cluster, self.task, evidence)
-        if lenders := evidence.numbers(tallies.LENDERS):
-            for lender in cluster.runs.sources.read(run.id, lenders, parts=False):
-                if report := Progress.decoded(lender.progress).report:
-                    evidence.lenders.append((lender.source, report))
-        # A record that it once listed may have been met by another source alone.
-        if evidence.own_records or lenders or self._retry:
-            evidence.profile = cluster.pages.profile(run.task, run.data_flag, evidence.source.name)
 
     def _next_round(self, step: Step, evidence: Evidence, report: Report, flags: set[int]) -> bool:
         need_seed = evidence.progress.on_shortcuts and any(
@@ -183,10 +173,10 @@ class Settler:
         if evidence.count(tallies.CAPPED) or (in_vain and not progress.report.records):
             return False
         most = CHUNK if progress.report.records or progress.checked_to else FIRST_CHECKS
-        pages = self.cluster.pages
+        pages, seeds = self.cluster.pages, [note for note in evidence.failures if note.link.seed]
         while unmet := pages.unmet(self.run.task, flags, progress.checked_to, most, source.name):
             progress.checked_to = unmet[-1].record_id
-            wanted = [record for record in unmet if _worth_a_check(record, evidence)]
+            wanted = [r for r in unmet if progress.report.records or _may_answer(r, seeds)]
             found = self.checker.sort(
                 wanted, evidence.unread, source.number, sound=progress.may_close
             )
@@ -249,14 +239,14 @@ class Settler:
         return report
 
 
-def _worth_a_check(record: Unmet, evidence: Evidence) -> bool:
+def _may_answer(record: Unmet, failed_seeds: list[Note]) -> bool:
     """Not where the seed has shown that the host is down, or answers 404 to anything."""
     url = record.link.url if record.link else record.url
-    for note in evidence.failures:
-        if note.link.seed and host_of(note.link.url) == host_of(url):
+    for note in failed_seeds:
+        if host_of(note.link.url) == host_of(url):
             other_page = Link(url).fingerprint() != Link(note.link.url).fingerprint()
             if troubles.host_is_down(note.reason) or (troubles.is_missing(note) and other_page):
-                return evidence.profile.records > 0
+                return False
     return True
 
 

@@ -36,13 +36,13 @@ def judge(task: Task, evidence: Evidence, flag: int) -> Report:
         return _of_nothing(task, evidence, report, found, baseline)
 
     report.read_whole = not strong
-    if unread := len(evidence.unread) - len(evidence.unknown):
+    if unread := len(evidence.unread_details) - len(evidence.unknown):
         report.notes.append(f"{_pages(unread)} failed, and kept the values of an earlier run")
     drops = list(drift.emptier_fields(task, evidence.profile, baseline))
     if evidence.count(tallies.STAND_INS):  # its note explains a missing date or reference
         drops = [drop for drop in drops if drop.startswith(("description ", "location "))]
     if not strong:
-        listed = records + len(evidence.unread) + evidence.count(tallies.CLOSED)
+        listed = records + len(evidence.unread_details) + evidence.count(tallies.CLOSED)
         drops = [*drift.fewer_records(listed, _counts(baseline)), *drops]
     if drops:
         return _told(report, SourceOutcome.SUSPECT, _drop(task, evidence, drops[0]))
@@ -77,10 +77,15 @@ def _of_nothing(
 
 def _borrowed(evidence: Evidence, own: Report) -> Report | None:
     """Its way to the records was read once, for another source, whose outcome so holds for it."""
-    lent = [pair for pair in evidence.lenders if pair[1].outcome != SourceOutcome.NOTHING_FOUND]
+    lent = [
+        lender
+        for lender in evidence.lenders
+        if lender.report.outcome in _FAILED
+        or (lender.same_list and lender.report.outcome is not SourceOutcome.NOTHING_FOUND)
+    ]
     if not lent:
         return None
-    lender, report = max(lent, key=lambda pair: pair[1].records)
+    lender, report, _ = max(lent, key=lambda lender: lender.report.records)
     notes = [*own.notes, f"it leads to the same list as {lender.name}"]
     return msgspec.structs.replace(report, changes={}, notes=notes, blanks_wait=False)
 
@@ -93,7 +98,7 @@ def open_troubles(task: Task, evidence: Evidence) -> list[Trouble]:
         found.append(Trouble(reason, evidence.source.url, "Raise `limits.max_pages`."))
     if short := _short_of_total(task, evidence):
         found.append(short)
-    for lender, report in evidence.lenders if evidence.profile.records else ():
+    for lender, report, _ in evidence.lenders if evidence.profile.records else ():
         # Records of its own may stand on a part of the shared list that wasn't read.
         if not report.read_whole and evidence.profile.records > evidence.own_records:
             reason = f"it shares a list with {lender.name}, which is {report.outcome}"
@@ -127,9 +132,8 @@ def lasting_troubles(evidence: Evidence) -> list[Trouble]:
 
 def _of_listed_pages(task: Task, evidence: Evidence) -> list[Trouble]:
     found = []
-    failed = [note for note in evidence.failed_details if not troubles.is_missing(note)]
     # A few that an earlier run has read leave no job out.
-    records = evidence.profile.records
+    failed, records = evidence.unread_details, evidence.profile.records
     if failed := evidence.unknown if records and len(failed) <= max(1, records / 4) else failed:
         trouble = troubles.of_failure(failed[0])
         trouble.reason = f"{_pages(len(failed), 'listed ')} failed: {trouble.reason}"
@@ -150,7 +154,7 @@ def _short_of_total(task: Task, evidence: Evidence) -> Trouble | None:
     stated, records = evidence.count(tallies.STATED), evidence.profile.records
     # A list may name a job twice, or one that is closed, gone or failing, and still be whole.
     listed = max(records, evidence.count(tallies.DETAILS)) + evidence.count(tallies.CLOSED)
-    listed += max(len(evidence.failed_details), len(evidence.unread))
+    listed += len(evidence.failed_details)
     if task.list and (task.list.links or task.list.rows) and records:
         listed = max(listed, evidence.count(tallies.ENTRIES))
     if listed >= stated or (evidence.lenders and not records):

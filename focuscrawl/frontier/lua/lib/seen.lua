@@ -177,6 +177,7 @@ local function share(plan, print, host, mode, source)
   if owner == source then return end
   add_to_part(plan.run, source, bit.band(mode, LISTED) > 0 and 'shared' or 'passed', {print})
   add_to_part(plan.run, source, bit.band(mode, LEADS) > 0 and 'lenders' or 'owners', {owner})
+  if bit.band(mode, LEADS) > 0 then add_to_part(plan.run, source, 'lent_at', {host}, 20) end
 end
 
 -- Counts a page. Returns the `max_pages` that it is past, its host's or the run's, if any.
