@@ -64,7 +64,7 @@ _PARAGRAPHS = ("p", "h1", "h2", "h3", "h4", "h5", "h6", "table", "blockquote", "
 _LINES = ("div", "tr", "dt", "dd", "li", "ul", "ol", "address", "caption", "main", "aside", "nav",
           "form", "center", "summary", "details", "figcaption", "fieldset", "br",
           "option")  # fmt: skip
-_BREAKS = {
+BREAKS = {
     slash + name: size
     for size, names in ((2, _PARAGRAPHS), (1, _LINES), (0, ("td", "th")))
     for name in names
@@ -132,7 +132,7 @@ def html_to_text(html: str, *, unescape: bool = True) -> str:
     if "<![CDATA[" in html:
         html = html.replace("]]>", "")
     parts = _TAG.split(_HIDDEN.sub("", _regular(html)))
-    if not any(tag.lower() in _BREAKS for tag in parts[1::2]):
+    if not any(tag.lower() in BREAKS for tag in parts[1::2]):
         return clean_lines(_decode("".join(parts[::2])))
     return lay_out(parts, _unescaped)
 
@@ -156,7 +156,7 @@ def lay_out(parts: list[str], mend: Callable[[str], str] = str, *, bullets: bool
     line, gap, marker, in_pre = [parts[0]], 0, "", False
     for tag, after in zip([*parts[1::2], "p"], [*parts[2::2], ""], strict=True):
         tag = tag.lower()
-        size = _BREAKS.get(tag)
+        size = BREAKS.get(tag)
         if not size:
             line.append(after if size is None else " " + after)
             continue

@@ -13,6 +13,7 @@ from focuscrawl.fetch import redirects, retries
 from focuscrawl.fetch.bodies import KEEP_FIRST
 from focuscrawl.fetch.errors import BodyError, LeftOut, NotNow, TryAgain
 from focuscrawl.frontier.members import Members
+from focuscrawl.model.charset import decode
 from focuscrawl.model.errors import UnavailableError
 from focuscrawl.model.page import MAX_BODY_BYTES
 from focuscrawl.model.urls import origin_of
@@ -139,8 +140,7 @@ async def _answer(download: Download, url: str) -> Response:
 
 
 def parse(body: bytes, agent: str) -> Rules:
-    wide = body.startswith((b"\xff\xfe", b"\xfe\xff"))
-    text = body.decode("utf-16" if wide else "utf-8-sig", "ignore")
+    text = decode(body, "charset=utf-8")[0]  # as RFC 9309 says
     if len(body) >= MAX_BYTES:
         text = text.rpartition("\n")[0]  # half a rule would cover more than the whole
     parsed = Protego.parse(text) if text.strip() else None

@@ -40,7 +40,7 @@ MAX_FILE_BYTES = 8 * 1024 * 1024
 _TOO_LARGE = "larger than 8 MiB; put a long list of URLs in a seed_file"
 _NO_SEEDS = f"a task needs one of {', '.join(SEED_KEYS)}"
 _SEED_FILES = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods", ".csv", ".tsv", ".txt")
-_NAME_KEY = re.compile(rb'^(?:\xef\xbb\xbf)?[{ ]*"?name"?:\s', re.MULTILINE)  # a task saved as .txt
+_NAME_KEY = re.compile(r'^ *name: |[{,]\s*"name" ?:', re.MULTILINE)  # of a task saved as .txt
 _SPIDERS = ("jobsite", "website")
 _NO_SPACE = "a key needs a colon and a space after it"
 # What people who know Scrapy, or guess, write for our keys.
@@ -73,7 +73,7 @@ def load_task(
     except OSError as error:
         problem = Problem(None, "", f"can't be read: {error.strerror}")
         raise TaskFileError(str(path), [problem]) from None
-    if is_seed_file(path) and not _NAME_KEY.search(data):
+    if is_seed_file(path) and not _NAME_KEY.search(decode_file(data[:65536])[0]):
         return _task_of_seed_file(path, name, stored)
     if len(data) > MAX_FILE_BYTES:
         raise TaskFileError(str(path), [Problem(None, "", _TOO_LARGE)])

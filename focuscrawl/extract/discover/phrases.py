@@ -14,8 +14,8 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
+from focuscrawl.clean.wordlists import word_list
 from focuscrawl.extract.counts import NUMBER
-from focuscrawl.extract.wordlists import word_list
 
 _FOLDER = Path(__file__).with_name("vocabulary")
 _LETTER = "[a-zà-öø-žа-яёіїє]"

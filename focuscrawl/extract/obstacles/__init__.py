@@ -11,7 +11,7 @@ from enum import StrEnum
 from functools import cache
 from pathlib import Path
 
-from focuscrawl.extract.wordlists import word_list
+from focuscrawl.clean.wordlists import word_list
 from focuscrawl.model.charset import decode
 
 MAX_BYTES = 256 * 1024  # a challenge's inline script may be long

@@ -4,7 +4,7 @@ from typing import Any
 
 from lxml import etree
 
-from focuscrawl.clean.text import lay_out
+from focuscrawl.clean.text import BREAKS, lay_out
 
 _HIDDEN = frozenset(("script", "style", "template"))
 _EMPHASIS = frozenset(("b", "strong", "em", "i", "u", "mark", "font", "sup", "sub", "code", "abbr"))
@@ -21,13 +21,15 @@ def text_of(element: Any, skip: frozenset[Any] | set[Any] = frozenset()) -> str:
     walk = etree.iterwalk(element, events=("start", "end", "comment", "pi"))
     for event, node in walk:
         if event != "start":
-            tail = None if node is element else node.tail
-            parts += (f"/{node.tag}" if event == "end" and node.tag != "br" else "", tail or "")
+            tag = f"/{node.tag}" if event == "end" and node.tag != "br" else ""
+            text = None if node is element else node.tail
         elif (node.tag in _HIDDEN or node in skip) and node is not element:
             walk.skip_subtree()
-            parts += (node.tag, "")
+            tag, text = node.tag, None
         else:
-            parts += (node.tag, node.text or "")
+            tag, text = node.tag, node.text
+        if text or tag in BREAKS:
+            parts += (tag, text or "")
     return lay_out(parts, bullets=False)
 
 
