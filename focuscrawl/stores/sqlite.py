@@ -7,7 +7,6 @@ import time
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from datetime import UTC, datetime
-from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -15,9 +14,9 @@ import msgspec
 from msgspec.structs import replace
 
 from focuscrawl.model.errors import FocusError, PageError, UnavailableError
-from focuscrawl.model.filters import TIME_FIELDS
 from focuscrawl.stores.backend import CHUNK, Backend, Brief, Member, check_format
-from focuscrawl.stores.filters import Selection, Term
+from focuscrawl.stores.clauses import EXPORTED, LISTED, clauses_for, field_in, matches
+from focuscrawl.stores.filters import Selection
 from focuscrawl.stores.migrations.pages_sqlite import STEPS
 from focuscrawl.stores.pages import NO_SOURCE
 from focuscrawl.stores.stored import RESERVED, Entry, FeedBatch, Head, millis
@@ -26,9 +25,7 @@ BUSY_SECONDS = 20  # waited for another writer
 
 _encode = msgspec.json.Encoder().encode
 _decode_entry = msgspec.json.Decoder(Entry).decode
-_split_fields = msgspec.json.Decoder(dict[str, msgspec.Raw]).decode
 _decode_head = msgspec.msgpack.Decoder(Head).decode
-_decode_term = lru_cache(maxsize=256)(msgspec.json.Decoder(Term).decode)
 _AMONG = "IN (SELECT value FROM json_each(?))"  # one parameter, however many values
 _COPIED = (
     "id", "task", "url", "search", "status", "duplicate_of", "flag", "change", "change_flag",
@@ -39,10 +36,6 @@ _RECORD_COLUMNS = (
     *_COPIED, "first_seen", "last_seen", "closed_at", "source", "sources", "held", "waits",
     "entry", "fields",
 )  # fmt: skip
-_EXPORTED = {name: name for name in (*RESERVED, "source")} | {
-    name: f"strftime('%Y-%m-%dT%H:%M:%SZ', {name} / 1000, 'unixepoch')" for name in TIME_FIELDS
-}
-_LISTED = "listings CROSS JOIN records USING (task, id)"  # read in this order
 _ONLY = {
     "status": "status = ?",
     "flags": f"flag {_AMONG}",
@@ -100,7 +93,7 @@ class Sqlite(Backend):
         )
         db.execute("PRAGMA synchronous = FULL")
         db.execute("PRAGMA journal_size_limit = 67108864")
-        db.create_function("matches", 3, _matches, deterministic=True)
+        db.create_function("matches", 3, matches, deterministic=True)
         return db
 
     @contextmanager
@@ -214,32 +207,30 @@ class Sqlite(Backend):
             )
 
     def select(self, selection: Selection, limit: int) -> list[Entry]:
-        clauses, values = _clauses(selection)
+        clauses, values = clauses_for(selection)
         return self._read(f"{clauses} ORDER BY id LIMIT ?", *values, limit)
 
     def values(self, selection: Selection, limit: int, name: str) -> list[tuple[str, Any]]:
-        clauses, values = _clauses(selection)
-        column = _EXPORTED[name] if name in RESERVED else "CAST(fields AS BLOB)"
+        clauses, values = clauses_for(selection)
+        column = EXPORTED[name] if name in RESERVED else "CAST(fields AS BLOB)"
         sql = f"SELECT id, {column} FROM {clauses} ORDER BY id LIMIT ?"
         if name in RESERVED:
             return self._rows(sql, *values, limit)
         with self._connection() as db:
-            return [(i, _field(fields, name)) for i, fields in db.execute(sql, [*values, limit])]
+            return [(i, field_in(fields, name)) for i, fields in db.execute(sql, [*values, limit])]
 
     def count(self, selection: Selection) -> int:
-        clauses, values = _clauses(selection)
+        clauses, values = clauses_for(selection)
         return self._column(f"SELECT count(*) FROM {clauses}", *values)[0]
 
     def listed_by(self, task: str, source: str, after: str, limit: int, **only: Any) -> list[Brief]:
         terms = " AND ".join(["task = ? AND lister = ? AND id > ?", *map(_ONLY.__getitem__, only)])
         values = [_list(value) if name == "flags" else value for name, value in only.items()]
-        sql = f"SELECT id, flag, shape, change FROM {_LISTED} WHERE {terms} ORDER BY id LIMIT ?"
+        sql = f"SELECT id, flag, shape, change FROM {LISTED} WHERE {terms} ORDER BY id LIMIT ?"
         return [Brief(*row) for row in self._rows(sql, task, source, after, *values, limit)]
 
     def open_sources(self, task: str) -> dict[str, int]:
-        sql = (
-            f"SELECT lister, count(*) FROM {_LISTED} WHERE task = ? AND status = 'open' GROUP BY 1"
-        )
+        sql = f"SELECT lister, count(*) FROM {LISTED} WHERE task = ? AND status = 'open' GROUP BY 1"
         return dict(self._rows(sql, task))
 
     def waiting(self, task: str, after: str, limit: int) -> list[str]:
@@ -388,39 +379,3 @@ def _record_row(entry: Entry) -> tuple[Any, ...]:
     states = bool(entry.held), bool(entry.unsent)
     rest, fields = _encode(replace(entry, fields={})), _encode(entry.fields).decode()
     return *_copied(entry), *times, closed_at, *sources, *states, rest, fields
-
-
-def _clauses(selection: Selection) -> tuple[str, list[Any]]:
-    table = "records INDEXED BY records_listed"
-    terms: list[tuple[Any, ...]] = [("task = ?", selection.task), ("id > ?", selection.after)]
-    columns = dict(_EXPORTED)
-    if selection.changes_of is not None:
-        table = f"records INDEXED BY {'records_prior' if selection.prior else 'records_changed'}"
-        term = "prior_flag = ?" if selection.prior else "change_flag = ? AND change IS NOT NULL"
-        terms.append((term, selection.changes_of))
-        columns["change"] = "prior_change" if selection.prior else "change"
-    if selection.source is not None:
-        table = _LISTED
-        terms.append(("lister = ?", selection.source))
-    if selection.up_to:
-        terms.append(("id <= ?", selection.up_to))
-    if selection.status:
-        terms.append(("status = ?", selection.status))
-    if selection.unique:
-        terms.append(("NOT copy",))
-    terms += [("instr(text, ?)", word) for word in selection.words]
-    for one in selection.terms:
-        fields = "NULL" if one.name in RESERVED else "CAST(fields AS BLOB)"
-        terms.append((f"matches(?, {fields}, {columns.get(one.name, 'NULL')})", _encode(one)))
-    sql = f"{table} WHERE {' AND '.join(term[0] for term in terms)}"
-    return sql, [value for term in terms for value in term[1:]]
-
-
-def _matches(packed_term: bytes, fields: bytes | None, column: Any) -> bool:
-    term = _decode_term(packed_term)
-    return term.holds(_field(fields, term.name, column) if fields else column)
-
-
-def _field(fields: bytes, name: str, default: Any = None) -> Any:
-    raw = _split_fields(fields).get(name)
-    return default if raw is None else msgspec.json.decode(raw)
