@@ -203,7 +203,8 @@ class Runs:
         self.scripts.run("switch", {"run": str(run), "switch": int(switch), "order": order})
 
     def give_up_after(self, run: RunId, seconds: float) -> None:
-        """In place of the task's own limit."""
+        """Someone waits for the run. This replaces the task's limit for failing hosts, and among
+        several sources, a host that asks for a long wait is given up too."""
         with self.redis() as client:
             client.hset(key("plan", run=run), "giveUp", int(seconds * 1000))
 

@@ -11,7 +11,6 @@ LAST_HIT = "last_hit"  # the highest ordinal of an id that gave a record
 FAILED = "failed"
 CAPPED = "capped"  # 1 if max_pages cut off a link of its own
 LISTING = "listing"  # pages that gave records or links to them
-ENTRIES = "entries"  # what its lists' rules matched
 STATED = "stated"  # the highest total that a list states
 SAID_NONE = "said_none"  # pages that say that there are no openings
 DETAILS = "details"  # listed pages that gave a record,
@@ -40,7 +39,7 @@ OWNERS = "owners"  # and the sources that queued the rest
 
 def name(group: str, member: str, counter: str) -> str:
     """Groups: `search` (pages, records, failed), `rule` (tried, matched),
-    `outcome` (sources)."""
+    `outcome` (sources); and in a source, `list` (found, total)."""
     return f"{group}|{counter}|{member}"
 
 

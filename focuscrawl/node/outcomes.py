@@ -110,6 +110,8 @@ def _tries_again(node: "Node", visit: Visit, error: object) -> bool:
         error = TryAgain("the project's own call to Redis failed", free=True)
     if not isinstance(error, TryAgain):
         return False
+    if node.runs.gives_up(visit, error):
+        return False
     assert visit.request
     link, limit, meta = visit.link, visit.task.limits.retries, visit.request.meta
     if node.runs.retries:

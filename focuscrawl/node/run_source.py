@@ -7,6 +7,7 @@ from scrapy import Request
 from scrapy.http import Response
 
 from focuscrawl.fetch import retries
+from focuscrawl.fetch.errors import TryAgain
 from focuscrawl.model.link import Link
 from focuscrawl.model.task import Task
 from focuscrawl.node.visit import Visit
@@ -93,6 +94,10 @@ class RunSource(ABC):
     def screen(self, visit: Visit, response: Response) -> Exception | None:
         """The failure to take in place of an answer that isn't the page, such as a bot check."""
         return None
+
+    def gives_up(self, visit: Visit, fault: TryAgain) -> bool:
+        """Whether a failure that may pass is final even so."""
+        return False
 
     @abstractmethod
     async def read(self, visit: Visit, result: Response | Exception) -> Exception | None:

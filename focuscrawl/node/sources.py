@@ -4,6 +4,7 @@ from functools import partial
 
 import msgspec
 from scrapy.http import Response
+from xxhash import xxh32_hexdigest
 
 from focuscrawl.extract.follow import denial
 from focuscrawl.extract.listing import Listing
@@ -21,6 +22,8 @@ from focuscrawl.node.visit import Visit
 
 MAX_TOLD = 5  # signs or notes from one page
 MAX_URL = 2000
+LONGEST_WAIT = 300  # seconds, as in frontier/lua/lease.lua
+HUNG_SECONDS = 30
 
 _ADVICE = {
     Outcome.ROBOTS: "Ask the site for permission, or for a feed of its jobs.",
@@ -49,6 +52,16 @@ def _header(response: Response, name: str) -> str:
     return (response.headers.get(name) or b"").decode("latin-1")
 
 
+def holds_others_up(visit: Visit, fault: TryAgain) -> bool:
+    """Whether another try would keep someone who waits for many sources waiting for this one."""
+    task = visit.task
+    many = task.seed_file or task.searches or len(task.seeds) > 1
+    if not many or "give_up_after" in task.limits.model_fields_set:
+        return False
+    hung = visit.link.seed and visit.answer is None and visit.late > HUNG_SECONDS
+    return hung or fault.hold > LONGEST_WAIT
+
+
 def excuse(visit: Visit) -> None:
     """Another link takes this one's place, so its failure counts only if nothing is found."""
     visit.excused = True
@@ -58,6 +71,7 @@ def tell(visit: Visit) -> None:
     """Call once, when nothing more will be added to the visit."""
     if not visit.link.source or visit.link.check or visit.ack.retry:
         return
+    _forget_guessed_index(visit)
     facts = visit.ack.for_source()
     facts.count(tallies.PAGES, visit.ack.tallies.get(tallies.PAGES, 0))
     if visit.excused:
@@ -75,6 +89,24 @@ def tell(visit: Visit) -> None:
         _tell_listing(visit, visit.listing, facts)
 
 
+def _is_guessed_index(link: Link) -> bool:
+    return link.way is Way.SITEMAP and role_of(link) is Role.LIST and not link.seed
+
+
+def _forget_guessed_index(visit: Visit) -> None:
+    """Most sites have no sitemap, and say so in all sorts of ways. That is no failure."""
+    ack, link = visit.ack, visit.link
+    if not ack.failure or not _is_guessed_index(link) or link.retries:
+        return
+    # One that the site names and then refuses may well hold jobs.
+    refused = ack.failure.startswith(("HTTP 401", "HTTP 403", Obstacle.BOT_CHECK))
+    if not (refused and "level" in (link.state or ())):
+        visit.leave_out(Outcome.MISSING, ack.failure, link)
+        ack.failure = None
+        for name in (tallies.LIST_FAILURES, tallies.name("search", link.search or "", "failed")):
+            ack.tallies.pop(name, None)
+
+
 def _leads_to_records(visit: Visit) -> bool:
     """Whether the page shows a way that another source may take too."""
     link, listing = visit.link, visit.listing
@@ -90,8 +122,7 @@ def _of_left_out(visit: Visit, outcome: Outcome, reason: str, link: Link) -> Tro
     role, itself = role_of(link), link is visit.link
     if outcome not in _ADVICE or (outcome is Outcome.OUT_OF_SCOPE and not (itself and link.seed)):
         return None
-    guessed_index = link.way is Way.SITEMAP and role is Role.LIST and not link.seed
-    if role is Role.GUESS or guessed_index:
+    if role is Role.GUESS or _is_guessed_index(link):
         return None
     robots = outcome is Outcome.ROBOTS
     # Most sites forbid some pages, so one that was merely come across tells little.
@@ -122,12 +153,16 @@ def _tell_listing(visit: Visit, listing: Listing, facts: Facts) -> None:
         way = Way.BOARD if link.board else link.way or listing.way or Way.LINKS
         facts.count(tallies.LISTING)
         facts.count(tallies.WAY + way)
-    facts.count(tallies.ENTRIES, listing.found)
     facts.count(tallies.SAID_NONE, listing.no_openings)
     facts.count(tallies.STAND_INS, listing.stands_in)
-    if listing.total is not None:
-        facts.peaks[tallies.STATED] = min(listing.total, 10**15)
-        facts.add(tallies.STATED_AT, _text(link.url, MAX_URL).encode())
+    if listing.list_name:
+        # A list that a browser reads again is counted apart.
+        which = xxh32_hexdigest(mend(f"{listing.list_name} {link.way is Way.BROWSER}").encode())
+        facts.count(tallies.name("list", which, "found"), listing.found)
+        if listing.total is not None:
+            total = min(listing.total, 10**15)
+            facts.peaks[tallies.STATED] = facts.peaks[tallies.name("list", which, "total")] = total
+            facts.add(tallies.STATED_AT, _text(link.url, MAX_URL).encode())
     for sign in listing.signs[:MAX_TOLD]:
         _add_trouble(facts, Trouble(sign.reason, sign.url, mend(sign.advice)))
     for note in listing.notes[:MAX_TOLD]:

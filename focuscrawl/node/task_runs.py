@@ -11,6 +11,7 @@ from scrapy.http import Response
 
 from focuscrawl.extract.follow import Scope
 from focuscrawl.fetch import redirects, retries
+from focuscrawl.fetch.errors import TryAgain
 from focuscrawl.frontier.work import CHUNK, Child
 from focuscrawl.loops import Loop, stop_all
 from focuscrawl.manager import control
@@ -19,7 +20,7 @@ from focuscrawl.manager.manager import Manager
 from focuscrawl.model import tallies
 from focuscrawl.model.entries import request_entry
 from focuscrawl.model.errors import UnavailableError
-from focuscrawl.model.link import SEED_PRIORITY, Kind, Link, Way
+from focuscrawl.model.link import SEED_PRIORITY, Kind, Link
 from focuscrawl.model.run import Outcome, Switch
 from focuscrawl.node import checks, hosted, sources, task_requests
 from focuscrawl.node.node import Node
@@ -177,6 +178,10 @@ class TaskRuns(RunSource):
             return None
         return sources.screen(visit, response)
 
+    def gives_up(self, visit: Visit, fault: TryAgain) -> bool:
+        in_foreground = self.node.crawler.settings.get("FOCUSCRAWL_ONLY_TASK")
+        return bool(in_foreground) and sources.holds_others_up(visit, fault)
+
     async def read(self, visit: Visit, result: Response | Exception) -> Exception | None:
         if visit.link.check:
             return await checks.conclude(self.node, self.spider, visit, result)
@@ -197,8 +202,6 @@ class TaskRuns(RunSource):
         elif link.kind is Kind.SITEMAP and link.url.endswith("/robots.txt"):
             usual = link.url.removesuffix("robots.txt") + "sitemap.xml"
             visit.add(replace(link, url=usual, dont_filter=False, redirects=None))
-        elif response.status in (404, 410) and link.way is Way.SITEMAP and not link.seed:
-            visit.leave_out(Outcome.MISSING, reason, link)  # it was only a guess
         else:
             visit.fail(reason)
 

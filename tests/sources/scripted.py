@@ -23,6 +23,8 @@ class Scripted(JobsiteSpider):
         links = [link(path, Kind.DETAIL) for path in told.get("jobs", ())]
         return Listing(
             links + [link(path, Kind.LIST) for path in told.get("lists", ())],
+            list_name=here.url,
+            found=len(links),
             total=told.get("total"),
             signs=[Sign(reason, here.url) for reason in told.get("signs", ())],
             no_openings=told.get("none", False),

@@ -65,6 +65,20 @@ def test_a_step_is_taken_once_and_the_run_waits_for_it(frontier):
     assert frontier.runs.counters(run).tallies == {"outcome|sources|complete": 1}
 
 
+@pytest.mark.parametrize(
+    ("sources", "waited_for", "failed"), [(2, True, 1), (2, False, 0), (1, True, 0)]
+)
+def test_a_crawl_of_many_sources_gives_up_a_host_that_asks_for_a_long_wait(
+    frontier, sources, waited_for, failed
+):
+    run, _ = begin(frontier, child("1", source=1), child("2", source=sources))
+    if waited_for:
+        frontier.runs.give_up_after(run, 30)
+    node = frontier.node()
+    node.release_slot(node.take(1)[0], hold=3_600_000)
+    assert (node.take(), frontier.info()["failCnt"]) == ([], failed)
+
+
 def test_the_first_source_of_each_link_is_known_through_many_splits(frontier):
     run, sources = begin(frontier, *(child(f"seed{n}", source=n) for n in (1, 2, 3, 4)))
     owners = {n: range(n * 1000, n * 1000 + 400) for n in (1, 2, 3)}

@@ -1,6 +1,7 @@
 """Each source is judged, closed and reported by itself."""
 
 import json
+from datetime import UTC, datetime
 
 import openpyxl
 import pytest
@@ -8,6 +9,9 @@ import pytest
 from focuscrawl.manager import control, failures
 from focuscrawl.manager.sources.stragglers import only_failing_hosts_left
 from focuscrawl.model.errors import InputError
+from focuscrawl.model.record import Record
+from focuscrawl.stages.filter import record_id
+from focuscrawl.stores.pages import Batch
 from tests.sources.conftest import SPIDER, advert, jobs
 from tests.support.monitor import monitor
 from tests.support.site import Reply
@@ -28,7 +32,7 @@ def test_every_outcome_and_where_it_is_told(employers, site):
         "/half2": WALL,
         "/lost": {"jobs": jobs("e", 2)},
         "/job/e2": Reply("", 500),
-        "/silent": {},
+        "/silent": {"reserves": {"/guess": "links", "/sitemap.xml": "sitemap"}},
         "/hidden": {"lists": ["/private/jobs"]},
         "/refused": Reply("", 403),
         "/walled": Reply(WALL, 503),
@@ -198,6 +202,29 @@ def test_a_source_that_the_task_drops_leaves_its_records_to_its_heir(employers, 
     assert (record["source"], record["source_sector"]) == (site.url("/new"), "Cake")
     employers.run()
     assert employers.gone == {"/job/a3"}
+
+
+def test_records_with_no_source_gain_one_or_close_by_their_site(employers, site):
+    down = site.url("/down", host=2)
+    employers.pages = {"/a": {"jobs": jobs("a", 6)}, "/down": Reply("", 500)}
+    employers.run("/a", down)
+    flag, at = employers.status["flag"], datetime.now(UTC)
+    urls = [site.url(f"/job/{name}") for name in ("a7", "old", "dead")]
+    urls += [site.url("/job/there", host=2), site.url("/job/vendor", host=3)]
+    task = employers.farm.cluster.task(employers.name)
+    stored = [Record(record_id(task, u), task.name, u, {"title": u}, flag, at, u) for u in urls]
+    employers.farm.cluster.pages.write(Batch(records=stored))
+
+    employers.pages |= {"/a": {"jobs": jobs("a", 7)}, "/job/dead": Reply("", 404)}
+    employers.run()
+    assert employers.records()["/job/a7"]["source"] == site.url("/a")
+    assert employers.gone == {"/job/dead"}
+    employers.run()
+    assert employers.gone == {"/job/dead", "/job/old"}  # the others may be the failed source's
+    employers.pages["/down"] = {"none": True}
+    for _ in range(2):
+        employers.run()
+    assert set(employers.records()) == set(jobs("a", 7))
 
 
 def test_no_source_waits_for_a_host_that_fails(employers, site):

@@ -9,6 +9,7 @@ local stage, node = input.stage, input.node
 local CREDIT = 32 -- turns that a run which had nothing to give may make up for
 local ASKED_LATELY = 1000
 local SPARE_HOSTS = 64 -- looked at beyond `want`, as some will be full or held
+local LONGEST_WAIT = 300000 -- as in node/sources.py
 local MAX_MOVED = 200 -- due retries, or links of a dead host, in one call
 
 local last = tonumber(call('GET', key.call(node))) or 0
@@ -58,19 +59,30 @@ end
 
 -- Without this, a dead host with a long queue would keep its run open for days.
 local moved = 0
-local function give_up(plan, priority, host, gate, limits)
-  local since = gate.failingSince or gate.limitedSince
-  if not since or gate.heldUntil <= now then return false end
-  local saved = call('HMGET', key.plan(plan.run), 'began', 'giveUp')
-  local failing = now - math.max(since, tonumber(saved[1]))
+local function why_give_up(plan, gate, limits)
+  local since, held = gate.failingSince or gate.limitedSince, gate.heldUntil - now
+  if held <= 0 or not (since or held > LONGEST_WAIT) then return nil end
+  -- `giveUp` is there if someone waits for the run; see `Runs.give_up_after`.
+  local saved = call('HMGET', key.plan(plan.run), 'began', 'giveUp', 'sources')
+  if held > LONGEST_WAIT and saved[2] and (tonumber(saved[3]) or 0) > 1 then
+    return 'the host asked for a long wait with Retry-After'
+  end
+  local failing = now - math.max(since or now, tonumber(saved[1]))
   -- A host that limits us is alive, so it gets the task's whole patience.
-  if failing < (gate.failingSince and tonumber(saved[2]) or limits.giveUp) then return false end
-  local why = gate.failingSince and 'failing for give_up_after' or 'answering HTTP 429'
+  if since and failing >= (gate.failingSince and tonumber(saved[2]) or limits.giveUp) then
+    local doing = gate.failingSince and 'failing for give_up_after' or 'answering HTTP 429'
+    return 'the host kept ' .. doing
+  end
+end
+
+local function give_up(plan, priority, host, gate, limits)
+  local why = why_give_up(plan, gate, limits)
+  if not why then return false end
   local work, more = nil, true
   while more and moved < MAX_MOVED do
     work, more = pop(plan.run, priority, host)
     moved = moved + 1
-    if work then abandon(plan.run, stage, 'the host kept ' .. why, work) end
+    if work then abandon(plan.run, stage, why, work) end
   end
   return true
 end

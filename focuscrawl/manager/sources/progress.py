@@ -20,6 +20,7 @@ class Progress(msgspec.Struct, omit_defaults=True):
 
     rounds: int = 0  # that came before this one
     way: Way | None = None  # of this round's reserves
+    tried: list[int] = []  # their fingerprints
     began: Mark = msgspec.field(default_factory=Mark)
     on_shortcuts: bool = False  # the seed is still in reserve
     carried: list[Trouble] = []  # of earlier rounds

@@ -48,6 +48,7 @@ def next_round(evidence: Evidence, links: list[Link], now: int) -> Progress:
     return Progress(
         rounds=before.rounds + 1,
         way=None if before.on_shortcuts else links[0].way or Way.LINKS,
+        tried=[link.fingerprint() for link in links if not link.seed],
         began=Mark(now, records, *counts),
         carried=carried,
         best_way=before.way if before.way and records > before.began.records else before.best_way,

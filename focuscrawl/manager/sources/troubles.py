@@ -2,13 +2,19 @@
 
 from focuscrawl.extract.obstacles import Obstacle
 from focuscrawl.model.errors import redact
-from focuscrawl.model.link import Link, Way
 from focuscrawl.model.run import Note
 from focuscrawl.model.source import Role, SourceOutcome, Trouble, is_named_way_in, role_of
 
 # Parts of the failed list's reasons.
 _REFUSALS = ("HTTP 401", "HTTP 403", "HTTP 429", "HTTP 451", "block page", Obstacle.BOT_CHECK)
-_NO_HOST = ("host name", "no connection", "host kept failing", "robots.txt", "certificate")
+_NO_HOST = (
+    "host name",
+    "no connection",
+    "host kept failing",
+    "host asked",
+    "robots.txt",
+    "certificate",
+)
 _OUTAGES = (
     *_NO_HOST, "HTTP ", "connection", "download", "redirect", "cut off",
     Obstacle.MAINTENANCE, Obstacle.NO_CONTENT,
@@ -46,7 +52,7 @@ def of_way(note: Note) -> Trouble | None:
     if link.check or role is Role.LISTED:
         return None
     if role is Role.LIST:
-        return None if _is_guessed_index(link) and not link.retries else trouble
+        return trouble
     # A guess may be a dead link, or a part of the site that has nothing to do with jobs.
     if is_missing(note) or (role is Role.GUESS and not link.retries):
         return None
@@ -55,5 +61,6 @@ def of_way(note: Note) -> Trouble | None:
     return trouble
 
 
-def _is_guessed_index(link: Link) -> bool:
-    return link.way is Way.SITEMAP and not link.seed
+def is_dead_end(note: Note) -> bool:
+    """For a reserve, which is a guess: it isn't there, or isn't what it was taken for."""
+    return not note.link.retries and of_failure(note).outcome is not SourceOutcome.BLOCKED

@@ -7,6 +7,7 @@ from focuscrawl.manager.sources import troubles
 from focuscrawl.manager.sources.evidence import Evidence
 from focuscrawl.model import tallies
 from focuscrawl.model.link import Way
+from focuscrawl.model.run import Note
 from focuscrawl.model.source import Report, Sample, SourceOutcome, Trouble
 from focuscrawl.model.task import Task
 
@@ -110,9 +111,11 @@ def lasting_troubles(evidence: Evidence) -> list[Trouble]:
     """What this round and the earlier ones leave open of the source's lists."""
     progress, records = evidence.progress, evidence.profile.records
     began = progress.began
-    failures, excused = [], evidence.numbers(tallies.EXCUSED)
+    failures, excused, tried = [], evidence.numbers(tallies.EXCUSED), set(progress.tried)
     for note in evidence.failures:
-        if note.at >= began.at and (trouble := troubles.of_way(note)):
+        if note.at < began.at or (_origin(note) in tried and troubles.is_dead_end(note)):
+            continue
+        if trouble := troubles.of_way(note):
             trouble.firm = bool(records)  # the rest of a list that was read in part
             trouble.weak = trouble.weak or note.link.fingerprint() in excused
             failures.append(trouble)
@@ -128,6 +131,13 @@ def lasting_troubles(evidence: Evidence) -> list[Trouble]:
     elif progress.way and (carried or records):
         failures = []  # a way that we merely tried is no loss
     return [*carried, *failures, *evidence.signs]
+
+
+def _origin(note: Note) -> int:
+    link = note.link
+    return (
+        msgspec.structs.replace(link, url=link.redirects[0]) if link.redirects else link
+    ).fingerprint()
 
 
 def _of_listed_pages(task: Task, evidence: Evidence) -> list[Trouble]:
@@ -155,8 +165,12 @@ def _short_of_total(task: Task, evidence: Evidence) -> Trouble | None:
     # A list may name a job twice, or one that is closed, gone or failing, and still be whole.
     listed = max(records, evidence.count(tallies.DETAILS)) + evidence.count(tallies.CLOSED)
     listed += len(evidence.failed_details)
-    if task.list and (task.list.links or task.list.rows) and records:
-        listed = max(listed, evidence.count(tallies.ENTRIES))
+    # Nor need each of its entries be a job, as on a board of notices.
+    lists = tallies.grouped(evidence.counts, "list").values() if records else ()
+    entries = max(
+        (each.get("found", 0) for each in lists if each.get("total") == stated), default=0
+    )
+    listed = max(listed, entries - evidence.count(tallies.BARREN))
     if listed >= stated or (evidence.lenders and not records):
         return None
     what = "results" if task.spider == "website" else "jobs"
