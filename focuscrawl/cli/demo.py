@@ -1,8 +1,9 @@
-"""`focuscrawl demo`: a whole crawl of the bundled job board."""
+"""`focuscrawl demo`: a whole crawl of the bundled job board, or of the bundled employers."""
 
 import os
 import signal
 import tempfile
+from collections import Counter
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -10,26 +11,73 @@ import typer
 
 from focuscrawl.cli.common import open_cluster, say
 
-JOBS, NODES, SHOWN = 120, 2, 14
+JOBS, NODES, SHOWN = 120, 2, 15
 DELAY = 0.03  # slow enough to watch
+EMPLOYERS_TASK = f"""name: demo
+seed_file: {{path: employers.csv, company: company}}
+limits: {{delay: {DELAY}, retries: 0}}
+render: false
+"""
 
 
 def demo(
     out: Annotated[
         Path, typer.Option("--out", "-o", help="The file for the jobs: .csv .xlsx .jsonl .json")
     ] = Path("demo-jobs.csv"),
+    employers: Annotated[
+        bool,
+        typer.Option("--employers", help="Crawl a spreadsheet of employers, and show its report."),
+    ] = False,
 ) -> None:
-    """Crawl a bundled job board with two nodes. Your own servers and data are not touched."""
+    """Crawl bundled sites with two nodes. Your own servers and data are not touched."""
+    from focuscrawl.export import check_target
+
+    check_target(out)
+    signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that the home is removed
+    (_crawl_employers if employers else _crawl_board)(out)
+
+
+def _crawl_employers(out: Path) -> None:
+    from focuscrawl.cli.crawl import run_in_foreground
+    from focuscrawl.cli.progress import has_failed
+    from focuscrawl.cli.sources import report_text
+    from focuscrawl.demo.board.employers import Employers
+    from focuscrawl.export import write_records
+    from focuscrawl.manager.sources import report
+    from focuscrawl.stores.pages import Query
+    from focuscrawl.taskfile.files import load_task
+
+    with tempfile.TemporaryDirectory(prefix="focuscrawl-demo-") as home, Employers() as employers:
+        _isolate(home)
+        employers.write_spreadsheet(sheet := Path(home, "employers.csv"))
+        say(f"Crawling this spreadsheet of invented employers with {NODES} nodes and no selectors:")
+        say(f"\n{sheet.read_text('utf-8')}")
+        (task_file := Path(home, "demo.yaml")).write_text(EMPLOYERS_TASK)
+        task, _ = load_task(task_file)
+        with open_cluster() as cluster:
+            status = run_in_foreground(cluster, task, NODES, spider=task.spider, advise=False)
+            records = list(cluster.pages.records(Query(task.name)))
+            lines = list(report.lines(cluster, task.name))
+    order = list(employers.sites)
+    records.sort(key=lambda record: (order.index(record["source"]), record["title"]))
+    _show(records)
+    print(f"\n{report_text(lines)}\n")
+    say(report.summary(Counter(line["outcome"] for line in lines)))
+    if has_failed(status):
+        raise typer.Exit(1)
+    say(f"Wrote {write_records(lambda: iter(records), out):,} jobs to {out}")
+    say("Now try a spreadsheet of your own: focuscrawl crawl employers.xlsx -o jobs.xlsx")
+
+
+def _crawl_board(out: Path) -> None:
     from focuscrawl.cli.crawl import run_in_foreground
     from focuscrawl.cli.progress import counts, has_failed
     from focuscrawl.demo.board import Board
-    from focuscrawl.export import check_target, write_records
+    from focuscrawl.export import write_records
     from focuscrawl.manager.failures import describe_failure, failures
     from focuscrawl.stores.pages import Query
     from focuscrawl.taskfile.files import task_from
 
-    check_target(out)
-    signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that the home is removed
     with tempfile.TemporaryDirectory(prefix="focuscrawl-demo-") as home, Board(JOBS) as board:
         _isolate(home)
         say(f"Crawling the bundled job board at {board.url} with {NODES} nodes and no selectors.")
@@ -81,7 +129,8 @@ def _show(records: list[dict[str, Any]]) -> None:
     for name, needs in (("Education", 136), ("Years", 124), ("Company", 116), ("Posted", 90)):
         if console.width < needs:
             del columns[name]
-    caption = f"The first {min(SHOWN, len(records))} of {len(records)} cleaned jobs"
+    columns = {name: cell for name, cell in columns.items() if any(map(cell, records))}
+    caption = f"The first {SHOWN} of " * (len(records) > SHOWN) + f"{len(records)} cleaned jobs"
     table = Table(box=box.ROUNDED, caption=caption, header_style="bold", border_style="dim")
     for name in columns:
         table.add_column(name, style={"Title": "bold", "Salary": "green"}.get(name, ""))
@@ -93,7 +142,10 @@ def _show(records: list[dict[str, Any]]) -> None:
 def _salary(record: dict[str, Any]) -> str | None:
     if record["salary_min"] is None:
         return None
-    text = "{salary_currency} {salary_min:,}-{salary_max:,}/{salary_period}".format(**record)
+    amounts = "-".join(
+        f"{x:,}" for x in dict.fromkeys((record["salary_min"], record["salary_max"]))
+    )
+    text = f"{record['salary_currency']} {amounts}/{record['salary_period']}"
     return text + (f" x{months}" if (months := record["salary_months"]) else "")
 
 

@@ -48,7 +48,7 @@ def sources(
             else:
                 shown.append(line)
     if shown:
-        print(_text(shown))
+        print(report_text(shown))
         say(f"\n{report.summary(counts)}")
     elif not counts:
         say(f"No source is {wanted}." if wanted else "No source has been judged yet.")
@@ -65,7 +65,7 @@ def _outcome_named(name: str) -> str:
         raise InputError(f"--outcome {name}: write one of {', '.join(SourceOutcome)}") from None
 
 
-def _text(lines: list[dict[str, Any]]) -> str:
+def report_text(lines: list[dict[str, Any]]) -> str:
     """A table, and then what needs explaining."""
     named = ("company",) if any(line["company"] for line in lines) else ()
     columns = ("source", *named, "outcome", *_NUMBERS, "way")

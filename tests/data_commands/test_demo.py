@@ -1,5 +1,6 @@
 import csv
 import os
+import re
 import signal
 import subprocess
 import tempfile
@@ -7,17 +8,18 @@ from pathlib import Path
 
 import pytest
 
+from focuscrawl.demo.board.employer_sites import employers
 from tests.support.deployment import BIN
 from tests.support.waiting import wait_for
 
 
 @pytest.fixture
-def demo(tmp_path, home):
+def demo(tmp_path, home, request):
     """Afterwards it has left no file and no process, and hasn't touched the configured home."""
     with tempfile.TemporaryDirectory() as scratch:
         env = os.environ | {"TMPDIR": scratch, "FOCUSCRAWL_REDIS_URL": "not a URL"}
         with subprocess.Popen(
-            [BIN / "focuscrawl", "demo", "-o", "jobs.csv"],
+            [BIN / "focuscrawl", "demo", "-o", "jobs.csv", *getattr(request, "param", ())],
             cwd=tmp_path, env=env, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True,
         ) as process:  # fmt: skip
             yield process
@@ -40,6 +42,19 @@ def test_it_prints_a_table_and_writes_a_csv(demo, tmp_path):
     assert "CNY 17,000-25,000/month x14" in out
     with (tmp_path / "jobs.csv").open(encoding="utf-8-sig") as file:
         assert len(list(csv.DictReader(file))) == 120
+
+
+@pytest.mark.parametrize("demo", [["--employers"]], indirect=True)
+def test_each_employer_gives_its_jobs_and_its_outcome(demo, tmp_path):
+    out, err = demo.communicate(timeout=150)
+    assert demo.returncode == 0, err
+    for each in employers():
+        assert re.search(rf"{each.name} +{each.outcome} +{len(each.openings)} ", out)
+    assert "the PDF is a scan" in out
+    with (tmp_path / "jobs.csv").open(encoding="utf-8-sig") as file:
+        found = [(row["company"], row["title"], row["location"]) for row in csv.DictReader(file)]
+    wanted = [(each.name, job.title, job.place) for each in employers() for job in each.openings]
+    assert sorted(found) == sorted(wanted)
 
 
 def test_ctrl_c(demo, tmp_path):

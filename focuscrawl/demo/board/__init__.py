@@ -37,6 +37,8 @@ Not jobs:
     /docs/                   linked pages of documentation (`DOCS`)
     /products/?page=N        `a.product-link` and `nav.pager a` (`PRODUCTS`)
     /products/SKU            `h1`, `.sku`, `.price`, `.stock` and `.released`
+
+`employers.Employers` serves ten employers' own sites of the main kinds, for `demo --employers`.
 """
 
 from focuscrawl.demo.board.catalog import DOCS, PRODUCTS

@@ -30,7 +30,7 @@ _ABOUT_FILE = re.compile(
     re.IGNORECASE | re.ASCII,
 )
 _BLANK = re.compile(r"[_.…]{6}|[☐□]|[:：]$")
-_ADVICE = "open it to see its jobs"
+_ADVICE = "Open the file to see its jobs."
 
 
 @dataclass(slots=True)
@@ -96,7 +96,7 @@ def _follow(page: JobPage, finds: Finds, chosen: list[_Attachment]) -> None:
         finds.titles.add(fold(each.title))
     if len(chosen) > MAX_FILES:
         reason = f"only {MAX_FILES} of the page's {len(chosen):,} files are read"
-        listing.signs.append(Sign(reason, page.doc.url, "give the site `list.links`"))
+        listing.signs.append(Sign(reason, page.doc.url, "Give the site a `list.links` rule."))
     if added:
         urls = {link.url for link in added}
         known = sum(link.url in urls and link.kind is Kind.DETAIL for link in listing.links)

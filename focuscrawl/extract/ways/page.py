@@ -15,6 +15,7 @@ from focuscrawl.extract.ways.finds import Finds, JobPage, repeats_duties
 from focuscrawl.model.link import Kind, Way
 from focuscrawl.model.record import Draft
 
+_ADVICE = "Give the site a `list.rows` rule."
 _CONTACT = re.compile(
     r"(?:[ck]onta[ck]?t+[oi]?|application|enquir[ey])(?:-us|-form|\.\w+|/)*(?:\?|$)"
 )
@@ -41,10 +42,10 @@ def read(page: JobPage, finds: Finds) -> None:
     for advert in wanted:
         if repeats_duties(advert.html):
             reason = f"the advert for {advert.title} may hold others that couldn't be told apart"
-            listing.signs.append(Sign(reason, page.doc.url, "give the site `list.rows`"))
+            listing.signs.append(Sign(reason, page.doc.url, _ADVICE))
     if not page.outline.page.whole:
         reason = f"only the page's first {MAX_NODES:,} elements were read"
-        listing.signs.append(Sign(reason, page.doc.url, "give the site `list.rows`"))
+        listing.signs.append(Sign(reason, page.doc.url, _ADVICE))
 
 
 def drafts_of(page: JobPage, wanted: list[Advert], every: list[Advert]) -> list[Draft]:

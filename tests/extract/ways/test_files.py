@@ -6,11 +6,12 @@ import zipfile
 import pytest
 
 from focuscrawl import read_jobs
+from focuscrawl.demo.board.pdf import pdf
 from focuscrawl.extract.document import Document
 from focuscrawl.extract.ways import JobPage, read_page
 from focuscrawl.model.errors import PageError
 from focuscrawl.model.link import Kind, Link
-from tests.support.files import excel, pdf, word
+from tests.support.files import excel, word
 
 URL = "https://acme.test/files/1"
 TEXT = [
