@@ -32,7 +32,7 @@ class Checker:
     def earlier_flags(self, source: str) -> set[int]:
         """The runs that last met the source's unmet records."""
         flags = self.cluster.pages.open_flags(self.run.task, source)
-        return {flag for flag in flags if flag < self.run.data_flag}
+        return {int(flag) for flag in flags if flag < self.run.data_flag}  # not BSON's Int64
 
     def sort(
         self, unmet: Sequence[Unmet], failed: Collection[str], number: int, *, sound: bool
