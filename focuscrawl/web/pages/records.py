@@ -2,6 +2,7 @@
 
 from dataclasses import asdict, replace
 from importlib.util import find_spec
+from itertools import takewhile
 from typing import Any
 
 from fastapi import APIRouter, Request, Response
@@ -45,7 +46,9 @@ def listed(
         total = search.total() if after or more else Total(count=len(rows), exact=True)
     except InputError as error:
         return render(request, "records.html", 400, **values | {"error": str(error)})
-    own = dict.fromkeys(n for row in rows for n in row if n not in RESERVED and n != "change")
+    # What follows `search` in a record is the store's, such as its source.
+    before = (takewhile(lambda name: name != "search", row) for row in rows)
+    own = dict.fromkeys(name for names in before for name in names if name not in RESERVED)
     return render(
         request,
         "records.html",
