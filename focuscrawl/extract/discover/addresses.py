@@ -18,7 +18,7 @@ OFFSET_KEY = re.compile(
 )
 CURSOR_KEY = re.compile(r"(?:next_?)?(?:cursor|after|page_?token)$|last_?id$", re.I)
 PAGE_PATH = re.compile(r"/(?:page|seite|pagina|p|pn|index|list)[/_-]?(\d{1,5})(?:\.\w+|/)?$")
-_ID_KEY = re.compile(r"id$|^(?:jk|no|nr|ref|code|key|number|job|req|position|vacancy|stelle)$")
+_ID_KEY = re.compile(r"id$|^(?:jk|no|nr|num|ref|code|key|number|job|req|position|vacancy|stelle)$")
 _FILTER_KEY = re.compile(
     r"cat|dep|team|loc|city|area|region|type|office|lang|sort|order|class|country|state|site|sess"
     r"|search|track|query|request"

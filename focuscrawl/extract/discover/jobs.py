@@ -17,6 +17,7 @@ from focuscrawl.extract.discover.lines import HEADINGS
 
 ENOUGH = 6.0  # the score at which a group is a list of jobs
 SURE = 9.0  # and at which it is one even beside a better group of another shape
+LEAST = 2.0  # below which it isn't read further
 SAMPLE = 16  # the links of a group that are read
 MAX_GROUPS = 300
 
@@ -24,6 +25,8 @@ _ROWS = frozenset(("li", "tr", "article", "dd"))
 _JOB_CLASS = re.compile(
     r"job|vacanc|vacatur|posting|opening|stelle|offer|offre|position(?!-[rafs])"
 )
+_DIGITS = re.compile(r"\d+")
+_CODE = re.compile(r"#?[a-z]{0,6}[\d/ .-]{3,20}[a-z]?")  # a reference
 _COLUMN = re.compile(r"/(?:list|index)\d*\.\w+$")
 _OTHER_CLASS = re.compile(r"compan|employer|categor|location|\btags?\b|author|news|blog")
 
@@ -35,6 +38,8 @@ class Context:
     address: Address
     about_jobs: bool
     shapes: list[str]  # of the job links on the page before, if this page continues a list
+    titled_for_jobs: bool = False
+    about_other: bool = False  # by its title, it lists people or courses
 
 
 @dataclass(slots=True, eq=False)
@@ -44,6 +49,8 @@ class Group:
     score: float = 0.0
     against: float = 0.0  # the part of the score that speaks for something else
     has_ids: bool = False
+    rich: bool = False  # its rows say more than a title
+    roles: float = 0.0
     is_board: bool = False  # of notices
 
 
@@ -85,92 +92,149 @@ def _is_filter(address: Address, page: Address) -> bool:
     return same_page or (bool(address.query) and not address.has_id and address.shape[-1:] != "*")
 
 
-def _title(anchor: Anchor, row: str) -> str:
-    if not words.is_bare(anchor.label):
-        return anchor.label
-    heading = heading_before(anchor.place) if anchor.place and row == anchor.label else None
-    return (text_of(heading) if heading else row)[:120]
+def _title(anchor: Anchor, row: Place | None, text: str) -> str:
+    """The job's name: the link's text or, where that is "More" or a place, its row's."""
+    if words.is_bare(anchor.label):
+        heading = heading_before(anchor.place) if anchor.place and text == anchor.label else None
+        return (text_of(heading) if heading else text)[:120]
+    if row and text != anchor.label and not words.is_role(anchor.label):
+        if len({node.attributes["href"] for node in row.node.css("a[href]")[:5]}) > 1:
+            return anchor.label
+        heading = row.node.css_first("h2, h3, h4, h5")
+        if heading and not heading.css_first("a") and anchor.label not in text_of(heading):
+            return text_of(heading)[:120]
+        if _CODE.fullmatch(anchor.label):
+            return text[:120]
+    return anchor.label
+
+
+class _Sample:
+    """Some of a group's links. Each number is the share of them that have the trait."""
+
+    def __init__(self, group: Group, context: Context) -> None:
+        self.count = len(group.anchors)
+        self.anchors = anchors = group.anchors[:: -(-self.count // SAMPLE)]
+        self.addresses = addresses = [anchor.address for anchor in anchors]
+        rows = [group.rows.get(anchor.url) for anchor in anchors]
+        self.texts = texts = [
+            text_of(row.node) if row else anchor.facts
+            for anchor, row in zip(anchors, rows, strict=True)
+        ]
+        self.titles = titles = list(map(_title, anchors, rows, texts))
+        lineage = anchors[0].place.lineage(5) if anchors[0].place else []
+        self.names = " ".join(place.names for place in lineage) or anchors[0].keys
+        self.own_names = " ".join(place.names for place in lineage[:2])
+
+        self.calls = [words.is_notice(title) for title in titles]
+        self.notices = _share(self.calls)
+        self.roles = _share(c or words.is_role(t) for c, t in zip(self.calls, titles, strict=True))
+        self.facts = _share(map(words.states_terms, texts))
+        self.ids = _share(address.has_id for address in addresses)
+        self.slugs = _share(address.slug >= 3 for address in addresses)
+        self.named = _share(a.job or (a.careers and not a.other) for a in addresses)
+        self.known = _share(address.fine in context.shapes for address in addresses)
+        self.posting = _share(anchor.posting for anchor in anchors)
+        self.terse = _share(len(title.split()) < 2 and title.isascii() for title in titles)
+        self.rich = (
+            any(place.tag in HEADINGS for place in lineage[:3])
+            or _share(len(x) > len(a.label) + 5 for x, a in zip(texts, anchors, strict=True)) > 0.5
+            or self.facts > 0.5
+        )
+
+
+def _for(seen: _Sample, group: Group, context: Context) -> float:
+    score = 4 * min(1.0, seen.roles / 0.6) + 2 * seen.facts + 2 * seen.ids + 0.5 * seen.slugs
+    score += 8 * seen.posting + 3 * seen.known + group.is_board + seen.rich
+    score += max(2 * seen.named, _share(address.careers_host for address in seen.addresses))
+    classed = bool(_JOB_CLASS.search(seen.names))
+    score += 1.5 * classed + 1.5 * context.about_jobs
+    score += 1 if seen.count >= 5 else 0.5 if seen.count >= 3 else -1
+    is_long = group.has_ids and seen.rich and seen.count >= 5
+    return score + 0.5 * (is_long and (context.about_jobs or classed))
+
+
+def _against(seen: _Sample, group: Group, context: Context) -> float:
+    """How much speaks for employers, categories, news or a menu."""
+    addresses, titles, roles, page = seen.addresses, seen.titles, seen.roles, context.address
+    stated = roles > 0.6 and seen.facts > 0.6  # the rows read as jobs, whatever their URLs say
+    against = 3.0 * seen.anchors[0].furniture
+    against += (2 if stated else 6) * _share(_is_filter(address, page) for address in addresses)
+    against += 6 * _share(not (address.path or address.has_id) for address in addresses)
+    against += (2 if roles > 0.5 and seen.rich and group.has_ids else 6) * _share(
+        words.is_facet(title) and not call for title, call in zip(titles, seen.calls, strict=True)
+    )
+    if not group.is_board:
+        against += (3 if stated else 5) * _share(address.other for address in addresses)
+        against += 6 * _share(words.is_company(t) and not words.is_role(t) for t in titles)
+        against += 6 * _share(map(words.STORY.search, titles))
+        against += 4 * (seen.notices > roles / 2 and not seen.known)  # a few calls among news
+        against += 4 * (context.about_other and not context.about_jobs and seen.named < 0.5)
+    if roles < 0.5:
+        against += 3 * _share(_COLUMN.search(address.path) for address in addresses)
+        against += 5 * _share(words.counts_jobs(text[:200]) for text in seen.texts)
+    if roles < 0.25:
+        against += 3 * _share(address.filters and not address.has_id for address in addresses)
+        against += 3 * _share(a.other_host and a.host != page.host for a in addresses)
+        against += 3 * (1 - len(set(titles)) / len(titles)) * any(titles)  # employers repeat
+        against += 2 * (seen.count < 3 and not group.has_ids)
+        against += 2 * bool(_OTHER_CLASS.search(seen.own_names))
+        against += 2 * seen.terse * (seen.count > 2 and not seen.rich)
+    if seen.count > 30 and not seen.rich and not group.has_ids:  # an index of professions
+        against += 3
+    return against
 
 
 def _judge(group: Group, context: Context) -> None:
-    count = len(group.anchors)
-    sample = group.anchors[:: -(-count // SAMPLE)]
-    addresses = [anchor.address for anchor in sample]
     group.rows = _rows(group.anchors)
-    texts = [
-        text_of(group.rows[anchor.url].node) if anchor.url in group.rows else anchor.facts
-        for anchor in sample
-    ]
-    titles = [_title(anchor, text) for anchor, text in zip(sample, texts, strict=True)]
-    lineage = sample[0].place.lineage(5) if sample[0].place else []
-    names = " ".join(place.names for place in lineage) or sample[0].keys
-    own_names = " ".join(place.names for place in lineage[:2])
-
-    calls = [words.is_notice(title) for title in titles]
-    jobs = [call or words.is_role(title) for call, title in zip(calls, titles, strict=True)]
-    roles, notices = _share(jobs), _share(calls)
-    facts = _share(words.states_terms(text) for text in texts)
-    ids = _share(address.has_id for address in addresses)
-    slugs = _share(address.slug >= 3 for address in addresses)
-    named = _share(address.job or (address.careers and not address.other) for address in addresses)
-    headed = any(place.tag in HEADINGS for place in lineage[:3])
-    rich = headed or _share(len(x) > len(t) + 5 for x, t in zip(texts, titles, strict=True)) > 0.5
-    rich = rich or facts > 0.5
-    known = _share(address.fine in context.shapes for address in addresses)
-    posting = _share(anchor.posting for anchor in sample)
-    terse = _share(len(t.split()) < 2 and t.isascii() for t in titles)
-    group.has_ids = ids > 0.7
-
-    score = 4 * min(1.0, roles / 0.6) + 2 * facts + 2 * ids + 0.5 * slugs + 8 * posting + 3 * known
-    score += max(2 * named, _share(address.careers_host for address in addresses))
-    score += 1.5 * bool(_JOB_CLASS.search(names)) + 1.5 * context.about_jobs + rich
-    score += 1 if count >= 5 else 0.5 if count >= 3 else -1
-
-    score += 0.5 * (context.about_jobs and group.has_ids and rich and count >= 5)
-
-    against = 3.0 * sample[0].furniture
-    stated = roles > 0.6 and facts > 0.6  # the rows read as jobs, whatever their URLs say
-    is_board = notices >= (0.4 if context.about_jobs and not context.address.other else 0.7)
-    group.is_board = is_board
-    score += 1.0 * is_board
-    against += (3 if stated else 5) * (not is_board) * _share(a.other for a in addresses)
-    against += 4 * (notices > roles / 2 and not is_board and not known)  # a few calls among news
-    against += 3 * _share(_COLUMN.search(address.path) for address in addresses) * (roles < 0.5)
-    against += (2 if stated else 6) * _share(_is_filter(a, context.address) for a in addresses)
-    against += 6 * _share(words.is_company(title) and not words.is_role(title) for title in titles)
-    against += (2 if roles > 0.5 and rich and ids > 0.7 else 6) * _share(
-        words.is_facet(title) and not call for title, call in zip(titles, calls, strict=True)
-    )
-    against += 6 * _share(not (address.path or address.has_id) for address in addresses)
-    if roles < 0.25:
-        against += 3 * _share(address.filters and not address.has_id for address in addresses)
-        against += 3 * _share(a.other_host and a.host != context.address.host for a in addresses)
-        against += 3 * (1 - len(set(titles)) / len(titles)) * any(titles)  # employers repeat
-        against += 2 * (count < 3 and not group.has_ids)
-        against += 2 * bool(_OTHER_CLASS.search(own_names)) + 2 * terse * (count > 2 and not rich)
-    if count > 30 and not rich and not group.has_ids:  # an index of professions
-        against += 3
+    seen = _Sample(group, context)
+    group.has_ids, group.rich, group.roles = seen.ids > 0.7, seen.rich, seen.roles
+    group.is_board = seen.notices >= (0.3 if context.titled_for_jobs else 0.6)
+    group.is_board &= seen.notices > seen.roles / 2
+    score = _for(seen, group, context)
     # "Benefits" and "Our culture" under /careers/ have all the context and nothing of a job.
-    if max(ids, posting, known) < 0.5 and roles < 0.25 and min(facts, 1 - terse) < 0.5:
-        score = min(score, ENOUGH - 1) if slugs < 0.7 or count < 5 else score - 1
-    if count == 1 and not (roles or posting or known or named):
+    unmarked = max(seen.ids, seen.posting, seen.known) < 0.5 and seen.roles < 0.25
+    if unmarked and min(seen.facts, 1 - seen.terse) < 0.5:
+        score = min(score, ENOUGH - 1) if seen.slugs < 0.7 or seen.count < 5 else score - 1
+    if seen.count == 1 and not (seen.roles or seen.posting or seen.known or seen.named):
         score = min(score, ENOUGH - 1)
-    group.score, group.against = score - against, against
+    group.against = _against(seen, group, context) if score >= LEAST else ENOUGH
+    group.score = score - group.against
 
 
-def _joins(other: Group, best: Group, shapes: set[tuple[str, str]]) -> bool:
+def _pattern(group: Group) -> list[str | None]:
+    """The segments that all its URLs have in common, but for their numbers. None is any."""
+    paths = [_DIGITS.sub("#", anchor.address.path).split("/") for anchor in group.anchors[:50]]
+    if len(paths) < 3 or len({len(path) for path in paths}) > 1:
+        return []
+    *folders, last = [set(segments) for segments in zip(*paths, strict=True)]
+    # A folder that all share may be a city, where the next list has another.
+    fixed = [next(iter(s)) if len(s) == 1 and at < 2 else None for at, s in enumerate(folders)]
+    return [*fixed, next(iter(last)) if len(last) == 1 and "#" in next(iter(last)) else None]
+
+
+def _fits(anchor: Anchor, pattern: list[str | None]) -> bool:
+    segments = _DIGITS.sub("#", anchor.address.path).split("/")
+    return all(part in (None, own) for part, own in zip(pattern, segments, strict=False))
+
+
+def _joins(other: Group, best: Group, shapes: set[tuple[str, str]], pattern: list[str | None]) -> bool:
     """Whether a lesser group holds more jobs, such as the featured ones."""
-    alike = _share((a.address.host, a.address.fine) in shapes for a in other.anchors) > 0.5
-    if best.is_board and len(other.anchors) == 1:  # a row of the board, or else a banner
-        return other.anchors[0].slot == best.anchors[0].slot and other.against < 2
+    first, model = other.anchors[0], best.anchors[0]
+    if first.slot == model.slot and (best.is_board or other.score >= ENOUGH - 2.5):
+        return other.against < 2
+    if best.is_board:  # beside it are banners and the latest news
+        return other.is_board and len(other.anchors) > 1 and other.score >= ENOUGH
+    alike = 0.5 < _share(
+        (a.address.host, a.address.fine) in shapes and _fits(a, pattern) for a in other.anchors
+    )
     if alike and best.has_ids and other.has_ids:
         return other.score >= ENOUGH or other.against < 2
-    first, model = other.anchors[0], best.anchors[0]
-    if first.slot == model.slot or (alike and first.slot[0] == model.slot[0]):
+    if alike and first.slot[0] == model.slot[0]:
         return other.against < 2 and other.score >= ENOUGH - 2.5
     if alike:
         return other.score >= ENOUGH
-    return other.score >= SURE and other.against < 2 and other.has_ids >= best.has_ids
+    as_full = other.has_ids >= best.has_ids and other.rich >= best.rich and other.roles >= 0.4
+    return other.score >= SURE and other.against < 2 and as_full
 
 
 def job_anchors(anchors: list[Anchor], context: Context) -> list[Anchor]:
@@ -184,11 +248,12 @@ def job_anchors(anchors: list[Anchor], context: Context) -> list[Anchor]:
         return []
     best = max(lists, key=_weight)
     shapes = {(anchor.address.host, anchor.address.fine) for anchor in best.anchors}
+    pattern = _pattern(best)
     chosen: dict[str, Anchor] = {}
     rows: set[Place] = set()
     paths: set[tuple[str, str]] = set()
     for each in sorted(groups, key=lambda group: (group is not best, -_weight(group))):
-        if each is not best and not _joins(each, best, shapes):
+        if each is not best and not _joins(each, best, shapes, pattern):
             continue
         fresh = [
             anchor

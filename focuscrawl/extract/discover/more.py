@@ -23,6 +23,7 @@ from focuscrawl.extract.discover.anchors import label_of
 from focuscrawl.extract.discover.calls import POSITION, Call, Script
 from focuscrawl.extract.discover.forms import FORM_DATA
 from focuscrawl.extract.discover.page import Survey
+from focuscrawl.extract.signs import is_round
 from focuscrawl.model.link import Link
 from focuscrawl.model.urls import resolve
 
@@ -41,7 +42,7 @@ _URL_ATTRIBUTE = re.compile(
     r"(?:data-)?hx-(?:get|post)$|src$"
     r"|data-.*(?:url|href|link|next|endpoint|ajax|action|source|path)"
 )
-_NUMBERED = re.compile(r"[?&/]([\w-]{1,30})[=/]([^&/#]{1,200})")
+_NUMBERED = re.compile(r"[?&/]([\w-]{1,30})(?=[=/]([^?&/#]{1,200}))")
 _NEXT_CURSOR = re.compile(r"(?:next|end)(?:page)?(?:cursor|token)|cursor|after|next|lastid")
 _SCROLLS = re.compile(r"scroll|IntersectionObserver", re.I)
 
@@ -123,6 +124,15 @@ def sentinel(survey: Survey) -> LexborNode | None:
         if node.mem_id in around or survey.in_row(place) or survey.follows_list(place):
             return node
     return None
+
+
+def surely_scrolls(survey: Survey) -> bool:
+    """A sentinel may stay below a list that has ended, but then it names no further page."""
+    node = sentinel(survey)
+    if not node:
+        return False
+    values = node.attributes.items()
+    return is_round(len(survey.jobs)) or any(v and _URL_ATTRIBUTE.match(k) for k, v in values)
 
 
 def _attributes(survey: Survey, control: LexborNode | None) -> dict[str, str]:

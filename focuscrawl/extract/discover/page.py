@@ -130,6 +130,8 @@ class Survey:
     @cached_property
     def jobs(self) -> list[Anchor]:
         context = Context(self.address, self.about_jobs, self.state.get("shapes", []))
+        context.titled_for_jobs = bool(context.shapes or words.CAREERS.search(self.title))
+        context.about_other = bool(words.OTHER_TOPIC.search(self.title))
         anchors = job_anchors(self.candidates, context)
         if not anchors and self.data_reply is not None and "shown" in self.state:
             anchors = embedded.anchors_like(self.state["shown"], self.base, self.data_reply)

@@ -32,10 +32,13 @@ _MARKS = {
 
 
 class Phrases:
-    """The phrases of the named lists. They are compiled when they are first used."""
+    """The phrases of the named lists. They are compiled when they are first used.
 
-    def __init__(self, *names: str) -> None:
-        self._names = names
+    `search` passes over a match that is part of a phrase of `but`.
+    """
+
+    def __init__(self, *names: str, but: "Phrases | None" = None) -> None:
+        self._names, self._but = names, but
 
     @cached_property
     def source(self) -> str:
@@ -47,7 +50,8 @@ class Phrases:
         return re.compile(self.source)
 
     def search(self, text: str) -> re.Match[str] | None:
-        return self._pattern.search(text)
+        match = self._pattern.search(text)
+        return self._pattern.search(self._but.replace(text)) if match and self._but else match
 
     def starts(self, text: str) -> re.Match[str] | None:
         return self._pattern.match(text)

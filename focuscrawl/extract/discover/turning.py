@@ -191,7 +191,7 @@ def _unlinked(survey: Survey, now: Progress, listing: Listing) -> list[Link]:
         )
     elif survey.is_html and (statements.stated_pages(survey) or 0) > now.page:
         sign = signs.unfollowed_pager(doc.url)
-    elif survey.is_html and signs.is_round(len(survey.jobs)) and more.sentinel(survey):
+    elif survey.is_html and not now.series and more.surely_scrolls(survey):
         sign = signs.unfollowed_more(doc.url, "")
     else:
         return []

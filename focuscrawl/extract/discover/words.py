@@ -22,13 +22,15 @@ FILE = re.compile(
 
 # In a link's text or a page's title.
 LANGUAGE = Phrases("language")
-CAREERS = Phrases("careers")
+CAREERS = Phrases("careers", but=Phrases("not_careers"))
 FILLER = Phrases("filler")  # what a careers link may say besides
 AT = Phrases("at")  # before an employer's name
 JOBS = Phrases("jobs")
 ROLE = Phrases("role")
 NOTICE = Phrases("notice")  # a call for applicants, also among news
 OUTCOME = Phrases("outcome")  # a notice that reports on a call
+STORY = Phrases("story")  # a headline that names a role, and offers none
+OTHER_TOPIC = Phrases("other_topic")  # a page that lists people or courses by their roles
 DEPARTMENT = Phrases("department")
 STREAM = Phrases("stream")  # applicants who often have a list of their own
 APPLY_LABEL = Phrases("apply")
@@ -69,6 +71,7 @@ _COMPANY_START, _COMPANY_END = Phrases("company_start"), Phrases("company")
 _FACET, _FACET_START, _FACET_END = Phrases("facet"), Phrases("facet_start"), Phrases("facet_end")
 _GENDERS = re.compile(r"(?<![a-z])[mwfhdxk]\s?/\s?[mwfhdvx](?![a-z])")
 _PAY = re.compile(r"[$€£¥₹]\s?\d|\d\s?(?:€|eur|usd|chf)|\dk?\s?[-–]\s?\d{1,3}k")
+_COUNT_OF_JOBS = re.compile(r"(?<![\w.,/-])\d{1,3} ?@")
 _COUNTED = re.compile(r"[(（\[]\s?\d{1,3}(?:[,. ]\d{3})?\s?[)）\]]$")
 
 
@@ -109,6 +112,11 @@ def is_facet(text: str) -> bool:
         return True
     start = _FACET_START.starts(text)
     return bool(start and start.end() < len(text)) or (len(text) < 15 and _FACET_END.ends(text))
+
+
+def counts_jobs(text: str) -> bool:
+    """Whether a row says "12 open jobs", as an employer's or a department's does."""
+    return bool(_COUNT_OF_JOBS.search(with_jobs_marked(text, results=False)))
 
 
 def is_bare(label: str) -> bool:
