@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass
+from functools import lru_cache
 from itertools import islice
 
 from selectolax.lexbor import LexborNode
@@ -36,6 +37,9 @@ _CONDITIONS = frozenset(
     ["hidden", "v-if", "v-else", "v-show", "v-cloak", "ng-if", "ng-show", "x-show", "x-cloak"]
 )
 _CHANGING_CLASS = re.compile(r"\d|odd|even|alt|first|last|active|current|selected|visited")
+
+
+_known_address = lru_cache(maxsize=4096)(Address)
 
 
 class Place:
@@ -225,7 +229,7 @@ def address_of(
     """The URL of a link to a page, as opposed to a file or a template's placeholder."""
     if "{{" in href or "${" in href or not (url := resolve(base, href, encoding)):
         return None
-    address = Address(url)
+    address = _known_address(url) if len(url) < 300 else Address(url)
     return None if not files and words.FILE.search(address.path[-8:].lower()) else (url, address)
 
 

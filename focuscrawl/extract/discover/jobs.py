@@ -217,15 +217,20 @@ def _fits(anchor: Anchor, pattern: list[str | None]) -> bool:
     return all(part in (None, own) for part, own in zip(pattern, segments, strict=False))
 
 
-def _joins(other: Group, best: Group, shapes: set[tuple[str, str]], pattern: list[str | None]) -> bool:
+def _joins(
+    other: Group, best: Group, shapes: set[tuple[str, str]], pattern: list[str | None]
+) -> bool:
     """Whether a lesser group holds more jobs, such as the featured ones."""
     first, model = other.anchors[0], best.anchors[0]
     if first.slot == model.slot and (best.is_board or other.score >= ENOUGH - 2.5):
         return other.against < 2
     if best.is_board:  # beside it are banners and the latest news
         return other.is_board and len(other.anchors) > 1 and other.score >= ENOUGH
-    alike = 0.5 < _share(
-        (a.address.host, a.address.fine) in shapes and _fits(a, pattern) for a in other.anchors
+    alike = (
+        _share(
+            (a.address.host, a.address.fine) in shapes and _fits(a, pattern) for a in other.anchors
+        )
+        > 0.5
     )
     if alike and best.has_ids and other.has_ids:
         return other.score >= ENOUGH or other.against < 2

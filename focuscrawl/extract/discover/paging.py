@@ -102,6 +102,8 @@ def _next_rank(anchor: Anchor, page: Address) -> int:
     if not (place := anchor.place):
         return 0
     address, label = anchor.address, anchor.label
+    if anchor.address.slug > 3 and not address.query and len(label) > 20:
+        return 0  # a job's or an article's title, as most links are
     if "next" in (place.node.attributes.get("rel") or "").lower().split():
         rank = 4
     elif len(label) > 50:

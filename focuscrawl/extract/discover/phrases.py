@@ -22,6 +22,7 @@ _LETTER = "[a-zà-öø-žа-яёіїє]"
 _SPACED = re.compile(_LETTER)
 _START, _END = f"(?<!{_LETTER})", f"(?!{_LETTER})"
 _AROUND = re.compile(r"^[\W_]{1,8}|[\W_]{1,8}$")
+_AROUND_MARKS = re.compile(r" ?([#%…]) ?| (?=@)")
 _MARKS = {
     " ": r"[\s_-]?",
     "#": rf"\s?(?<!\d)({NUMBER})\+?\s?",
@@ -43,7 +44,7 @@ class Phrases:
     @cached_property
     def source(self) -> str:
         phrases = [phrase for name in self._names for phrase in word_list(_FOLDER, name)]
-        return _tree(map(_steps, phrases))
+        return _tree(phrases)
 
     @cached_property
     def _pattern(self) -> re.Pattern[str]:
@@ -58,7 +59,7 @@ class Phrases:
 
     def is_all_of(self, text: str) -> bool:
         """Whether the text is one of the phrases, but for arrows and punctuation around it."""
-        return len(text) < 60 and bool(self._pattern.fullmatch(_bare(text)))
+        return 0 < len(text) < 60 and bool(self._pattern.fullmatch(_bare(text)))
 
     def ends(self, text: str) -> bool:
         return any(not _bare(text[match.end() :]) for match in self._pattern.finditer(text))
@@ -68,29 +69,25 @@ class Phrases:
 
 
 def _bare(text: str) -> str:
-    return _AROUND.sub("", text)
+    return text if text[:1].isalnum() and text[-1].isalnum() else _AROUND.sub("", text)
 
 
-def _steps(phrase: str) -> list[str]:
-    core = re.sub(r" ?([#%…]) ?| (?=@)", r"\1", phrase.strip("*"))
-    steps = [_MARKS.get(character) or re.escape(character) for character in core]
-    opens = phrase.startswith("*") or not _SPACED.match(core[0])
-    closes = not phrase.endswith("*") and _SPACED.match(core[-1])
-    return [*([] if opens else [_START]), *steps, *([_END] if closes else [])]
-
-
-def _tree(phrases: Iterable[list[str]]) -> str:
+def _tree(phrases: Iterable[str]) -> str:
     """A pattern in which phrases share their beginnings, so that its cost is that of a few."""
-    root: dict[str, Any] = {}
-    for steps in phrases:
-        branch = root
-        for step in (*steps, ""):
-            branch = branch.setdefault(step, {})
-    return f"(?:{_pattern_of(root)})"
+    roots: dict[tuple[str, str], dict[str, Any]] = {}
+    for phrase in phrases:
+        core = _AROUND_MARKS.sub(r"\1", phrase.strip("*"))
+        start = _START if _SPACED.match(phrase[0]) else ""
+        end = _END if _SPACED.match(phrase[-1]) else ""
+        branch = roots.setdefault((start, end), {})
+        for character in (*core, ""):
+            branch = branch.setdefault(_MARKS.get(character) or re.escape(character), {})
+    trees = (start + _pattern_of(root) + end for (start, end), root in roots.items())
+    return f"(?:{'|'.join(trees)})"
 
 
 def _pattern_of(branch: dict[str, Any]) -> str:
     # The longest phrase is tried first.
-    steps = sorted(branch, key=lambda step: step in ("", _END))
+    steps = sorted(branch, key=lambda step: not step)
     choices = [step + _pattern_of(branch[step]) for step in steps]
     return f"(?:{'|'.join(choices)})" if len(choices) > 1 else "".join(choices)

@@ -18,6 +18,7 @@ _BARE_COUNT = re.compile(
     rf"|[:：]\s?({NUMBER})\W?$))"
 )
 _HEADED_COUNT = re.compile(rf"({NUMBER}) (?:\S{{1,25}} ){{1,4}}@")  # "58 data analyst jobs"
+_FRACTION = re.compile(r"(?<![\d/])\d{1,4} ?/ ?(\d{1,4})(?![\d/])")
 _SENTENCE = re.compile(r"[^.!?。！？]{1,300}")
 
 
@@ -57,7 +58,7 @@ def stated_total(survey: Survey) -> int | None:
             if first <= min(last, total) and 2 * (last - first + 1) >= shown:
                 return total
         elif match := words.TOTAL.search(text) or words.TOTAL.search(line.text):
-            if _speaks_for_the_list(line, survey) and not words.UNLESS.search(line.text):
+            if _speaks_for_the_list(line, survey):
                 said.append(_number(match))
         elif (count := _bare_count(line, text)) is not None and _speaks_for_the_list(line, survey):
             bare.append((count, line))
@@ -85,10 +86,13 @@ def _bare_count(line: Line, text: str) -> int | None:
 
 
 def stated_pages(survey: Survey) -> int | None:
-    """The 46 of "Page 1 of 46"."""
+    """The 46 of "Page 1 of 46", or of "1/46" in a pager."""
     for line in survey.lines:
-        match = len(line.text) <= MAX_LINE and words.PAGE_OF.search(line.text)
-        if match and _speaks_for_the_list(line, survey):
+        if len(line.text) > MAX_LINE or not _DIGIT.search(line.text):
+            continue
+        if (match := words.PAGE_OF.search(line.text)) and _speaks_for_the_list(line, survey):
+            return _number(match)
+        if (match := _FRACTION.search(line.text)) and survey.place(line.node).in_pager:
             return _number(match)
     return None
 

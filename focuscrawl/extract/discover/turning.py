@@ -4,13 +4,14 @@ import re
 from typing import Any
 
 import msgspec
+from selectolax.lexbor import LexborNode
 from xxhash import xxh3_64_hexdigest, xxh32_intdigest
 
 from focuscrawl.extract import signs
 from focuscrawl.extract.counts import says_more
 from focuscrawl.extract.discover import capped, more, scripted, statements, words
 from focuscrawl.extract.discover.addresses import PAGE_KEY, Address, site_of
-from focuscrawl.extract.discover.anchors import label_of
+from focuscrawl.extract.discover.anchors import label_of, text_of
 from focuscrawl.extract.discover.fragments import is_fragment
 from focuscrawl.extract.discover.lines import LINK
 from focuscrawl.extract.discover.more import Series
@@ -162,6 +163,8 @@ def _unlinked(survey: Survey, now: Progress, listing: Listing) -> list[Link]:
     control = None
     if survey.is_html:
         control = scripted.next_control(survey, now.page) or more.more_control(survey)
+    if control and _is_last_page(survey, now, control):
+        return []
     request = scripted.request_of(doc, control, now.page) if control else None
     if (request := request or scripted.written_next(doc)) and _is_own(request, survey):
         return [_page(request, survey, now)]
@@ -198,6 +201,19 @@ def _unlinked(survey: Survey, now: Progress, listing: Listing) -> list[Link]:
     listing.signs.append(sign)
     listing.warnings.append(f"{sign.reason}: {sign.advice}")
     return []
+
+
+def _is_last_page(survey: Survey, now: Progress, control: LexborNode) -> bool:
+    """Many pagers keep their "Next" on the last page, where only their numbers tell."""
+    if now.total is not None or not scripted.turns_pages(control):
+        return False
+    if (pages := statements.stated_pages(survey)) is not None:
+        return pages <= now.page
+    around = (text_of(place.node) for place in survey.place(control).lineage(3)[1:])
+    shown = next((n for text in around if len(text) < 80 and (n := _DIGITS.findall(text))), [])
+    # "‹ 1 ›" may show only the number of this page.
+    shows_all = len(shown) > 1 or (now.page == 1 and not signs.is_round(len(survey.jobs)))
+    return bool(shown) and shows_all and max(map(int, shown)) == now.page
 
 
 def _is_own(request: Link, survey: Survey) -> bool:

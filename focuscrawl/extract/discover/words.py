@@ -4,7 +4,7 @@ All take lower-case text of bounded length.
 """
 
 import re
-from functools import cache
+from functools import cache, lru_cache
 
 from focuscrawl.extract.discover.phrases import Phrases
 
@@ -86,10 +86,12 @@ def with_jobs_marked(text: str, results: bool = True) -> str:
     return nouns.sub("@", text.replace("@", " "))
 
 
+@lru_cache(maxsize=4096)  # a site's menus are on all its pages
 def is_role(text: str) -> bool:
     return bool(ROLE.search(text) or _GENDERS.search(text))
 
 
+@lru_cache(maxsize=4096)
 def is_notice(text: str) -> bool:
     """Whether it is the title of a call for applicants, and not the name of a column of them."""
     match = NOTICE.search(text)
@@ -106,6 +108,7 @@ def is_company(text: str) -> bool:
     return _COMPANY_END.ends(text[-20:]) or bool(_COMPANY_START.starts(text))
 
 
+@lru_cache(maxsize=4096)
 def is_facet(text: str) -> bool:
     """Whether it names a set of jobs, and not one."""
     if _FACET.search(text) or _COUNTED.search(text) or DEPARTMENT.is_all_of(text):
@@ -125,6 +128,7 @@ def is_bare(label: str) -> bool:
     return len(label) - start.end() <= 16 if start else not any(map(str.isalnum, label))
 
 
+@lru_cache(maxsize=4096)
 def is_action(label: str) -> bool:
     if len(label) > 45 or not (match := _ACTION.search(label)):
         return False
@@ -134,9 +138,10 @@ def is_action(label: str) -> bool:
     return not before and (not after or bool(_ACTION_TAIL.starts(after)))
 
 
+@lru_cache(maxsize=4096)
 def is_more(label: str) -> bool:
     """Whether it says "Load more"."""
     label = label.partition("(")[0]
-    return len(label) < 50 and (
-        MORE_LABEL.is_all_of(label) or bool(MORE_LABEL.starts(with_jobs_marked(label)))
-    )
+    if len(label) >= 50:
+        return False
+    return MORE_LABEL.is_all_of(label) or bool(MORE_LABEL.starts(with_jobs_marked(label)))

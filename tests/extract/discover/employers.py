@@ -249,13 +249,17 @@ def search_among_other_forms(s, r):
         <input name="was"><select name="wo"><option value="0">Überall</select>
         <input type="submit" name="los" value="Stellen suchen"></form>""")
     assert r.path != "/karriere/jobabo"
-    if r.path == "/karriere/liste" and r.args == dict(token="t9", was="", wo="0", los="Stellen suchen"):
+    if r.path == "/karriere/liste" and r.args == dict(
+        token="t9", was="", wo="0", los="Stellen suchen"
+    ):
         return s.page(f"<h1>6 Treffer</h1><ul>{s.rows()}</ul>")
 
 
 @site(7)
 def search_on_its_own_page(s, r):
-    form = '<form><input name="kw"><input type="hidden" name="go" value="1"><button></button></form>'
+    form = (
+        '<form><input name="kw"><input type="hidden" name="go" value="1"><button></button></form>'
+    )
     if r.path == "/careers":
         return s.page(form + (f"<ul>{s.rows()}</ul>" if r.args.get("go") else ""))
 

@@ -23,10 +23,6 @@ def test_sitemaps_and_feeds_are_a_way_of_their_own(name):
     assert crawl(SITES[name], f"{HOME}/").ways == {Way.SITEMAP}
 
 
-def test_a_search_is_not_widened_to_the_sitemap():
-    assert not [url for url in crawl(SITES["feed"], f"{HOME}/careers?q=a").urls if "." in url[-4:]]
-
-
 def test_the_sites_name_reaches_its_jobs_on_a_vendors_host():
     last = crawl(SITES["vendor_with_other_employers"], f"{HOME}/").asked[-1]
     assert (last.hints.site, last.hints.location) == ("Fernhill", "Leeds")

@@ -16,7 +16,7 @@ def rows(more=""):
 
 
 def read(body, link=None):
-    html = f"<html><title>Careers</title><script src=a.js></script><main>{body}</main>"
+    html = f"<html><title>Careers</title><script src=a.js></script><div>{body}</div>"
     link = link or Link(URL)
     return discover(Document(link.url, html.encode(), "text/html; charset=utf-8"), link)
 
@@ -62,7 +62,8 @@ def test_a_stated_total(text):
         "<div hidden>99 jobs found</div><footer>20,000 jobs available</footer>" + rows(),
         rows("<button>Show more</button>"),
         '<div class="filters"><button>Show more</button></div>' + rows(),
-        rows() + '<h2>Our people</h2><div class="swiper"><button aria-label="Next">›</button></div>',
+        rows()
+        + '<h2>Our people</h2><div class="swiper"><button aria-label="Next">›</button></div>',
         rows() + "<h2>Benefits</h2><div><p>A pension</p><button>Show more</button></div>",
         rows() + '<div class="pager"><b>1</b><a class="next disabled" href="#">Next</a></div>',
         rows() + '<div class="pager">共3条 1/1 <a href="javascript:;">下一页</a></div>',
@@ -96,7 +97,7 @@ def test_a_sign_of_more(after):
 
 
 def test_links_past_the_limit_are_a_sign():
-    listing = read(rows() + '<a href="/a">a</a>' * 20_001)
+    listing = read(rows() + "<i onclick></i>" * 20_000)
     assert "limit" in listing.signs[0].reason
 
 
@@ -163,5 +164,12 @@ def test_a_rows_age_does_not_change_its_link():
 
 def test_hints_keep_a_link_small():
     link = Link(URL, hints=Hints(site="The Royal Society for Garden Tools of Fernhill"))
-    (first, *_) = read(rows("<i>Location: Newcastle upon Tyne, UK</i><i>2026-03-01</i>"), link).links
+    (first, *_) = read(
+        rows("<i>Location: Newcastle upon Tyne, UK</i><i>2026-03-01</i>"), link
+    ).links
     assert len(encode_link(first)) <= 130
+
+
+def test_a_search_is_not_widened_to_the_sitemap():
+    assert read(rows()).reserves
+    assert not read(rows(), Link(f"{URL}?q=nurse")).reserves
