@@ -50,7 +50,8 @@ async def _has_gone(spider: "TaskSpider", reading: Reading, wanted: str | None) 
     ):
         return True
     own = [draft for draft in drafts if record_id(task, storable(draft.url), draft.key) == wanted]
-    if not own and any(_may_have_another_id(draft, link.url) for draft in drafts):
+    asked = link.redirects[0] if link.redirects else link.url
+    if not own and any(_may_have_another_id(draft, asked) for draft in drafts):
         return False
     try:
         records = make_records(task, page, own)

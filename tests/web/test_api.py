@@ -241,7 +241,7 @@ def test_metrics_are_labelled_by_task(world):
     assert found["records_total", "odd"] == 1
     assert found["run_state", "acme", "finished"] == 1
     assert found["run_state", "acme", "running"] == 0
-    assert found["alerts", "odd", "warning"] == 1
+    assert found["alerts", "odd", "warning"] == 2  # its failures, and its partial source
     assert found["last_success_timestamp_seconds", "acme"] > status["flag"] / 1000
     assert found["server_up", "redis"] == 1
     assert found["nodes", "alive", "crawler"] + found["nodes", "crawler", "silent"] == 1
