@@ -93,7 +93,7 @@ def names_place(text: str) -> bool:
 @lru_cache(maxsize=2048)
 def is_place(text: str) -> bool:
     """Whether a scrap of text is a place and little else, with no label to say so."""
-    if len(text) > 90:
+    if len(text) > 90 or (text.islower() and max(text) < "\u3040"):  # "4 ans" isn't in Belgium
         return False
     names = list(_names(_PLACES.sub(",", text)))
     if not names:

@@ -74,12 +74,21 @@ def company_name(text: str, title: str, stated: bool = False) -> str | None:
         return text
     if stated:
         return None if text.endswith(("?", "。", "；")) or words.section_of(text, False) else text
-    if text.count(" ") > 6 or text.endswith(("?", "!", "。", "！")) or "，" in text:
+    if _is_motto(text) or words.BOARD.search(lower):
         return None
     if (fold(title) and fold(title) in fold(text)) or words.NOT_A_COMPANY.search(lower):
         return None
     other = words.WORK_TIME.match(lower) or words.REMOTE.match(lower) or words.section_of(text)
     return None if other else text
+
+
+def _is_motto(text: str) -> bool:
+    """A name is short, and its words have capitals."""
+    if text.endswith(("?", "!", "。", "！")) or text.count(" ") > 6:
+        return True
+    if max(text) >= "\u3400":
+        return "的" in text or "，" in text or len(text) > 24
+    return sum(word.islower() and len(word) > 3 for word in text.split()) > 1
 
 
 def _company(text: str, found: "Found", stated: bool) -> Checked | None:

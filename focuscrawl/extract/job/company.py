@@ -12,9 +12,7 @@ from focuscrawl.extract.job.found import Candidate
 from focuscrawl.extract.job.head import fold, segments
 from focuscrawl.extract.job.labels import key
 from focuscrawl.extract.job.page import Page
-from focuscrawl.extract.job.site import Name, bare_name, is_board, is_motto, own_labels, site_names
-
-ENOUGH = 2.4
+from focuscrawl.extract.job.site import ENOUGH, Name, bare_name, is_board, own_labels, site_names
 
 _REST = r"[\w&'’.+-]{0,30}"
 _NAME = rf"[A-Z\dÀ-Þ]{_REST}(?: (?:(?:&|of|for|and|de|du|für|van) )?[A-ZÀ-Þ]{_REST}){{0,5}}"
@@ -22,7 +20,7 @@ _AT = lazy(rf"(?:^| ){words.AT.any} (.{{2,70}}?)(?: in [A-Z]| [-–|•] |\||$)"
 _HIRING = lazy(rf"([^|]{{2,70}}?) {words.HIRING.any} ")
 _ABOUT = lazy(rf"(?i:{words.ABOUT.any}) ?([^a-z ].{{1,50}}?)[:：?]?")
 _SUBJECT = lazy(rf"(?:The )?({_NAME}(?:, (?:Inc|LLC|Ltd)\.?)?)(?: \([^()]{{1,30}}\))?,? ?")
-_WELCOME = lazy(rf"(?:\n|\. )(?=[A-Z])(?i:{words.WELCOME.any}) ({_NAME})(?:,| we| you| wir| nous)")
+_WELCOME = lazy(rf"[\n.!?] ?(?=[A-Z])(?i:{words.WELCOME.any}) ({_NAME})(?:,| we| you| wir| nous)")
 _BY = re.compile(r"Posted .{3,25} by (.+)")
 _NOTICE_PARTS = lazy(rf"{words.NOTICE_OPENING.any}|\d+|[\W_]")
 _INSTITUTION = lazy(rf"\w{{2,25}}{words.INSTITUTION_ENDING.any}")
@@ -64,7 +62,8 @@ def _candidates(page: Page) -> Iterator[Candidate]:
             and not re.search("[:：，]", chip)
         ):
             if chip.count(" ") < 7 and not chip[0].islower():
-                yield Candidate(chip, "company name beside the title")
+                name = match[1] if (match := _AT.search(chip)) else chip
+                yield Candidate(name, "company name beside the title")
         elif match := _BY.fullmatch(chip):
             yield Candidate(match[1], "named as the advertiser")
     yield from _agreed(page)
@@ -95,6 +94,9 @@ def _agreed(page: Page) -> Iterator[Candidate]:
     for label in (*own, *tenants):
         if spelled := _spelled(label, prose.text):
             names.append(Name(spelled, "the site's address", 2 if label in tenants else 0.5))
+    board = not tenants and is_board(layout, head, found.hints.get("site", ""))
+    if board:
+        names += (Name(chip, "beside the title", 0.8) for chip in page.chips[:12] if len(chip) < 50)
     groups: list[_Group] = []
     for name in dict.fromkeys(names):
         if text := company_name(name.text, page.title):
@@ -105,7 +107,6 @@ def _agreed(page: Page) -> Iterator[Candidate]:
             group.names.append(name._replace(text=text))
     if not groups:
         return
-    board = not tenants and is_board(layout, head, found.hints.get("site", ""))
     chinese = not page.title.isascii() and max(page.title) >= "\u3400"
     scored = []
     for folded, spellings in groups:
@@ -116,7 +117,8 @@ def _agreed(page: Page) -> Iterator[Candidate]:
         mentions = max(prose.text.count(name.text) for name in spellings)
         score = sum(weights.values()) + 1.5 * on_host + 1.5 * (mentions > in_text)
         registered = any(words.LEGAL_FORM.search(name.text.lower()) for name in spellings)
-        if board and not in_text and (is_site or not (mentions or registered)):
+        confirmed = mentions or registered or "beside the title" in weights
+        if board and not in_text and (is_site or not confirmed):
             continue
         if score + registered >= ENOUGH:
             # A Chinese page goes by its Chinese name, though its address agrees with the English.
@@ -161,8 +163,6 @@ def _in_title_tag(page: Page) -> Iterator[Name]:
     names = [(part, name) for part in parts if (name := bare_name(part))]
     names = [(part, name) for part, name in names if company_name(name, page.title)]
     for part, name in names:
-        if is_motto(name):
-            continue
         # One name, or one name in two scripts.
         alone = len(names) == 1 or (len(names) == 2 and len({n.isascii() for _, n in names}) == 2)
         yield Name(name, "title tag", 1.5 + alone + (part != name))

@@ -120,12 +120,14 @@ def _put_day_first(page: Page) -> None:
 
 
 def _is_day_first(page: Page, dates: list[tuple[int, ...]]) -> bool:
-    for line in page.layout.lines[:500]:
-        for first, second, _ in _SLASHED.findall(line.text):
-            if (int(first) > 12) != (int(second) > 12):
-                return int(first) > 12
-    if len(dates) == 2:  # a job closes after it is posted
-        (a, b, year), (c, d, later) = dates
+    texts = (line.text for line in page.layout.lines[:500])
+    shown = [tuple(map(int, each)) for text in texts for each in _SLASHED.findall(text)]
+    for first, second, _ in shown:
+        if (first > 12) != (second > 12):
+            return first > 12
+    others = [each for each in dict.fromkeys((*dates, *shown)) if each != dates[0]]
+    if len(others) == 1 and "date_posted" in page.found.fields:  # it closes or starts later
+        (a, b, year), (c, d, later) = dates[0], others[0]
         day_first, month_first = (year, b, a) <= (later, d, c), (year, a, b) <= (later, c, d)
         if day_first != month_first:
             return day_first

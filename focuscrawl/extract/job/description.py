@@ -2,7 +2,7 @@
 
 import re
 from html import escape
-from itertools import accumulate, pairwise
+from itertools import accumulate
 
 from focuscrawl.extract.job import words
 from focuscrawl.extract.job.labels import key, label_of
@@ -13,6 +13,8 @@ PROSE = 70  # a line of this size is a sentence
 _CORE = ("summary", "duties", "needs")
 _STOPS = (".", "。", "!", "?", "；", "！")
 _PLAIN_WORDS = re.compile(r"[A-Za-z ]{14,}|[\u3400-\u9fff]{5,}")  # the same in any markup
+_TEASER = 200
+_BREAK = re.compile(r"(?:<|&lt;)(?:li|br)|\n|/p(?:>|&gt;)\s*\S")
 _TAG = re.compile(r"<[^<>]*>|&lt;[^&]*&gt;")
 _HEADS = frozenset(("description", "overview", "summary"))
 
@@ -57,20 +59,27 @@ def find_description(layout: Layout, title_line: int | None) -> range:
     return _trim(layout, _before_furniture(layout, best, gain), title_line)
 
 
+def may_be_summary(marked: str) -> bool:
+    """Whether a marked-up description is a line, or a single paragraph."""
+    size = size_of(marked)
+    return size < _TEASER or (size < 1500 and not _BREAK.search(marked))
+
+
 def says_more(layout: Layout, body: range, marked: str) -> bool:
     """Whether the page has a fuller advert than its markup, which may be a teaser, the first part
     alone or the company's profile."""
     lines = layout.lines[body.start : body.stop]
     size = sum(line.size for line in lines)
     has_sections = any(line.section in _CORE for line in lines)
-    if size_of(marked) < 200:
+    if size_of(marked) < _TEASER:
         return size > 3 * size_of(marked) and (has_sections or size > 600)
-    for line, below in pairwise(lines):
-        if line.section in ("duties", "needs") and not below.section:
-            probes = _PLAIN_WORDS.findall(below.text)[:6]
-            if probes and not any(probe.strip()[:25] in marked for probe in probes):
-                return size > 0.5 * size_of(_TAG.sub("", marked))
-    return False
+    kind, there = None, []
+    for line in lines[:150]:
+        kind = line.section or kind
+        is_item = kind in ("duties", "needs") and not line.section and len(there) < 30
+        if is_item and (probes := _PLAIN_WORDS.findall(line.text, 0, 200)[:3]):
+            there.append(any(probe.strip()[:25] in marked for probe in probes))
+    return sum(there) < 0.7 * len(there) and size > 0.5 * size_of(_TAG.sub("", marked))
 
 
 def _with_like_siblings(layout: Layout, box: Box) -> range:

@@ -175,7 +175,7 @@ class Layout:
             if tag == "-text":
                 text = node.text_content or ""
                 for piece in text.split("\n", 2000) if preformatted else (text,):
-                    if piece and not piece.isspace():
+                    if piece and not piece.isspace() and not piece.startswith('{"'):
                         raw.append(piece)
                         owners.append(box)
                         gaps.append(gap)
@@ -288,7 +288,8 @@ class Layout:
                 continue
             done = at + 1
             while done < box.end and not _opens_section(self.runs[done]):
-                if self.owners[done].block.tag == "h1":
+                block = self.owners[done].block
+                if block.tag == "h1" and self._holds_h1(block):
                     break
                 done += 1
             if any(self.owners[each].href for each in range(at, done)):

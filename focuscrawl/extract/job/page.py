@@ -13,7 +13,7 @@ from focuscrawl.extract.job.phrases import Prose
 
 MAX_PROSE = 20_000
 
-_CHIP = re.compile(r"\s*[|｜•丨]\s*| [·/] ")
+_CHIP = re.compile(r"\s*[|｜•丨]\s*| [·/—] ")
 _UNSPACED_CHIP = re.compile(r"(?<=[\u3400-\u9fff])[ /]+|[ /]+(?=[\u3400-\u9fff])")
 
 
@@ -123,7 +123,7 @@ class Page:
             source = f"element named {hint.replace('_', ' ')}"
             if hint in ("date_posted", "valid_through") and (stamp := self.stamp(run)):
                 yield Candidate(stamp, source)
-            yield Candidate(text, source)
+            yield Candidate(text.strip(" /|·,"), source)
 
     def in_meta(self, name: str) -> Iterator[Candidate]:
         """Chinese boards list a job's facts in the page's description."""

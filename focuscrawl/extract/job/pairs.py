@@ -10,7 +10,7 @@ from focuscrawl.extract.job.layout import Box, Layout, Line
 
 _COLON = re.compile(r"[:：】]")
 _BREAK = re.compile(r"[\s|｜,，;；。·•【、]+")
-_EDGES = " :：|｜·•,，;；、【-–"
+_EDGES = " :：|｜·•,，;；、【-–/"
 _LABEL_TAGS = frozenset(("dt", "th", "td", "h2", "h3", "h4", "h5", "h6"))
 _OTHER_LABEL = re.compile(r"[^\d:：]{1,30}[:：]$")
 
@@ -124,7 +124,9 @@ def _below(layout: Layout, line: Line, number: int, columns: "_Columns") -> tupl
     if own and layout.size(own[-1]) < 200 and own[-1].tag in ("td", "dd", "ul", "span", "div", "p"):
         pieces = layout.pieces(own[-1].start, own[-1].end)
         if len(pieces) > 1 and not any(label_of(p) or _COLON.search(p) for p in pieces):
-            return ", ".join(piece.strip(_EDGES) for piece in pieces), below.start
+            # Under a company's name stands its address.
+            is_name = (label_of(line.text) or ("",))[0] == "company"
+            return ", ".join(p.strip(_EDGES) for p in pieces[: 1 if is_name else None]), below.start
     if below.text.find(":", 0, 30) > 0 and split_labelled(below.text):
         return "", line.start
     return " ".join(layout.pieces(below.start, below.end)), below.start

@@ -12,6 +12,7 @@ from focuscrawl.extract.job.phrases import SENTENCE_END
 _DIGIT = re.compile(r"\d")
 _RANGE = re.compile(r"\d\D{0,6}(?:[-–—~至]|to|and|bis|à|tot)\D{0,6}\d")
 _BETWEEN_ENDS = re.compile(r"[\d.,kK ]{0,14}(?:[-–—~至à]|to|and|bis|tot|et)?[A-Z\d., ]{0,14}")
+_PERIOD = re.compile(r"(?<=\d) ?(?:/|per ).*")
 _RATE = re.compile(r"\d\D{0,14}(?:per |an hour|a year|/ ?(?:h|y|mo|[月年天]))")
 _NUMBER_START = re.compile(r"[\d.,]*(?: ?[-–~至] ?[\d.,]*)?$")
 _CLAUSE = re.compile("[，,] ?(?!\\d)")
@@ -23,8 +24,14 @@ def find_pay(page: Page) -> None:
 
 def _candidates(page: Page) -> Iterator[Candidate]:
     yield from page.labelled("salary", 0)
+    ends = zip(page.labelled("salary_from"), page.labelled("salary_to"), strict=False)
+    for low, high in ends:
+        # The period stands once, at the end.
+        yield Candidate(f"{_PERIOD.sub('', low.value)} - {high.value}", low.source, True)
     yield from page.named("salary")
     yield from page.labelled("salary", 1)
+    for name, word in (("salary_from", "from"), ("salary_to", "up to")):
+        yield from (Candidate(f"{word} {each.value}", each.source) for each in page.labelled(name))
     for chip in page.chips:
         if len(chip) < 70 and MONEY.search(chip) and not chip.endswith((".", "。")):
             yield Candidate(chip, "amount beside the title")

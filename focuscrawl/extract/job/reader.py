@@ -9,7 +9,7 @@ from focuscrawl.extract.document import Document
 from focuscrawl.extract.job import verdict
 from focuscrawl.extract.job.company import find_company
 from focuscrawl.extract.job.dates import find_dates
-from focuscrawl.extract.job.description import as_html, find_description, says_more
+from focuscrawl.extract.job.description import as_html, find_description, may_be_summary, says_more
 from focuscrawl.extract.job.embedded import find_embedded, page_data
 from focuscrawl.extract.job.found import Facts, Found
 from focuscrawl.extract.job.head import Head, fold, language
@@ -28,7 +28,6 @@ from focuscrawl.model.record import Draft
 
 # With all of these known, the DOM isn't worth building.
 CORE = ("title", "company", "location", "description", "salary", "date_posted")
-TEASER = 200  # a marked-up description below this size may be a summary of the page's
 
 # What the crawl knows of a page: the `title`, `location` and `date_posted` of its row in a list,
 # the `site`'s own name, and the `company` of its source. Each is checked like any candidate.
@@ -87,7 +86,7 @@ def _needs_page(found: Found, doc: Document) -> bool:
         return True  # markup has one word for remote and hybrid work
     if found.given:
         return False
-    return found.lacks("employment_type") or size_of(found.text("description")) < TEASER
+    return found.lacks("employment_type") or may_be_summary(found.text("description"))
 
 
 def _finish(found: Found, page: bytes) -> None:

@@ -55,6 +55,9 @@ _NOT_NAMES = frozenset(
 )
 
 
+ENOUGH = 2.4  # the weight of signs that makes a name worth using
+
+
 class Name(NamedTuple):
     text: str
     source: str
@@ -69,18 +72,19 @@ def site_name(doc: Document) -> str:
     if is_board(layout, head):
         return ""
     parts = [part for title in head.titles[:1] for part in segments(title)]
-    parts = [part for part in parts if key(part) not in words.GENERIC and not is_motto(part)]
-    names = [Name(bare_name(part), "title tag", 2 if len(parts) == 1 else 1) for part in parts]
+    parts = [part for part in parts if key(part) not in words.GENERIC]
+    names = [Name(bare_name(part), "title tag", 2.4 if len(parts) == 1 else 1) for part in parts]
     labels = [label for each in own_labels(doc.url) for label in each]
     weights: dict[str, float] = defaultdict(float)
     spellings: dict[str, str] = {}
     for text, _, weight in dict.fromkeys((*site_names(layout, head), *names)):
         if (name := company_name(text, "")) and key(name) not in words.PLATFORMS:
             folded = fold(words.LEGAL_SUFFIX.pattern.sub("", name.lower()))
-            weights[folded] += weight + (folded not in spellings and folded in labels)
+            registered = bool(words.LEGAL_FORM.search(name.lower()))
+            weights[folded] += weight + registered + (folded not in spellings and folded in labels)
             spellings.setdefault(folded, name)
     best = max(weights, key=lambda folded: weights[folded], default="")
-    return spellings[best] if weights[best] >= 2 else ""
+    return spellings[best] if weights[best] >= ENOUGH else ""
 
 
 def site_names(layout: Layout, head: Head) -> Iterator[Name]:
@@ -93,20 +97,13 @@ def site_names(layout: Layout, head: Head) -> Iterator[Name]:
         marks = picture.attributes
         alt = squeeze((marks.get("alt") or "")[:100])
         if alt and "logo" in f"{alt} {marks.get('class')} {(marks.get('src') or '')[:200]}".lower():
-            yield Name(bare_name(alt), "logo", 2.4 if not head.site else 1.2)
+            yield Name(bare_name(alt), "logo", 1.6)
             break
     ends = "\n".join([*layout.asides[-12:], *(line.text[:200] for line in layout.lines[-8:])])
     for name in _COPYRIGHT.findall(ends)[:2]:
         yield Name(bare_name(name), "copyright line", 2)
     for name in _ABOUT.findall(layout.menu)[:3]:
         yield Name(bare_name(name), 'link "About …"', 1)
-
-
-def is_motto(text: str) -> bool:
-    """A name has few small words."""
-    if max(text, default="") >= "\u3400":
-        return "的" in text or len(text) > 22
-    return sum(word.islower() for word in text.split()) > 1
 
 
 def is_board(layout: Layout, head: Head, site: str = "") -> bool:

@@ -129,7 +129,7 @@ def _candidates(
         for part in segments(_PREFIX.sub("", title)):
             part = _AT.split(part)[0].removesuffix("招聘")
             yield Title(part, "title tag", None, 1)
-    if listed and not listed.endswith(("...", "…")):
+    if 0 < len(listed) < 80 and not listed.endswith(("...", "…")):
         yield Title(listed, "list row", None, 3)
 
 

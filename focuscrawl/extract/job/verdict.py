@@ -66,7 +66,8 @@ def _has_evidence(page: Page, source: bytes, needed: float) -> bool:
     )
     score = sum(_SECTIONS[kind] for kind in kinds) + min(labels, 4.5)
     score += 2 if words.ROLE.search(page.title.lower()) else -1
-    score += 2 * (fold(page.title) == fold(page.found.hints.get("title", "")))
+    as_listed = fold(page.title) == fold(page.found.hints.get("title", ""))
+    score += 2 * (as_listed and page.found.sources.get("title") != "list row")
     score += bool(words.JOBBY.search(url.lower())) + ("job" in layout.hinted)
     score += 0.5 * sum(hint in layout.hinted for hint in ("salary", "location", "company"))
     score += min(3, 0.75 * len({page.prose.plain[a:b] for a, b in page.prose.find(words.PITCH)}))
