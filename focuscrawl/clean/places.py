@@ -12,6 +12,20 @@ from focuscrawl.clean.spelling import place_key
 # A name means its largest place if that is so many times the size of any other.
 _LEAD_AT_HOME, _LEAD_ABROAD = 10, 7
 _CODES = ("UK", "US", "USA", "UAE", "NYC")  # those that are a place by themselves
+_NAME_STARTS = (
+    "new",
+    "little",
+    "port",
+    "fort",
+    "mount",
+    "lake",
+    "san",
+    "santa",
+    "st",
+    "st.",
+    "bad",
+)
+_NAME_JOINTS = ("de", "del", "di", "do", "da", "des", "du", "sur", "sous", "upon")
 _TOWN = 15  # thousands of people: a smaller place's name may be any word
 
 _PLACES = lazy(r"[;；、|\n]| (?:or|oder|ou|&) |或")
@@ -128,7 +142,7 @@ def _names(text: str) -> Iterator[_Name]:
         if len(words) == 1 and len(words[0]) == 2 and number:
             words = [words[0].upper()]  # "Berlin, de"
         if name := _name(words, whole=True):
-            yield name
+            yield _or_its_city(name, words)
             continue
         if street := _STREET.search(part):
             after = _POSTCODE.split(part[street.end() :])
@@ -144,24 +158,50 @@ def _name(words: list[str], whole: bool) -> _Name | None:
     return _Name(entries, code, whole, len(key) - code) if entries else None
 
 
+def _or_its_city(name: _Name, words: list[str]) -> _Name:
+    """GeoNames lists Berlin-Mitte as a town, but it is Berlin."""
+    first = _name(words[:1], whole=True) if len(words) > 1 else None
+    if first and name.entries[0].city:
+        own = name.entries[0]
+        if any(e.city and e.area == own.area and e.people > 4 * own.people for e in first.entries):
+            return first._replace(size=name.size)
+    return name
+
+
 def _inner_names(words: list[str]) -> Iterator[_Name]:
     """The longest names among other words: "Greater London", "Austin TX"."""
     start, last = 0, None
     while start < len(words):
-        end = start + 1
-        if words[start][0].isupper():
-            for stop in range(min(len(words), start + 4), start, -1):
-                if name := _name(words[start:stop], whole=False):
-                    before_code = stop + 1 == len(words) and words[stop].isupper()
-                    if (last == start) if name.code else (
-                        name.entries[0].weight >= _TOWN or before_code
-                    ):  # fmt: skip
-                        yield name
-                        end = last = stop
-                    elif name.code and words[start] in _CODES:
-                        yield name
-                    break
-        start = end
+        stops = range(min(len(words), start + 4), start, -1) if words[start][0].isupper() else ()
+        names = ((stop, _name(words[start:stop], whole=False)) for stop in stops)
+        stop, name = next(((stop, name) for stop, name in names if name), (start + 1, None))
+        if name and name.code:
+            fits = last == start or words[start] in _CODES
+        else:
+            before_code = stop + 1 == len(words) and words[stop].isupper()
+            fits = bool(name and (name.entries[0].weight >= _TOWN or before_code))
+            fits = fits and not _is_part_of_a_name(words, start, stop, name)
+        if name and fits:
+            yield name
+            start = last = stop
+        else:  # what follows "de" belongs to the same unknown name
+            is_joined = name and " ".join(words[stop : stop + 1]).lower() in _NAME_JOINTS
+            start = stop + 2 if is_joined else start + 1
+
+
+def _is_part_of_a_name(words: list[str], start: int, stop: int, name: _Name | None) -> bool:
+    """Asuncion de Belen isn't Asunción, nor Sophia Antipolis Sofia, nor New Salem Salem."""
+    before, after = " ".join(words[start - 1 : start]).lower(), words[stop : stop + 2]
+    if before in _NAME_STARTS or (len(after) == 2 and after[0].lower() in _NAME_JOINTS):
+        return True
+    is_nickname = (
+        name is not None and name.entries[0].kind == ALIAS and name.entries[0].people < 1500
+    )
+    return bool(is_nickname and after and after[0].istitle() and not _is_known(after[0]))
+
+
+def _is_known(word: str) -> bool:
+    return word.lower() in _ORDINARY or bool(look_up(place_key(word)))
 
 
 def _unspaced_names(run: str) -> Iterator[_Name]:
@@ -204,6 +244,8 @@ def _resolve(names: list[_Name], country: str | None) -> Place | None:
         elsewhere = (
             following and following.is_area and (not following.code or cities[0].people < 50)
         )
+        if not name.whole:  # a word that looks like a city abroad
+            elsewhere = elsewhere or any(other.is_area and not other.code for other in others)
         if not (name.is_area or elsewhere or (alone and not name.whole and name.size > 3)):
             outer = [e for e in name.entries if not e.city and not any(map(e.holds, cities))]
             return _agreed(_contenders(sorted(cities + outer, key=lambda e: -e.weight), country))

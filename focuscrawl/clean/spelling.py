@@ -15,14 +15,17 @@ HAN = re.compile("[\u3400-\u9fff]")
 
 
 @cache
-def _simpler() -> dict[int, int]:
+def _traditional() -> tuple[re.Pattern[str], dict[int, int]]:
     traditional, simple = (DATA / "simplified.txt").read_text("utf-8").splitlines()[-2:]
-    return str.maketrans(traditional, simple)
+    return re.compile(f"[{traditional}]"), str.maketrans(traditional, simple)
 
 
 def simplified(text: str) -> str:
     """The text with its traditional Chinese characters simplified, one for one."""
-    return text.translate(_simpler()) if not text.isascii() and HAN.search(text) else text
+    if text.isascii():
+        return text
+    characters, simpler = _traditional()
+    return text.translate(simpler) if characters.search(text) else text
 
 
 def place_key(name: str) -> str:

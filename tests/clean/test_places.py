@@ -36,6 +36,9 @@ BEIJING = ("Beijing", "Beijing", "CN")
         ("Washington", (None, None, "US")),
         ("Georgia", None),
         ("Troll", None),
+        ("Sophia Antipolis, France", (None, None, "FR")),
+        ("CR, Asuncion De Belen", (None, None, "CR")),
+        ("Berlin-Mitte", ("Berlin", "Berlin", "DE")),
         ("Home Office", None),
     ],
 )

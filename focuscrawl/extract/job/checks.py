@@ -3,13 +3,15 @@
 import re
 from collections.abc import Callable
 from datetime import UTC, datetime
+from functools import lru_cache
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from focuscrawl.clean import parse_education, parse_experience, parse_salary
 from focuscrawl.clean.dates import read_day
 from focuscrawl.clean.patterns import lazy
 from focuscrawl.clean.places import is_place, names_place
-from focuscrawl.clean.terms import parse_employment_type, parse_remote
+from focuscrawl.clean.terms import parse_employment_type
+from focuscrawl.clean.workplace import parse_remote
 from focuscrawl.extract.job import words
 from focuscrawl.extract.job.head import fold
 from focuscrawl.extract.job.labels import key, label_of
@@ -55,6 +57,16 @@ def check(name: str, value: Any, found: "Found", stated: bool) -> Checked | None
 
 def company_name(text: str, title: str, stated: bool = False) -> str | None:
     """The employer's name in a text that may go on to its address."""
+    name = _name_in(text, stated) if len(text) < 300 else None
+    if name and title:
+        own, role = fold(name), fold(title)
+        if own == role or (role and role in own and not stated):
+            return None
+    return name
+
+
+@lru_cache(maxsize=2048)  # every page of a site offers the same names
+def _name_in(text: str, stated: bool) -> str | None:
     text = _BY.sub("", _NAME_END.split(text, 1)[0]).strip(" ,-–|·:：")
     if "," in text and (named := _AFTER_FORM.match(text)):
         text = named[1]
@@ -63,20 +75,20 @@ def company_name(text: str, title: str, stated: bool = False) -> str | None:
     lower = text.lower()
     if key(text) in words.GENERIC or label_of(text) or _NEVER_A_NAME.search(text):
         return None
-    if MONEY.search(text) or text.count(" ") > 13 or fold(text) == fold(title):
+    if MONEY.search(text) or text.count(" ") > 13:
         return None
     registered = words.LEGAL_FORM.search(lower)
     # Nokia is a town too, so a bare name that is stated to be the employer's stands.
     is_address = "," in text or any(map(str.isdigit, text))
     if not registered and (is_address or not stated) and is_place(text):
         return None
-    if registered and not (fold(title) and fold(title) in fold(text)):
+    if registered:
         return text
     if stated:
         return None if text.endswith(("?", "。", "；")) or words.section_of(text, False) else text
     if _is_motto(text) or words.BOARD.search(lower):
         return None
-    if (fold(title) and fold(title) in fold(text)) or words.NOT_A_COMPANY.search(lower):
+    if words.NOT_A_COMPANY.search(lower):
         return None
     other = words.WORK_TIME.match(lower) or words.REMOTE.match(lower) or words.section_of(text)
     return None if other else text

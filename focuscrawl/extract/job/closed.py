@@ -6,13 +6,13 @@ from functools import cache
 from selectolax.lexbor import LexborNode
 
 from focuscrawl.clean.spelling import HAN
+from focuscrawl.clean.wordlists import by_language
 from focuscrawl.extract.document import Document
 from focuscrawl.extract.job import words
 from focuscrawl.extract.job.head import language
 from focuscrawl.extract.job.labels import WORDING, label_of
 from focuscrawl.extract.job.layout import HEADINGS, Layout, Line, layout_of
 from focuscrawl.extract.job.phrases import SENTENCE_END
-from focuscrawl.extract.wordlists import by_language
 
 _MAX_LINES = 150
 _UNSHOWN = re.compile(

@@ -186,5 +186,5 @@ def _in_text(page: Page) -> Iterator[Name]:
             name = before if _INSTITUTION.fullmatch(simplified(before)) else ""
         if name and bare_name(name):
             yield Name(name, "named as hiring", weight)
-    for match in _WELCOME.finditer("\n" + prose.text[:6000]):
+    for match in _WELCOME.finditer("\n" + prose.text[:3000]):
         yield Name(bare_name(match[1]), "named in the description", 1.5)

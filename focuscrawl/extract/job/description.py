@@ -6,7 +6,7 @@ from itertools import accumulate
 
 from focuscrawl.extract.job import words
 from focuscrawl.extract.job.labels import key, label_of
-from focuscrawl.extract.job.layout import NEW_LINE, Box, Layout, Line, size_of
+from focuscrawl.extract.job.layout import MAX_NODES, NEW_LINE, Box, Layout, Line, size_of
 from focuscrawl.extract.job.pairs import split_labelled
 
 PROSE = 70  # a line of this size is a sentence
@@ -31,12 +31,11 @@ def find_description(layout: Layout, title_line: int | None) -> range:
     def of(sums: list[int], span: range) -> int:
         return sums[span.stop] - sums[span.start]
 
-    ends = {(box.start, box.end): box for box in layout.boxes if box.end > box.start}
-    spans = [layout.span(box) for box in ends.values() if layout.size(box) > 30]
     sections = [at for at, line in enumerate(lines) if line.section and worth[at] > 0]
     # The company's profile may be longer than the advert, but it has no duties or requirements.
     core = next((at for at in sections if lines[at].section in _CORE), None)
-    spans = [span for span in spans if core is None or core in span] or spans
+    boxes = layout.boxes if core is None else reversed([*lines[core].box.ancestors(MAX_NODES)])
+    spans = [layout.span(box) for box in boxes if layout.size(box) > 30]
     if not spans:
         return range(0)
     best = max(reversed(spans), key=lambda span: of(total, span))
@@ -73,7 +72,8 @@ def says_more(layout: Layout, body: range, marked: str) -> bool:
     has_sections = any(line.section in _CORE for line in lines)
     if size_of(marked) < _TEASER:
         return size > 3 * size_of(marked) and (has_sections or size > 600)
-    kind, there = None, []
+    kind: str | None = None
+    there: list[bool] = []
     for line in lines[:150]:
         kind = line.section or kind
         is_item = kind in ("duties", "needs") and not line.section and len(there) < 30
@@ -148,7 +148,8 @@ def _holder(box: Box, run: int) -> Box:
 
 
 def _in_list(line: Line) -> Box | None:
-    return next((box for box in line.box.ancestors(2) if box.tag == "li"), None)
+    box, parent = line.box, line.box.parent
+    return box if box.tag == "li" else parent if parent and parent.tag == "li" else None
 
 
 def _worth(line: Line) -> int:

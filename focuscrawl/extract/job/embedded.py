@@ -44,22 +44,33 @@ _KEYS = {
 KEYS = {field: keys.split() for field, keys in _KEYS.items()}
 _MORE = ("responsibilities", "requirement", "requirements", "qualifications", "jobrequirement")
 _TITLES = frozenset(KEYS["title"])
-_HAS_TEXT = re.compile(r"escri(?:ption|be)|[jJ]ob_?[dD]e|[pP]ositionDe|esponsibilit|content\\?\"")
-_HAS_JOB = re.compile(r"[jJ]ob|[pP]osition|[pP]osting|[vV]acanc|[oO]ffer|Post")
+# Parts of words, in any case of their first letter. `in` is many times faster than a pattern.
+_TEXT_KEYS = (
+    "escri",
+    "obDe",
+    "ob_de",
+    "obde",
+    "ositionDe",
+    "esponsibilit",
+    'content"',
+    'content\\"',
+)
+_JOB_WORDS = ("job", "Job", "osition", "osting", "acanc", "ffer", "Post", "pportunit")
+_PLAIN_WORD = re.compile(r"(?<=[A-Za-z])[a-z]{4,}")
 _IN_ATTRIBUTES = "[data-props], [data-page], [data-react-props], [data-state], [data-job], [props]"
 _ISO = re.compile(r"\d{4}-\d\d-\d\d")
 _SURROGATE = re.compile("[\ud800-\udfff]")
 
 
-def page_data(tree: LexborHTMLParser) -> list[Any]:
+def page_data(tree: LexborHTMLParser, title: str = "") -> list[Any]:
+    """The data that may hold a job. With its `title`, only data that has a word of it is read."""
+    word = max(_PLAIN_WORD.findall(title), key=len, default="")
     values: list[Any] = []
     left = MAX_TEXT
     for text in _texts(tree):
-        if (
-            len(text) < 120
-            or len(text) > left
-            or not (_HAS_TEXT.search(text) and _HAS_JOB.search(text))
-        ):
+        if not 120 <= len(text) <= left or word not in text:
+            continue
+        if not (_has_any(text, _TEXT_KEYS) and _has_any(text, _JOB_WORDS)):
             continue
         left -= len(text)
         text = text.strip()
@@ -67,6 +78,10 @@ def page_data(tree: LexborHTMLParser) -> list[Any]:
             text = html.unescape(text.replace("&q;", '"'))
         values += loads(text) if text.startswith(("{", "[")) else values_in(text, partial=True)
     return values
+
+
+def _has_any(text: str, parts: tuple[str, ...]) -> bool:
+    return any(part in text for part in parts)
 
 
 def _texts(tree: LexborHTMLParser) -> Iterator[str]:
@@ -87,7 +102,7 @@ def find_embedded(values: list[Any]) -> tuple[list[Posting], list[Facts]]:
         if len(todo) > MAX_NODES:
             break
         if isinstance(value, str):
-            if len(value) < left and '{"' in value[:200] and _HAS_TEXT.search(value):
+            if len(value) < left and '{"' in value[:200] and _has_any(value, _TEXT_KEYS):
                 left -= len(value)
                 todo += [(name, each, {}) for each in loads(value)]
         elif isinstance(value, list):
@@ -170,6 +185,9 @@ def _read(field: str, value: Any) -> Any:
             if not isinstance(each, list) and (text := _read(field, each))
         ]
     if isinstance(value, dict):
+        value = {key.lower(): each for key, each in value.items()}
+        if field == "location" and isinstance(address := value.get("address"), dict):
+            value = value | {key.lower(): each for key, each in address.items()}
         get = value.get
         if field == "salary" and (
             pay := pay_of(get("min"), get("max"), get("currency"), get("period") or get("interval"))

@@ -5,6 +5,7 @@ from urllib.parse import urlsplit
 
 from selectolax.lexbor import LexborHTMLParser
 
+from focuscrawl.extract.job import words
 from focuscrawl.extract.job.labels import NOT_ALNUM
 from focuscrawl.extract.job.layout import squeeze
 
@@ -58,7 +59,12 @@ class Head:
         self.titles = list(dict.fromkeys(title[:300] for title in titles if title))
         self.site = self.meta.get("og:site_name", "")
         self._folded = "|".join(map(fold, self.titles))
-        self._h1 = {fold(squeeze(node.text()[:2000])) for node in tree.css("h1")[:3]}
+        headings = [squeeze(node.text()[:2000]) for node in tree.tags("h1")[:3]]
+        self._h1 = set(map(fold, headings))
+        # The job's title, where the page leaves little doubt of it.
+        self.role = next(
+            (h for h in headings if self.in_title(h) and words.ROLE.search(h.lower())), ""
+        )
 
     def in_title(self, text: str) -> bool:
         folded = fold(text)

@@ -65,7 +65,13 @@ def hints_of(attributes: dict[str, str | None]) -> frozenset[str]:
     """Field names, and `heading`, `date`, `address`, `job`, `unseen`, `furniture` or `hidden`."""
     kinds = NONE
     for name, value in attributes.items():
-        if (read := names if name == "class" else _reader(name)) and (more := read(value or "")):
+        if name == "class":
+            more = _names(value[:300]) if value else NONE
+        elif name == "href" or (read := _reader(name)) is None:
+            continue
+        else:
+            more = read(value or "")
+        if more:
             kinds = kinds | more if kinds else more
     return kinds
 

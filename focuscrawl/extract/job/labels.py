@@ -5,8 +5,8 @@ from functools import lru_cache
 from pathlib import Path
 
 from focuscrawl.clean.spelling import simplified
+from focuscrawl.clean.wordlists import by_language, word_list
 from focuscrawl.extract.job.phrases import Phrases
-from focuscrawl.extract.wordlists import by_language, word_list
 
 WORDING = Path(__file__).with_name("wording")
 

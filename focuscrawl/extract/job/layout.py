@@ -33,13 +33,13 @@ _INLINE = frozenset((
 # fmt: on
 _FURNITURE = frozenset(("nav", "footer", "dialog", "button"))
 _ASIDE = frozenset(("furniture", "hidden"))
-_SPECIAL = frozenset(("a", "input", "svg", "pre"))
+_SPECIAL = frozenset(("a", "input", "svg", "pre", "td", "th"))
 _SENTENCE = re.compile(r"^.{70}|[。；]", re.MULTILINE)
 _BLANK_LINES = re.compile(r"\n\s+")
 HEADINGS = frozenset(("h1", "h2", "h3", "h4", "h5", "h6"))
 _INVISIBLE = re.compile("[\u200b-\u200f\u2060\ufeff\ue000-\uf8ff]")
 _DIGITS = re.compile(r"\d+")
-_JOB_LINK = re.compile(r"(?:job|vacanc|position|career|stelle|offre|posting)[^#]{0,120}\d{3}", re.I)
+_JOB_LINK = re.compile(r"(?:job|vacanc|position|career|stelle|offre|posting)[^#]{0,120}\d{3}")
 JOINED, NEW_LINE, NEW_BLOCK = 0, 1, 2
 
 
@@ -72,11 +72,10 @@ class Box:
 class Line:
     __slots__ = ("box", "end", "gap", "linked", "parts", "section", "size", "start", "text")
 
-    def __init__(self, start: int, box: Box, gap: int) -> None:
+    def __init__(self, start: int, box: Box, gap: int, text: str, size: int) -> None:
         self.start, self.end, self.box, self.gap = start, start + 1, box, gap
-        self.parts: list[int] = []  # its runs that hold more than space
-        self.text = ""
-        self.size = self.linked = 0
+        self.parts = [start]  # its runs that hold more than space
+        self.text, self.size, self.linked = text, size, 0
         self.section: str | None = None
 
 
@@ -97,17 +96,19 @@ class Layout:
         self.gaps: list[int] = []
         self.tree = tree
         self.links: list[Box] = []
+        self.cells: list[Box] = []
         self.asides: list[str] = []  # the text of menus, footers and buttons
         self._doubtful: list[Box] = []
         self._unread = MAX_ASIDE
         self._around_h1 = _around_h1(tree)
         if tree.body is not None:
             self._walk(tree.body)
-        self.runs = [squeeze(text) for text in self.raw]
+        self.runs = [" ".join(t.split()) if t.isascii() else squeeze(t) for t in self.raw]
         self.dropped = bytearray(len(self.runs))
         self.cards = 0  # links to other jobs, in repeated rows
         self.card_size = 0
-        self._sizes = [0, *accumulate(map(size_of, self.runs))]
+        sizes = [len(run) if run.isascii() else size_of(run) for run in self.runs]
+        self._sizes = [0, *accumulate(sizes)]
         self._drop_furniture()
         self._drop_other_jobs()
         self._drop_cards()
@@ -174,16 +175,16 @@ class Layout:
             tag = node.tag or ""
             if tag == "-text":
                 text = node.text_content or ""
-                for piece in text.split("\n", 2000) if preformatted else (text,):
-                    if piece and not piece.isspace() and not piece.startswith('{"'):
-                        raw.append(piece)
-                        owners.append(box)
-                        gaps.append(gap)
-                        gap = JOINED
-                    elif not gap and raw and raw[-1][-1] != " ":
+                if preformatted and "\n" in text:
+                    gap = self._add_lines(text, box, gap)
+                elif not text or text.isspace():
+                    if not gap and raw and raw[-1][-1] != " ":
                         raw[-1] += " "
-                    if preformatted and "\n" in text:
-                        gap = min(gap + 1, NEW_BLOCK)
+                elif text[:2] != '{"':  # data that a style sheet hides
+                    raw.append(text)
+                    owners.append(box)
+                    gaps.append(gap)
+                    gap = JOINED
             elif tag == "br":
                 gap = min(gap + 1, NEW_BLOCK)
             elif tag not in _UNSEEN:
@@ -207,6 +208,17 @@ class Layout:
         for each in box.ancestors(MAX_NODES):
             each.end = len(raw)
 
+    def _add_lines(self, text: str, box: Box, gap: int) -> int:
+        """Adds the text of a <pre>, and returns the gap after it."""
+        for number, piece in enumerate(text.split("\n", 2000)):
+            gap = min(gap + (number > 0), NEW_BLOCK)
+            if piece and not piece.isspace():
+                self.raw.append(piece)
+                self.owners.append(box)
+                self.gaps.append(gap)
+                gap = JOINED
+        return gap
+
     def _set_aside(self, node: LexborNode, tag: str) -> bool:
         """Keeps only the text of a menu or a button, which spares the walk through it.
 
@@ -229,6 +241,8 @@ class Layout:
         if box.tag == "a":
             box.href = attributes.get("href")
             self.links.append(box)
+        elif box.tag in ("td", "th"):
+            self.cells.append(box)
         elif box.tag == "input" and attributes.get("type") in ("submit", "button", "image"):
             self.asides.append(attributes.get("value") or attributes.get("alt") or "")
         elif box.tag == "svg" and (use := box.node.first_child) is not None and use.tag == "use":
@@ -272,16 +286,13 @@ class Layout:
         """Drops what stands under a heading such as "Similar jobs"."""
         done = 0
         for at, run in enumerate(self.runs):
-            if at < done or len(run) > 60 or not self.gaps[at]:
+            if not self.gaps[at] or len(run) > 60 or at < done or self.dropped[at]:
                 continue
             owner = self.owners[at]
-            if (
-                not words.OTHER_JOBS.search(run.lower())
-                or run.endswith(".")
-                or owner.block.tag == "li"
-            ):
+            tag = (owner.outer or owner).tag
+            if tag == "li" or (owner.href and tag not in HEADINGS) or run.endswith("."):
                 continue
-            if self.dropped[at] or (owner.href and owner.block.tag not in HEADINGS):
+            if not words.OTHER_JOBS.search(run.lower()):
                 continue
             box = next((box for box in owner.ancestors(6) if box.end > at + 2), None)
             if box is None:
@@ -298,13 +309,13 @@ class Layout:
     def _drop_cards(self) -> None:
         """Drops rows of like siblings that each link to a job."""
         rows: dict[tuple[int, str], dict[int, Box]] = defaultdict(dict)
-        for link in self.links:
+        for link in self.links if len(self.links) > 2 else ():
             if not link.href or link.end == link.start:
                 continue
             if link.href.startswith(("#", "mailto:")) or self.dropped[link.start]:
                 continue
             text = " ".join(self.runs[link.start : min(link.end, link.start + 3)])[:150].lower()
-            if not (words.ROLE.search(text) or _JOB_LINK.search(link.href[:300])):
+            if not (words.ROLE.search(text) or _JOB_LINK.search(link.href[:300].lower())):
                 continue
             if words.APPLY.search(text) and len(text) < 25:
                 continue
@@ -327,29 +338,38 @@ class Layout:
         return box.end - box.start < 6 and label_of(self.runs[box.start]) is not None
 
     def _make_lines(self) -> None:
-        lines, gap = self.lines, NEW_BLOCK
-        for at, run in enumerate(self.runs):
-            gap = max(gap, self.gaps[at])
-            if self.dropped[at]:
-                self.line_of.append(len(lines) - (not gap))
+        lines, line_of, runs, sizes, gap = (
+            self.lines,
+            self.line_of,
+            self.runs,
+            self._sizes,
+            NEW_BLOCK,
+        )
+        for at, (owner, own_gap, dropped) in enumerate(
+            zip(self.owners, self.gaps, self.dropped, strict=True)
+        ):
+            if own_gap > gap:
+                gap = own_gap
+            if dropped:
+                line_of.append(len(lines) - (not gap))
                 continue
+            size = sizes[at + 1] - sizes[at]
             if gap:
-                lines.append(Line(at, self.owners[at].block, gap))
+                lines.append(line := Line(at, owner.outer or owner, gap, runs[at], size))
                 gap = JOINED
-            line = lines[-1]
-            line.end = at + 1
-            line.parts.append(at)
-            if self.owners[at].href:
-                line.linked += size_of(run)
-            self.line_of.append(len(lines) - 1)
-        self.line_of.append(len(lines))
+            else:
+                line.end = at + 1
+                line.parts.append(at)
+            if owner.href:
+                line.linked += size
+            line_of.append(len(lines) - 1)
+        line_of.append(len(lines))
         for line in lines:
-            parts = line.parts
-            whole = self.runs[parts[0]] if len(parts) == 1 else None
-            line.text = whole or squeeze("".join([self.raw[at] for at in parts]))
-            line.size = size_of(line.text)
+            if len(line.parts) > 1:
+                line.text = squeeze("".join([self.raw[at] for at in line.parts]))
+                line.size = size_of(line.text)
             if line.linked * 2 < line.size:
-                line.section = words.section_of(line.text, loosely=line.box.tag != "li")
+                line.section = words.section_of(line.text, line.box.tag != "li")
 
 
 def layout_of(doc: Document) -> Layout:

@@ -27,7 +27,11 @@ def find_pairs(layout: Layout) -> dict[str, list[Pair]]:
     pairs: dict[str, list[Pair]] = defaultdict(list)
     columns = _Columns(layout)
     for number, line in enumerate(layout.lines):
-        if len(line.parts) == 1 and len(line.text) >= 45 and not _COLON.search(line.text, 0, 400):
+        # Without a colon, only a short line holds a label, and a link is none.
+        is_text = (
+            len(line.text) >= (45 if len(line.parts) == 1 else 130) or line.linked >= line.size
+        )
+        if is_text and ":" not in line.text and "：" not in line.text and "】" not in line.text:
             continue
         for label, value, run in _in_line(layout, line, number, columns):
             if (named := loose_label_of(label.strip(_EDGES))) and len(pairs[named[0]]) < 40:
@@ -43,13 +47,16 @@ def split_labelled(text: str) -> list[tuple[str, str]]:
     marks: list[tuple[int, int]] = []
     after = 0
     for colon in _COLON.finditer(text, 0, 400):
-        starts = [gap.end() for gap in _BREAK.finditer(text, after, colon.start())]
+        near = max(after, colon.start() - 45)
+        starts = [gap.end() for gap in _BREAK.finditer(text, near, colon.start())]
         for start in (after, *starts[-5:]):
             # In "Interview location:", the last word alone isn't the label.
             inside = not marks and start > after and text[start - 1] == " "
             if inside and text[start - 2 : start - 1].isalpha() and text[start - 2].isascii():
                 continue
-            if (loose_label_of if start == after else label_of)(text[start : colon.start()]):
+            if start >= near and (loose_label_of if start == after else label_of)(
+                text[start : colon.start()]
+            ):
                 marks.append((start, colon.end()))
                 break
         after = colon.end()
@@ -72,8 +79,8 @@ def _in_line(
     parts = line.parts[:40]
     marks = [
         index
-        for index, at in enumerate(parts)
-        if len(parts) > 1 and _is_label(layout, parts, index) and not layout.owners[at].href
+        for index, at in enumerate(parts[:-1])
+        if not layout.owners[at].href and _is_label(layout, parts, index)
     ]
     for index, end in zip(marks, [*marks[1:], len(parts)], strict=False):
         if index + 1 < end:
@@ -138,9 +145,8 @@ class _Columns:
     def __init__(self, layout: Layout) -> None:
         self.below: dict[int, Box] = {}
         rows: dict[int, list[Box]] = defaultdict(list)
-        for box in layout.boxes:
-            if box.tag in ("td", "th"):
-                rows[id(box.parent)].append(box)
+        for box in layout.cells:
+            rows[id(box.parent)].append(box)
         cells = list(rows.values())
         for upper, lower in zip(cells, cells[1:], strict=False):  # noqa: RUF007
             if len(upper) == len(lower) > 1:

@@ -11,6 +11,7 @@ from focuscrawl.clean.spelling import simplified
 _LETTER = "[a-zß-öø-ɏа-я]"
 _SPELLED = {" ": "[ -]", "'": "['’]"}
 _WORD_END, _TEXT_END = f"(?!{_LETTER})", r"[^\w\n]{0,3}$"
+_UNSPACED = re.compile("[\u3040-\ud7af]")
 _SPACES = bytes(each if each > 127 or chr(each).isalnum() else 32 for each in range(256))
 
 
@@ -36,6 +37,25 @@ def _tree(phrases: Iterable[tuple[str, str]]) -> str:
     return pattern(root) if root else "(?!)"
 
 
+def _compile(phrases: list[str]) -> re.Pattern[str]:
+    starts: dict[str, list[tuple[str, str]]] = defaultdict(list)
+    for phrase in phrases:
+        text = phrase.strip("^*$")
+        if phrase[0] == "^":
+            start = r"^[^\w\n]{0,3}"
+        else:
+            start = "" if phrase[0] == "*" or _unspaced(text[0]) else f"(?<!{_LETTER})"
+        is_open = phrase[-1] == "*" or _unspaced(text[-1])
+        ending = _TEXT_END if phrase[-1] == "$" else "" if is_open else _WORD_END
+        starts[start].append((text, ending))
+    ways = []
+    for start, each in starts.items():
+        # One look at a set rules out most places, where the branches would be tried one by one.
+        first = re.escape("".join(sorted({text[0] for text, _ in each})))
+        ways.append(f"{start}(?=[{first}]){_tree(each)}")
+    return re.compile("|".join(ways) or "(?!)", re.MULTILINE)
+
+
 class Phrases:
     """Matches lower-case text as a pattern would. A phrase is whole words, except at a `*`.
 
@@ -47,17 +67,12 @@ class Phrases:
 
     @cached_property
     def pattern(self) -> re.Pattern[str]:
-        starts: dict[str, list[tuple[str, str]]] = defaultdict(list)
-        for phrase in self.phrases:
-            text = phrase.strip("^*$")
-            if phrase[0] == "^":
-                start = r"^[^\w\n]{0,3}"
-            else:
-                start = "" if phrase[0] == "*" or _unspaced(text[0]) else f"(?<!{_LETTER})"
-            is_open = phrase[-1] == "*" or _unspaced(text[-1])
-            ending = _TEXT_END if phrase[-1] == "$" else "" if is_open else _WORD_END
-            starts[start].append((text, ending))
-        return re.compile("|".join(start + _tree(each) for start, each in starts.items()), re.M)
+        return _compile(self.phrases)
+
+    @cached_property
+    def _ascii(self) -> re.Pattern[str]:
+        """Far fewer branches to try at each letter of a plain text."""
+        return _compile([phrase for phrase in self.phrases if phrase.isascii()])
 
     @cached_property
     def any(self) -> str:
@@ -65,13 +80,19 @@ class Phrases:
         return f"(?:{_tree((phrase.strip('^*$'), '') for phrase in self.phrases)})"
 
     def search(self, lower: str) -> re.Match[str] | None:
-        return self.pattern.search(lower if lower.isascii() else simplified(lower))
+        if lower.isascii():
+            return self._ascii.search(lower)
+        return self.pattern.search(simplified(lower))
 
     def match(self, lower: str) -> re.Match[str] | None:
-        return self.pattern.match(lower if lower.isascii() else simplified(lower))
+        if lower.isascii():
+            return self._ascii.match(lower)
+        return self.pattern.match(simplified(lower))
 
     def fullmatch(self, lower: str) -> re.Match[str] | None:
-        return self.pattern.fullmatch(lower if lower.isascii() else simplified(lower))
+        if lower.isascii():
+            return self._ascii.fullmatch(lower)
+        return self.pattern.fullmatch(simplified(lower))
 
     def findall(self, lower: str) -> list[str]:
         return self.pattern.findall(simplified(lower))
@@ -95,7 +116,7 @@ class Prose:
         lower = text.replace("İ", "I").lower().replace("-", " ").replace("’", "'")
         self.plain = simplified(lower)
         self.words = set(self.plain.encode(errors="replace").translate(_SPACES).split())
-        if not lower.isascii():
+        if not lower.isascii() and _UNSPACED.search(lower):
             self.words.add(b"")
 
     def find(self, phrases: Phrases) -> list[tuple[int, int]]:

@@ -158,7 +158,7 @@ def _read_html(doc: Document, found: Found, postings: list[Posting], expected: b
         _take_if_same(found, _own(postings, head, doc.url))
     _take_if_same(found, _own(find_microdata(tree), head, doc.url))
     if any(map(found.lacks, CORE)):
-        _take_data(found, page_data(tree), head, doc.url)
+        _take_data(found, page_data(tree, found.text("title") or head.role), head, doc.url)
 
     layout = layout_of(doc)
     pairs = find_pairs(layout)

@@ -3,6 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterator
+from functools import lru_cache
 from typing import NamedTuple
 
 from focuscrawl.clean.patterns import lazy
@@ -93,11 +94,11 @@ def site_names(layout: Layout, head: Head) -> Iterator[Name]:
     for name in ("application-name", "apple-mobile-web-app-title", "sitename", "author"):
         if name in head.meta:
             yield Name(bare_name(head.meta[name]), f"meta {name}", 0.8)
-    for picture in layout.tree.css("img[alt]")[:6]:
+    for number, picture in enumerate(layout.tree.css("img[alt]")[:6]):
         marks = picture.attributes
         alt = squeeze((marks.get("alt") or "")[:100])
         if alt and "logo" in f"{alt} {marks.get('class')} {(marks.get('src') or '')[:200]}".lower():
-            yield Name(bare_name(alt), "logo", 1.6)
+            yield Name(bare_name(alt), "logo", 1.6 if number or head.site else ENOUGH)
             break
     ends = "\n".join([*layout.asides[-12:], *(line.text[:200] for line in layout.lines[-8:])])
     for name in _COPYRIGHT.findall(ends)[:2]:
@@ -133,6 +134,7 @@ def own_labels(url: str) -> tuple[list[str], list[str]]:
     ]
 
 
+@lru_cache(maxsize=2048)
 def bare_name(text: str) -> str:
     """A name without "Careers at" or "logo"; nothing for a role or a board's name."""
     match = _AFFIXED.fullmatch(simplified(text))

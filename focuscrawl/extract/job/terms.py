@@ -124,7 +124,7 @@ def _workplaces(page: Page) -> Iterator[Candidate]:
 
 
 def _head_counts(page: Page) -> Iterator[Candidate]:
-    for line in page.layout.lines[:400]:
+    for line in page.layout.lines[page.at : page.at + 300]:
         # "3人" alone is the number of openings.
         if (
             len(line.text) < 30

@@ -101,6 +101,8 @@ def _candidates(
     for number, line in enumerate(lines[: min(400, marks[-1] + 10 if marks else 400)]):
         if len(line.text) > 200 or line.section == "offer":
             continue
+        if line.box.tag in ("li", "p") and marks and number > marks[0] + 1 and not listed:
+            continue  # the advert's own text
         score, source, owner, unseen = 0.0, "line that matches the title tag", None, False
         for box in layout.owners[line.start].ancestors(5):
             if layout.size(box) > line.size + 80:

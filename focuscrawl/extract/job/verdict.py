@@ -70,12 +70,16 @@ def _has_evidence(page: Page, source: bytes, needed: float) -> bool:
     score += 2 * (as_listed and page.found.sources.get("title") != "list row")
     score += bool(words.JOBBY.search(url.lower())) + ("job" in layout.hinted)
     score += 0.5 * sum(hint in layout.hinted for hint in ("salary", "location", "company"))
-    score += min(3, 0.75 * len({page.prose.plain[a:b] for a, b in page.prose.find(words.PITCH)}))
     score -= 1.5 * bool(_EDITORIAL.search(url))
     score -= 3 * (len(pairs.get("location", ())) > 9 and not kinds)
-    if score >= needed + 4 and {"duties", "needs"} <= kinds:
-        return True  # the rest takes longer, and couldn't outweigh this
+    if score >= needed + 2.5 and {"duties", "needs"} <= kinds:
+        return True  # the rest takes longer, and a shop's or a blog's page has no such sections
+    prose = page.prose
+    score += min(3, 0.75 * len({prose.plain[a:b] for a, b in prose.find(words.PITCH)}))
+    if score + 1.5 < needed:
+        return False
     controls = layout.controls.lower()
-    score += 1.5 * bool(words.APPLY.search(controls))
     score -= 4 * bool(words.SHOP.search(controls)) + 2 * bool(words.BYLINE.search(controls))
-    return score - 2 * bool(_OTHER_TYPE.search(source)) >= needed
+    if score < needed + 2 and _OTHER_TYPE.search(source):
+        score -= 2
+    return score >= needed or (score + 1.5 >= needed and bool(words.APPLY.search(controls)))

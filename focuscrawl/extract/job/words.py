@@ -3,9 +3,9 @@
 import re
 from functools import lru_cache
 
+from focuscrawl.clean.wordlists import word_list
 from focuscrawl.extract.job.labels import WORDING, key
 from focuscrawl.extract.job.phrases import Phrases
-from focuscrawl.extract.wordlists import word_list
 
 
 def _phrases(*names: str) -> Phrases:
