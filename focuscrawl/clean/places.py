@@ -197,6 +197,8 @@ def _is_part_of_a_name(words: list[str], start: int, stop: int, name: _Name | No
     is_nickname = (
         name is not None and name.entries[0].kind == ALIAS and name.entries[0].people < 1500
     )
+    if is_nickname and start and words[start - 1].istitle() and before not in _ORDINARY:
+        return True
     return bool(is_nickname and after and after[0].istitle() and not _is_known(after[0]))
 
 
