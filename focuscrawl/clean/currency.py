@@ -10,7 +10,7 @@ _CODES = (
     " czk dkk dop dzd"
     " egp etb eur fjd gbp ghs gtq hkd hnl hrk huf idr ils inr iqd irr isk jmd jod jpy"
     " kes kgs khr krw"
-    " kwd kzt lbp lkr mad mdl mkd mmk mnt mop mur mwk mxn myr mzn nad ngn nok npr nzd"
+    " kwd kzt lbp lkr lyd mad mdl mkd mmk mnt mop mur mwk mxn myr mzn nad ngn nok npr nzd"
     " omr pen pgk php"
     " pkr pln pyg qar ron rsd rub rwf sar sek sgd thb tnd try ttd twd tzs uah ugx usd"
     " uyu uzs vnd xaf"
@@ -100,7 +100,7 @@ _KNOWN |= {
     for name in names.split("|")
     for plural in ("", "s")
 }
-THREE_DECIMALS = frozenset({"KWD", "BHD", "OMR", "JOD"})
+THREE_DECIMALS = frozenset({"KWD", "BHD", "OMR", "JOD", "TND", "LYD"})
 # Signs that several currencies use.
 _SHARED = ("$", "¥", "元", "块", "圓", "kr", "tkr", "kroner", "kronor", "rs", "rupees", "dollar",
            "dollars", "peso", "pesos", "fcfa", "dh", "dhs", "dirham", "dirhams",

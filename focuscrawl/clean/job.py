@@ -46,16 +46,10 @@ def clean_job(
     job["location"] = parse_location(raw.get("location"))
     job["employment_type"] = parse_employment_type(raw.get("employment_type"))
     job["remote"], job["workplace"] = _work(raw, job)
-    place = job_place(
-        job["location"] or label(raw.get("city")),
-        tuple(map(clean_label, _texts(raw.get("country")))),
-        host_of(url),
-    )
-    job["city"], job["region"], job["country"] = place.first
     job["company_url"] = parse_url(_first(raw.get("company_url")), url)
     description = "\n\n".join(filter(None, map(html_to_text, _texts(raw.get("description")))))
     job["description"] = None if is_placeholder(description) else description
-    _add_salary(job, raw, lang, place.only_country)
+    _add_place_and_pay(job, raw, url, lang)
     _add_needs(job, raw, description)
     reference = (label(raw.get("reference")) or "").lstrip("# ")
     job["reference"] = reference if 0 < len(reference) <= MAX_REFERENCE else None
@@ -131,6 +125,20 @@ def _work(raw: dict[str, Any], job: dict[str, Any]) -> Work:
     implied, given = work_in(said), parse_work(raw.get("remote"))
     says_more = implied.workplace == HYBRID or (given == Work(False) and implied.remote is False)
     return implied if says_more or given.remote is None else given
+
+
+def _add_place_and_pay(
+    job: dict[str, Any], raw: dict[str, Any], url: str, lang: str | None
+) -> None:
+    """The country settles the `$` of the pay, and a `£` in the pay tells which York it is."""
+    location = job["location"] or label(raw.get("city"))
+    countries = tuple(map(clean_label, _texts(raw.get("country"))))
+    place = job_place(location, countries, host_of(url).rpartition(".")[2])
+    _add_salary(job, raw, lang, place.only_country)
+    # US dollars are offered everywhere.
+    if place.first.country is None and job["salary_currency"] not in (None, "USD"):
+        place = job_place(location, countries, job["salary_currency"][:2])
+    job["city"], job["region"], job["country"] = place.first
 
 
 def _add_salary(

@@ -1,5 +1,6 @@
 """Where a job is: its first place, and the country that its pay is in."""
 
+import re
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -15,15 +16,16 @@ class JobPlace(NamedTuple):
 
 
 @lru_cache(maxsize=2048)  # a site repeats its few places
-def job_place(location: str | None, countries: tuple[str, ...], host: str) -> JobPlace:
+def job_place(location: str | None, countries: tuple[str, ...], guess: str) -> JobPlace:
     """`countries` are those that the page's data names. They fill what the location leaves open;
-    the `host`'s country domain only chooses among places of one name."""
+    the `guess`, a country's code, only chooses among places of one name."""
     stated = list(dict.fromkeys(filter(None, map(_country_code, countries[:_MAX_PLACES]))))
-    hint = stated[0] if stated else _iso(host.rpartition(".")[2])
+    hint = stated[0] if stated else _iso(guess)
     first = (location and find_place(location, hint)) or Place(None, None, None)
     if stated and not any(first):
         first = first._replace(country=stated[0])
-    pieces = (location or "").replace(" or ", ";").split(";")[1:_MAX_PLACES]
+    marks = r";| or " if first.city or first.region else r"[;,/]| or | and "  # "USA, Canada"
+    pieces = re.split(marks, location or "")[1:_MAX_PLACES]
     others = {place.country for piece in pieces if (place := find_place(piece.strip(), hint))}
     alone = len(stated) < 2 and others <= {first.country, None}
     return JobPlace(first, first.country if alone else None)

@@ -193,13 +193,11 @@ def _amounts(text: str) -> list[_Amount]:
     by_end = {sign.end(): sign for sign in signs}
     by_start = {sign.start(): sign for sign in signs}
     point = "." if ("£" in text or "$" in text) and _HOURLY.search(text) else ""
-    has_fils = currency_of([sign[0] for sign in signs], "", None) in THREE_DECIMALS
+    currency = currency_of([sign[0] for sign in signs], "", None)
     found = []
     for match in AMOUNT.finditer(text):
-        # 850.000 dinars are 850, but 1.200 a month are 1,200.
-        whole = match["digits"].partition(".")[0] if has_fils else ""
-        is_fils = whole.isdigit() and (float(whole) >= 50 or period_in(text) in ("hour", "day"))
-        if not (amount := read_amount(match, "." if is_fils else point)):
+        fils = _mark_of_fils(match["digits"], currency, text) if currency in THREE_DECIMALS else ""
+        if not (amount := read_amount(match, fils or point)):
             continue
         start, end = match.span()
         near: list[str] = []
@@ -221,6 +219,14 @@ def _amounts(text: str) -> list[_Amount]:
         if near or not _counts_something_else(text, match, *amount):
             found.append(_Amount(start, end, *amount, near, grouped))
     return found
+
+
+def _mark_of_fils(digits: str, currency: str | None, text: str) -> str:
+    """The decimal mark, if any, of dinars: 850.000 are 850, but 1.200 a month are 1,200."""
+    mark = "," if currency == "TND" and "." not in digits else "."
+    whole, period = digits.partition(mark)[0], period_in(text)
+    is_whole = whole.isdigit() and period != "year"
+    return mark if is_whole and (float(whole) >= 50 or period in ("hour", "day")) else ""
 
 
 def _sign_before(text: str, at: int, by_end: dict[int, re.Match[str]]) -> re.Match[str] | None:

@@ -20,6 +20,9 @@ ANY_CASE, CASED, ORDINARY, LISTED = "any_case", "cased", "ordinary", "listed"
 _LETTERS = bytes(byte | 32 if chr(byte).isalpha() and byte < 128 else 32 for byte in range(256))
 _ADDRESS = re.compile(r"\.(?:com|org|io|cn|co|de)\b|@\w")
 _GOES_ON = re.compile(r"[-'’][^\W\d]|[-.]?\d| ?& ?[A-Z]\b(?![+#])")  # Go-getter, C1, R&D
+_ITEM_START = re.compile(r"(?:\n[-•*]|:) $")
+_CLAUSE = re.compile(r"(?:\n[-•*]|[:,]|[a-z](?<!\bto)) $")
+_CLAUSE_END = re.compile(r"[.,;)]?(?:\n|\Z)|[.,;)] | (?:and|or|is) |\)")
 _NEXT_WORD = re.compile(r" ([^\W\d]+)")
 
 
@@ -204,4 +207,9 @@ def _is_meant(hit: _Hit, neighbours: list[_Hit], text: str, folded: str) -> bool
         return True
     if _in_han(text, start, end):
         return len(written) > 2
-    return proper and spelling.kind == ORDINARY and bool(cues.weak.search(folded, lead, start))
+    if not proper or spelling.kind != ORDINARY:
+        return False
+    # Nothing else explains the capital of a word that ends a clause, or is a list's whole item.
+    opening = _ITEM_START if len(written) < 3 else _CLAUSE
+    is_named = opening.search(text, lead, start) and _CLAUSE_END.match(text, end)
+    return bool(is_named or cues.weak.search(folded, lead, start))
