@@ -64,8 +64,8 @@ def _groups(outline: Outline, taken: set[int]) -> list[list[Block]]:
         if not (title := title_of(line, lines[at + 1] if at + 1 < len(lines) else None)):
             continue
         block, look = line.block, tuple[object, ...]()
-        if box.rank < PLAIN:
-            look = (box.rank,)
+        if rank == box.rank < PLAIN:
+            look = (rank,)
         elif title.label:
             look = (title.label,)
         else:

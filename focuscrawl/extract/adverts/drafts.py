@@ -15,7 +15,7 @@ from focuscrawl.extract.adverts.blocks import Block, find_blocks
 from focuscrawl.extract.adverts.lines import PLAIN, Line, size_of
 from focuscrawl.extract.adverts.outline import SECTIONS, Outline
 from focuscrawl.extract.adverts.tables import Post, find_posts
-from focuscrawl.extract.adverts.titles import fact_of, scraps
+from focuscrawl.extract.adverts.titles import fact_of, scraps, titles_in_sentence
 from focuscrawl.extract.job import read_advert
 from focuscrawl.extract.job import words as job_words
 from focuscrawl.extract.job.labels import label_of
@@ -36,6 +36,7 @@ class Advert:
     unit: str = ""  # its department or code in a table
     heading: str = ""  # the one that it stands under
     whole: bool = False  # it has a text of its own, and not only a title and facts
+    stated: bool = False  # it has some fact of a real opening, such as pay
     closed: bool = False
     lines: set[int] = field(default_factory=set)
     row: bool = False
@@ -54,8 +55,12 @@ def find_adverts(outline: Outline) -> list[Advert]:
     # A table in an advert's text is a part of it, unless the heading only names the table.
     rows = [advert_of_post(outline, post) for post in posts]
     inside = {at for row in rows for at in row.lines}
-    titles = {fold(row.title) for row in rows}
-    adverts = [a for a in adverts if fold(a.title) in titles or inside.isdisjoint(a.lines)]
+    listed = {fold(row.title) for row in rows}
+    adverts = [a for a in adverts if fold(a.title) in listed or inside.isdisjoint(a.lines)]
+    if not (adverts or rows):
+        for at, line in enumerate(outline.lines[:500]):
+            titles = () if line.links or line.box.furniture else titles_in_sentence(line.text)
+            adverts += [Advert(each.text, "", closed=each.closed, lines={at}) for each in titles]
     return _merged(sorted(adverts + rows, key=lambda advert: min(advert.lines)))
 
 
@@ -110,6 +115,7 @@ def advert_of_block(outline: Outline, block: Block) -> Advert:
         title_href=head.box.href,
         heading=heading,
         whole=size > 400 or (size > 120 and not block.marks.isdisjoint(SECTIONS)),
+        stated=block.evidence >= 1.5,
         closed=block.closed,
         lines={block.at, *above, *block.span},
     )
@@ -197,6 +203,7 @@ def advert_of_post(outline: Outline, post: Post) -> Advert:
         links=[link for line in lines for link in line.links],
         title_href=next(titled, None),
         unit=" ".join(text for heading, text in cells if heading in words.UNIT_COLUMNS),
+        stated=True,
         closed=post.closed,
         lines=set(post.span),
         row=True,

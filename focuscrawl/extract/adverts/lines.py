@@ -29,6 +29,7 @@ _FURNITURE = re.compile(r"(?:^| )(?:site-|main-)?(?:nav|navbar|menu|footer|bread
 _CLOSED = re.compile(r"(?:job|vacancy|position|status|role)[-_]{1,2}closed|\b(?:filled|expired)\b")
 _ICON = re.compile(r"material-(?:icons|symbols)|sr-only|visually-hidden|screen-reader")
 _BOLD = re.compile(r"font-weight: ?(?:bold|[6-9]00)")
+_FONT_SIZE = re.compile(r"font-size: ?(\d{1,3})[.\d]*(px|pt)")
 _STATE = re.compile(
     r"\d|^(?:on|in|cur|alt)$|odd|even|first|last|active|current|open$|show|collapsed|selected|closed"
 )
@@ -76,6 +77,9 @@ class Box:
         if style := get("style"):
             self.bold = self.bold or bool(_BOLD.search(style))
             self.closed = self.closed or "line-through" in style
+            if self.rank == PLAIN and (size := _FONT_SIZE.search(style)):
+                pixels = int(size[1]) * (4 / 3 if size[2] == "pt" else 1)
+                self.rank = 4.5 if pixels >= 28 else 5.5 if pixels >= 22 else PLAIN
         if get("role") == "heading" and self.rank == PLAIN:
             self.rank = _RANKS.get(f"h{get('aria-level')}", 3.0)
         for name in _TARGETS:

@@ -69,6 +69,8 @@ class Outline:
         base = Setting.CAREERS if self._about_jobs else Setting.NONE
         above: list[tuple[float, Setting, int]] = []  # rank, setting and last line of each heading
         found = []
+        announced = False  # by "Vacancies", and not only by "Careers"
+        of_adverts: set[float] = set()  # the ranks at which a heading is no department's
         for at, (line, rank) in enumerate(zip(self.lines, self.ranks, strict=True)):
             while above and ((rank <= above[-1][0] and rank < PLAIN) or above[-1][2] <= at):
                 above.pop()
@@ -77,7 +79,17 @@ class Outline:
             if line.box.furniture:
                 continue
             if rank < PLAIN:
-                setting = _setting(numbering(line.text)[1], outer, base)
+                text = numbering(line.text)[1]
+                setting = _setting(text, outer, base)
+                if setting is Setting.HIRING and not _is_about_jobs(text):
+                    is_unit = rank not in of_adverts and (
+                        announced or " " not in text or fact_of(text)
+                    )
+                    setting = setting if is_unit else Setting.CAREERS
+                announced = announced or words.HIRING.within(text)
+                of_adverts |= (
+                    {rank} if words.names_role(text) and not _is_about_jobs(text) else set()
+                )
                 above.append(
                     (rank, setting, _reach(line.box, at, rank, setting) or len(self.lines))
                 )
@@ -126,8 +138,17 @@ def _list_of(item: Box) -> Box:
     return item.parent or item
 
 
+def _is_about_jobs(text: str) -> bool:
+    return words.HIRING.within(text[-200:]) or words.CAREERS.within(text)
+
+
+def _is_brief(text: str) -> bool:
+    return size_of(text) < 70 and not re.search("[。；;,，:：.]", text)
+
+
 def _rank(line: Line) -> float:
-    if line.box.rank < PLAIN:
+    # A whole text may be set large, so only a short line is a heading by its size.
+    if line.box.rank < PLAIN and (line.box.rank not in (4.5, 5.5) or _is_brief(line.text)):
         return line.box.rank
     text = line.text
     if size_of(text) > 120:

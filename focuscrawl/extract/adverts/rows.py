@@ -20,7 +20,7 @@ from focuscrawl.model.record import Draft
 def read_row(row: Any, given: dict[str, Any], url: str, hints: Mapping[str, str]) -> Draft:
     """`row` is an element, HTML or a JSON value. The draft may lack a title."""
     if isinstance(row, dict):
-        job = job_of(row)
+        job = job_of({"title": given.get("title")} | row)
         return read_advert(url, (job.fields() if job else {}) | given, hints=hints)
     if not (isinstance(row, str) or hasattr(row, "tag")):
         return read_advert(url, given, hints=hints)

@@ -31,6 +31,8 @@ def find_posts(outline: Outline) -> tuple[list[Post], set[int]]:
     taken: set[int] = set()
     for table, grid in _grids(outline.page.boxes):
         reader = _Table(outline, grid)
+        if reader.column is None and len(grid[0]) > 2 and len(set(map(len, grid))) == 1:
+            reader = _Table(outline, [list(column) for column in zip(*grid, strict=True)])
         if reader.column is not None:
             taken.update(range(table.start, table.end))
             posts += reader.posts(outline.settings[table.start])
@@ -111,7 +113,7 @@ class _Table:
         ]
         others = sum(_describes_job(h) or h in words.PERSON_COLUMNS for h in headings)
         headed = all(cell and cell.tag == "th" for cell in row)
-        if not ranks or not (others or headed):
+        if not ranks or not (others or headed) or any(h.endswith((":", "：")) for h in headings):
             return False
         column = min(ranks)[1]
         first = number + 1 + two_rows
@@ -129,6 +131,11 @@ class _Table:
         telling = len(fields & {"valid_through", "_job", "education", "experience", "location"})
         described = sum(map(_describes_job, self.headings))
         roles = 2 * sum(post.title.role for post in posts) >= len(posts)
+        # Tenders and events have a title, a place and a date too.
+        of_work = not fields.isdisjoint(("salary", "_job", "education", "employment_type"))
+        vague = self.headings[self.column or 0] in words.VAGUE_COLUMNS
+        if vague and not (roles or of_work or setting is Setting.HIRING):
+            return []
         if setting in (Setting.OTHER, Setting.NONE):
             return posts if described >= 3 and telling >= 2 - roles else []
         if setting is Setting.CAREERS:

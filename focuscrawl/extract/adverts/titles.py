@@ -39,6 +39,8 @@ _DATE = re.compile(r"\b20\d\d\b|20\d\d年|\d\d?[./]\d\d?[./]\d\d")
 _BADGE = re.compile(r"\W*(?:new|hot|urgent|featured|neu|nouveau|nieuw|急聘?|急招|热招)\W*", re.I)
 _SENTENCE = re.compile(r"[。！？；?!]|[a-zà-ÿ]{4}\. [A-Z]")
 _NO_TITLE = re.compile(r"""^[“„«"]|@|\{\{|://|\d{9}|\d{3}[ -]\d{3,4}[ -]\d{4}""")
+_GENDERS = re.compile(r"\(?[mwfhdx](?: ?/ ?[mwfhdvx]){1,2}\)?", re.IGNORECASE)
+_AND = re.compile(r"[,，、;；]| (?:and|und|et|y) (?=[^,]*$)")
 _WEEKDAY = re.compile(r"\b(?:mon|tues|wednes|thurs|fri|satur|sun)days?\b", re.I)
 _DEPARTMENT = re.compile(r"(?:部|部门|中心|类|系列|团队|公司|条件|要求|方向)$")
 
@@ -135,6 +137,8 @@ def title_of(line: Line, following: Line | None) -> Title | None:
         return None
     else:
         pieces = _pieces(line, text)
+    if following and _GENDERS.fullmatch(following.text):
+        pieces[0] += f" {following.text}"
     title = split_title(pieces, sure=label == "post")
     if title:
         title.label = label
@@ -218,7 +222,7 @@ def _may_be_title(text: str) -> bool:
     if not 1 < size_of(text) <= MAX_TITLE or text.count(" ") > 12:
         return False
     lower = text.lower()
-    if _NO_TITLE.search(text) or sum(map(str.isalpha, text)) < 2:
+    if _NO_TITLE.search(text) or _GENDERS.fullmatch(text) or sum(map(str.isalpha, text)) < 2:
         return False
     if (
         _SENTENCE.search(text)
@@ -231,6 +235,18 @@ def _may_be_title(text: str) -> bool:
     if words.names_role(text):
         return not (job_words.APPLY.match(lower) or text in words.OTHER)
     return not (job_words.APPLY.search(lower) or fact_of(text) or words.OTHER.within(text))
+
+
+def titles_in_sentence(text: str) -> list[Title]:
+    """Those of "Now hiring: Lifeguard, Cook and Cashier"."""
+    head, _, rest = text.replace("：", ":").partition(":")
+    if not rest or size_of(text) > 300 or not words.HIRING.within(head) or words.HABIT.within(head):
+        return []
+    titles = [
+        split_title([piece.strip(" .。")]) for piece in _AND.split(rest) if piece.strip(" .。")
+    ]
+    found = [title for title in titles if title and title.text.count(" ") < 5]
+    return found if len(found) == len(titles) < 2 * sum(title.role for title in found) else []
 
 
 def is_notice(text: str) -> bool:

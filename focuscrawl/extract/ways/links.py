@@ -1,5 +1,7 @@
 """The links way: lists of links to adverts, their pagers, and the links that lead to them."""
 
+from focuscrawl.extract import signs
+from focuscrawl.extract.discover.budget import LIKELY
 from focuscrawl.extract.reading import is_leaf
 from focuscrawl.extract.ways.finds import Finds, JobPage
 from focuscrawl.model.link import Kind, Way
@@ -25,7 +27,8 @@ def turn_pages(page: JobPage, finds: Finds) -> None:
         listing.links = [link for link in listing.links if link.url not in urls] + pages
         listing.signs += [sign for sign in listed.signs if sign not in listing.signs]
         listing.total = listing.total or listed.total
-    listing.links = [link for link in listing.links if link.priority >= -2]
+    listing.signs = [sign for sign in listing.signs if sign != signs.empty_page(page.doc.url)]
+    listing.links = [link for link in listing.links if link.priority >= LIKELY]
     for link in listing.links:
         if link.kind is Kind.LIST and not link.board:
             link.state = {**(link.state or {}), "first": page.list_url}

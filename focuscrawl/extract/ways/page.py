@@ -120,7 +120,7 @@ def _is_found_elsewhere(page: JobPage, finds: Finds, advert: Advert) -> bool:
         return False
     # A home page's few words on its vacancies, or the kinds of job of a site that has none now.
     leads_on = any(link.priority == -1 for link in listing.links) and not page.about_jobs
-    return leads_on or (listing.no_openings and not advert.closed and not advert.html)
+    return leads_on or (listing.no_openings and not (advert.closed or advert.stated))
 
 
 def _is_file(url: str) -> bool:

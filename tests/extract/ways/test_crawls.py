@@ -33,6 +33,19 @@ def test_an_advert_keeps_its_key_alone_among_others_and_on_a_later_page():
     assert keys(paged)["Welder"] == alone["Welder"]
 
 
+def test_a_pager_is_followed_to_its_end_and_no_further():
+    titles = ["Cook", "Driver", "Nurse", "Welder"]
+
+    def site(request):
+        number = int(request.args.get("page", 1))
+        more = f'<a rel="next" href="?page={number + 1}">Next</a>'
+        return adverts(titles[min(number, 4) - 1]) + more if request.path == "/careers" else None
+
+    found = crawl(site, URL)
+    assert found.titles == titles
+    assert len(found.asked) < 12
+
+
 def test_a_closed_neighbour_closes_no_other():
     html = adverts("Driver", "Welder").replace(
         "</h3>", "</h3><p>This position has been filled.</p>", 1

@@ -89,6 +89,7 @@ OPEN_CALL = Phrases("open_call")  # an invitation to write in, for no job
 POST = Phrases("post")  # before a post's number
 TITLE_COLUMNS = Phrases("title_columns")
 KIND_COLUMNS = Phrases("kind_columns")  # the title, in a table that has no better
+VAGUE_COLUMNS = Phrases("vague_columns")  # the title of anything
 JOB_COLUMNS = Phrases("job_columns")
 UNIT_COLUMNS = Phrases("unit_columns")  # they tell posts of one title apart
 PERSON_COLUMNS = Phrases("person_columns")
