@@ -1,5 +1,7 @@
 """Employers' sites as functions of a request, each with another way to its jobs."""
 
+# ruff: noqa: RET503  (a site has no page where its function ends)
+
 import json
 from dataclasses import dataclass
 
@@ -249,9 +251,8 @@ def search_among_other_forms(s, r):
         <input name="was"><select name="wo"><option value="0">Überall</select>
         <input type="submit" name="los" value="Stellen suchen"></form>""")
     assert r.path != "/karriere/jobabo"
-    if r.path == "/karriere/liste" and r.args == dict(
-        token="t9", was="", wo="0", los="Stellen suchen"
-    ):
+    sent = {"token": "t9", "was": "", "wo": "0", "los": "Stellen suchen"}
+    if r.path == "/karriere/liste" and r.args == sent:
         return s.page(f"<h1>6 Treffer</h1><ul>{s.rows()}</ul>")
 
 

@@ -1,5 +1,7 @@
 """Lists as job boards, universities and employers build them, among links that aren't jobs."""
 
+# ruff: noqa: E501  (a row of markup reads best on one line)
+
 import re
 
 import pytest
