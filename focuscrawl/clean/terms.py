@@ -4,7 +4,6 @@ import re
 
 from focuscrawl.clean.patterns import lazy
 from focuscrawl.clean.text import clean_label, words_of
-from focuscrawl.clean.workplace import parse_remote as parse_remote
 
 _TYPES = {
     "full_time": r"full ?time|vollzeit|temps (?:plein|complet)|plein temps|voltijd|(?:tiempo"
