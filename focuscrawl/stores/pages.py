@@ -249,8 +249,9 @@ class PageStore(ABC):
         """Bring `duplicate_of` up to date for what the run changed, across all tasks."""
 
     @abstractmethod
-    def publish(self, task: str, source: str | None = None) -> None:
-        """Append the records' waiting changes to the feed, each exactly once, whoever else does."""
+    def publish(self, task: str, *sources: str) -> None:
+        """Append the records' waiting changes to the feed, each exactly once, whoever else does.
+        With no sources, those of the whole task."""
 
     @abstractmethod
     def changes(self, tasks: Collection[str], since: str | None = None) -> Iterator[dict[str, Any]]:

@@ -4,14 +4,14 @@ A batch of the feed carries receipts for the events that it took. Whoever would 
 batch first applies those receipts, so a crash between the two writes repeats nothing.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
 import msgspec
 from msgspec.structs import replace
 
 from focuscrawl.stores import merge
-from focuscrawl.stores.backend import CHUNK, Backend, Member
+from focuscrawl.stores.backend import CHUNK, Backend, Member, chunks
 from focuscrawl.stores.duplicates import Linker
 from focuscrawl.stores.feed import Feed
 from focuscrawl.stores.reposts import find_reposts
@@ -39,11 +39,13 @@ class Publisher:
         self._db, self._feed = db, feed
         self._applied = 0  # a batch whose receipts this process knows to be applied
 
-    def publish(self, task: str, source: str | None) -> None:
+    def publish(self, task: str, sources: Sequence[str]) -> None:
+        """With no sources, the whole task. Several share the feed's batches."""
         linker = Linker(self._db)
+        theirs = {i for source in sources for ids in self._waiting(task, source) for i in ids}
         # New records go first, as each may take the place of one that is gone.
         for fresh_only in (True, False):
-            for ids in self._waiting(task, source):
+            for ids in chunks(sorted(theirs)) if sources else self._waiting(task, None):
                 while ids:
                     ids = self._send_some(task, ids, fresh_only, linker)
 

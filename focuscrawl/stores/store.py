@@ -220,9 +220,9 @@ class Store(PageStore):
             linker.follow(changed)
             after = changed[-1].id
 
-    def publish(self, task: str, source: str | None = None) -> None:
-        self._publisher.publish(task, source)
-        if source is None:
+    def publish(self, task: str, *sources: str) -> None:
+        self._publisher.publish(task, sources)
+        if not sources:
             self._feed.expire(datetime.now(UTC))
 
     def changes(self, tasks: Collection[str], since: str | None = None) -> Iterator[dict[str, Any]]:

@@ -39,6 +39,7 @@ class Evidence:
     progress: Progress
     memory: Memory
     failures: Sequence[Note]  # in the whole run
+    judged_before: bool = False  # else it can have no records from earlier runs
     profile: Profile = field(default_factory=Profile)
     shared_records: int = 0  # of pages that another source fetched
     unread: set[str] = field(default_factory=set)  # the ids of pages that failed, but for a 404

@@ -82,6 +82,8 @@ class Settler:
             step, row = self._step(state, evidence, patient=not last_resort)
             steps.append(step)
             judged += [row] if row else []
+        if news := [r.source.name for r in judged if r.report and any(r.report.changes.values())]:
+            self.cluster.pages.publish(self.run.task, *news)
         self.cluster.ledger.sources.judge(self.run.task, judged)
         self.cluster.runs.sources.advance(self.run.id, steps)
 
@@ -100,6 +102,7 @@ class Settler:
         if not state.judged:  # it may have been settled, and then pushed again
             progress = replace(progress, report=None, checked_to="", last_checks=0)
         evidence = Evidence(state.source, state.counts, state.parts, progress, row.memory, failures)
+        evidence.judged_before = bool(row.flag)
         if self._retry and row.report and row.flag == self.run.data_flag:
             if not progress.rounds:
                 progress.carried = [replace(trouble, firm=True) for trouble in row.memory.troubles]
@@ -113,7 +116,11 @@ class Settler:
         step, progress = Step(state.source.number, state.turn), evidence.progress
         count_unread(self.cluster, self.task, evidence)
         if progress.report is None:
-            flags = set() if self._retry else self.checker.earlier_flags(state.source.name)
+            flags = (
+                self.checker.earlier_flags(state.source.name)
+                if self._may_close(evidence)
+                else set()
+            )
             if patient and self._must_wait(step, evidence, bool(flags)):
                 return step, None
             gather(self.cluster, self.run, self.task, evidence)
@@ -134,6 +141,9 @@ class Settler:
         step.progress, step.cleared = binary(progress.encoded()), [tallies.RESERVES]
         step.outcome = progress.report.outcome.value
         return step, row
+
+    def _may_close(self, evidence: Evidence) -> bool:
+        return evidence.judged_before and not self._retry
 
     def _must_wait(self, step: Step, evidence: Evidence, has_unmet: bool) -> bool:
         """For the sources that queued pages of its own before it did."""
@@ -203,10 +213,11 @@ class Settler:
             if not report.blanks_wait and not self._retry:
                 pages.apply_blanks(run.task, run.data_flag, name)
         if evidence.profile.records or flags:
-            pages.publish(run.task, name)
             report.changes = pages.count_changes(run.task, run.data_flag, name)
         left = report.outcome is SourceOutcome.SUSPECT and bool(self.checker.earlier_flags(name))
         memory = rounds.remembered(evidence, report, run.data_flag, self._rules, left)
+        if memory.doubted and memory.doubted in memory.baseline:
+            report.advice = "Nothing is left to close, so later runs are compared with this one."
         return SourceRow(evidence.source, run.data_flag, report, memory)
 
     def cut_short(self) -> None:
