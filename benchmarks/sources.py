@@ -3,13 +3,13 @@
     python -m benchmarks.sources [ending] [memory]
 
 No page is fetched. The records are written and the leases acked as a node would, and the time is
-that of the manager's own work.
+the CPU that the manager and the three servers spend on the rest.
 """
 
 import time
 from datetime import UTC, datetime
 
-from benchmarks.rig import Rig, print_table, run_parts
+from benchmarks.rig import Rig, cpu_of, print_table, run_parts
 from focuscrawl.frontier.leases import Leases
 from focuscrawl.frontier.work import Ack, Child, Exchange
 from focuscrawl.manager.feeder import Feeder
@@ -51,6 +51,10 @@ def serve(farm, answer):
     return len(leases)
 
 
+def cpu(farm):
+    return time.process_time() + sum(cpu_of(server.pid) for server in farm.servers.values())
+
+
 def job_url(seed, number):
     """60 characters."""
     return f"{seed.url.partition('/?')[0]}/job/{seed.source:012}-{number:012}"
@@ -76,13 +80,13 @@ def one_day(farm, sources, day):
 
     settling, settler = 0.0, Settler.of(cluster, run.id)
     while serve(farm, answer):
-        began = time.monotonic()
+        began = cpu(farm)
         settler.settle()
-        settling += time.monotonic() - began
-    began = time.monotonic()
+        settling += cpu(farm) - began
+    began = cpu(farm)
     Feeder.of(cluster, run.id).feed()
     assert finish(cluster, run.id)
-    ending = time.monotonic() - began
+    ending = cpu(farm) - began
     assert farm.status()["sources"] == {"complete": sources}
     return settling, ending
 
