@@ -81,6 +81,8 @@ def _segment(raw: str) -> _Segment:
     # A longer segment is a title, and "account-manager" or "team-lead" says nothing of the site.
     section = size <= 2 and not words.is_role(text)
     other = section and bool(words.OTHER_NAME.search(text))
+    if other and job:  # the last word counts: team-openings, job-categories
+        other = bool(words.OTHER_NAME.search(_GAP.split(text)[-1]))
     action = section and bool(words.ACTION_NAME.search(text))
     if numbered:
         shape = f"{numbered[1]}#"

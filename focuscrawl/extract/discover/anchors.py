@@ -1,21 +1,26 @@
 """A page's links, each with its text and its place in the page."""
 
 import re
+from collections.abc import Callable
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cache, lru_cache
 from itertools import islice
 
 from selectolax.lexbor import LexborNode
 
 from focuscrawl.extract.discover import words
 from focuscrawl.extract.discover.addresses import Address, spaced
+from focuscrawl.extract.discover.calls import Script, scripts_of
 from focuscrawl.extract.document import Document
 from focuscrawl.model.urls import resolve
 
 MAX_ANCHORS = 20_000
 MAX_DEPTH = 200  # reading the text of nested links costs their depth
 
-_LINKS = 'a[href]:not([href^="#"]), area[href], [data-href], [data-url], [data-link], [onclick]'
+_LINKS = (
+    'a[href]:not([href^="#"]), area[href], [data-href], [data-url], [data-link], [onclick], '
+    'select[onchange*="location"] option'
+)
 _FURNITURE = re.compile(
     r"(?:^|\s)(?!has-|with-|no-|is-)(?:[a-z]+[_-]{1,2}){0,2}"
     r"(?:nav|navbar|navigation|menu|submenu|footer|breadcrumbs?|facets?|filters?|dropdown)(?:\s|$)"
@@ -186,7 +191,7 @@ def label_of(node: LexborNode) -> str:
     return " ".join((told or "")[:200].lower().split())
 
 
-def _target(node: LexborNode) -> str | None:
+def _target(node: LexborNode, script: Callable[[], Script]) -> str | None:
     attributes = node.attributes
     href = (attributes.get("href") or "").strip()
     if href and not href.lower().startswith(("#", "javascript:")):
@@ -194,8 +199,13 @@ def _target(node: LexborNode) -> str | None:
     for name in ("data-href", "data-url", "data-link"):
         if (value := attributes.get(name)) and ("/" in value or "?" in value):
             return value
-    match = _SCRIPTED.search(f"{attributes.get('onclick') or ''};{href}"[:1000])
-    return match and (match[2] or match[4])
+    if node.tag == "option":
+        value = attributes.get("value") or ""
+        return value if "/" in value or "?" in value else None
+    handler = f"{attributes.get('onclick') or ''};{href}"[:1000]
+    if match := _SCRIPTED.search(handler):
+        return match[2] or match[4]
+    return script().opened_by(handler) if "(" in handler else None
 
 
 def _column(place: Place) -> int:
@@ -237,9 +247,10 @@ def anchors_of(doc: Document, base: str, places: dict[int, Place]) -> tuple[list
     """The page's links, and whether it has more than are read. `places` is a cache."""
     anchors: list[Anchor] = []
     targets: dict[str, tuple[str, Address] | None] = {}
+    script = cache(lambda: Script(scripts_of(doc), {}))
     nodes = {node.mem_id: node for node in doc.tree.css(_LINKS)}
     for node in islice(nodes.values(), MAX_ANCHORS):
-        if not (href := _target(node)):
+        if not (href := _target(node, script)):
             continue
         if href not in targets:
             targets[href] = address_of(base, href, doc.charset_for(href))

@@ -11,6 +11,7 @@ from itertools import islice
 from urllib.parse import urlencode
 
 from focuscrawl.extract.discover.addresses import is_position_key, spaced
+from focuscrawl.extract.document import Document
 
 POSITION = "__position__"  # stands for the page's number, its offset or its cursor
 
@@ -20,6 +21,8 @@ _MAX_CALL = 1500
 _MAX_STEPS = 4  # from a name to its value
 
 _CALL = re.compile(r"(?:\b(fetch|axios)|\.(ajax|getJSON|get|post|load|open))\s*\(")
+_HANDLER = re.compile(r"""([\w$]{1,40})\((?=\s*['"]?[\w-]{1,60}['"]?\s*[,)])""")
+_NAVIGATION = re.compile(r"location(?:\.href)?\s*=(?!=)\s*|(?:location\.\w+|window\.open)\(")
 _TOKEN = re.compile(r""""(?:[^"\\]|\\.)*+"|'(?:[^'\\]|\\.)*+'|`[^`]*+`|\+\+|[^\w\s]|\n""", re.S)
 _STRING = re.compile(r"""(["'`])(.*)\1""", re.S)
 _HOLE = re.compile(r"\$\{([^}]{0,100})\}")
@@ -52,12 +55,22 @@ def _split(text: str, mark: str) -> list[str]:
     return [part.strip() for part in (*parts, text[start:])]
 
 
+def scripts_of(doc: Document) -> str:
+    """The code in a page."""
+    if "scripts" not in doc.memo:
+        nodes = doc.tree.css('script:not([src]):not([type*="json" i])')
+        texts = (text for node in nodes if len(text := node.text()) < MAX_SCRIPT)
+        doc.memo["scripts"] = ";\n".join(texts)
+    return str(doc.memo["scripts"])
+
+
 class Script:
     """A page's inline scripts. `attributes` are those of the control that calls them."""
 
     def __init__(self, text: str, attributes: Mapping[str, str]) -> None:
         self._text, self._attributes = text[:MAX_SCRIPT], attributes
         self._known: dict[str, str] = {}
+        self._functions: dict[str, tuple[list[str], str]] = {}
         self._key = ""
 
     def calls(self) -> Iterator[Call]:
@@ -65,6 +78,34 @@ class Script:
             arguments = _split(self._text[match.end() : match.end() + _MAX_CALL], ",")
             if call := self._call(match[1] or match[2], [*arguments, "", ""]):
                 yield call
+
+    def opened_by(self, handler: str) -> str | None:
+        """Where a call such as `show(7)` sends the browser, if its function builds the URL."""
+        if not (call := _HANDLER.search(handler)):
+            return None
+        if call[1] not in self._functions and len(self._functions) < MAX_CALLS:
+            self._functions[call[1]] = self._navigation(call[1])
+        names, target = self._functions.get(call[1], ([], ""))
+        if not target:
+            return None
+        arguments = _split(handler[call.end() :], ",")
+        self._known |= dict(zip(names, arguments, strict=False))
+        href = self._value(target)
+        first = arguments[0].strip("'\"")
+        return (
+            href.replace(POSITION, first) if href and (POSITION in href or first in href) else None
+        )
+
+    def _navigation(self, function: str) -> tuple[list[str], str]:
+        """A function's parameters, and the expression of the URL that it opens."""
+        name = re.escape(function)
+        head = rf"(?:function\s+{name}|\b{name}\s*[=:]\s*function)\s*\(([^)]{{1,80}})\)"
+        if not (match := re.search(head, self._text)):
+            return [], ""
+        body = self._text[match.end() : match.end() + _MAX_CALL].partition("function")[0]
+        move = _NAVIGATION.search(body)
+        target = _split(_split(body[move.end() :], ",")[0], "\n")[0] if move else ""
+        return [name.strip() for name in match[1].split(",")], target
 
     def _call(self, name: str, arguments: list[str]) -> Call | None:
         self._key = ""
@@ -149,6 +190,8 @@ class Script:
                 text, self._key = text + POSITION, key[1]
             elif text and (name := _NAME.search(term)) and is_position_key(name[1]):
                 text, self._key = text + POSITION, name[1]
+            elif text and "++" in term:  # a counter
+                text, self._key = text + POSITION, "page"
             elif (value := self._named(term, steps)) is None and not text:
                 return None
             elif not text.endswith(POSITION):  # the 1 of `page + 1`

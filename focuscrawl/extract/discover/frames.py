@@ -5,6 +5,7 @@ import re
 from focuscrawl.extract.discover import words
 from focuscrawl.extract.discover.addresses import Address, spaced
 from focuscrawl.extract.discover.anchors import Anchor, address_of
+from focuscrawl.extract.discover.calls import scripts_of
 from focuscrawl.extract.discover.hosts import is_widget
 from focuscrawl.extract.discover.lines import lines_of
 from focuscrawl.extract.document import Document
@@ -22,6 +23,7 @@ _FRAMES = (
     'turbo-frame[src], [hx-get][hx-trigger*="load"]'
 )
 _MAY_LEAD_ON = re.compile(rb"<(?:i?frame|I?FRAME|object|embed)\b")
+_WRITTEN = re.compile(r"""<iframe [^<>]{0,200}?src=\\?["']([^"'\\\s]{2,500})\\?["'](?!\s*\+)""")
 _SMALL = 20_000  # bytes
 _MOVES = re.compile(
     r"""(?<![\w$])location(?:(?:\.href)?\s*=|\.(?:replace|assign)\()\s*"""
@@ -45,6 +47,9 @@ def frames_of(doc: Document, files: bool = False) -> list[Anchor]:
             names = spaced(" ".join(values.get(name) or "" for name in ("id", "name", "class")))
             label = (values.get("title") or "")[:200].lower()
             found.append(Anchor(target[0], label, target[1], ("frame",), keys=names))
+    for href in _WRITTEN.findall(scripts_of(doc))[:5]:
+        if (target := address_of(doc.base_url, href)) and not is_widget(target[1]):
+            found.append(Anchor(target[0], "", target[1], ("frame",)))
     return found
 
 

@@ -5,7 +5,7 @@ import re
 from focuscrawl.extract import boards, signs
 from focuscrawl.extract.discover import budget, forms, hosts, more, words
 from focuscrawl.extract.discover.addresses import Address
-from focuscrawl.extract.discover.anchors import Anchor
+from focuscrawl.extract.discover.anchors import Anchor, text_of
 from focuscrawl.extract.discover.budget import CAREERS, LIKELY, PLAIN, Trail
 from focuscrawl.extract.discover.page import Survey
 from focuscrawl.extract.listing import Listing
@@ -16,6 +16,7 @@ MAX_REPORTED = 100  # links out of scope, from one page
 MAX_VENDORS = 4  # other sites, from one page
 SECOND_LOOK = 30  # pages, after the careers links have led to nothing
 _LONG_PAGE = 1500  # letters, enough to hold adverts
+_CHOSEN = '.active, .current, .selected, .on, .cur, [aria-current], [aria-selected="true"]'
 
 
 def guess(survey: Survey, paged: bool, listing: Listing) -> list[Link]:
@@ -129,10 +130,10 @@ def _widens(anchor: Anchor, level: int, survey: Survey, whole: bool) -> bool:
     Beside a `whole` list, only another kind of applicant's list does.
     """
     page, address, label = survey.address, anchor.address, anchor.label
-    if (address.host, address.path) == (page.host, page.path):
-        return False
     if anchor.place and survey.in_row(anchor.place):
         return False
+    if (address.host, address.path) == (page.host, page.path):
+        return bool(address.filters) and not page.filters and _is_a_tab(anchor)
     if level >= LIKELY and len(label) < 40 and words.STREAM.search(label):
         return not (anchor.place and anchor.place.in_filters and address.query)
     if whole:
@@ -142,6 +143,17 @@ def _widens(anchor: Anchor, level: int, survey: Survey, whole: bool) -> bool:
     if not anchor.furniture and level == LIKELY and words.is_facet(label):
         return not address.query
     return level == CAREERS
+
+
+def _is_a_tab(anchor: Anchor) -> bool:
+    """Whether it shows other jobs in place of these: the chosen one beside it isn't "All"."""
+    if not anchor.place or anchor.place.in_filters or anchor.place.in_pager:
+        return False
+    around = [place.node for place in anchor.place.lineage(3)[1:] if len(text_of(place.node)) < 200]
+    chosen = next(filter(None, (node.css_first(_CHOSEN) for node in around)), None)
+    if chosen:
+        return not words.ALL_LABEL.search(text_of(chosen))
+    return bool(words.STREAM.search(anchor.label[:40]))
 
 
 def _levels(survey: Survey, listing: Listing) -> dict[Anchor, int]:
@@ -221,19 +233,24 @@ def _is_own_careers(anchor: Anchor, level: int, survey: Survey) -> bool:
     in_careers = survey.about_jobs and not anchor.furniture
     if survey.tenant is not None and not (in_careers and not survey.jobs):
         return False  # a vendor's own "Careers"
-    if level >= LIKELY and hosts.bears_name(address, survey.address):
+    is_likely = level >= LIKELY or (in_careers and not survey.jobs and not address.other)
+    if is_likely and hosts.bears_name(address, survey.address):
         return True
     if not _asks_for_jobs(anchor):
         # "Apply here", on a careers page, for a URL that is named for jobs.
         named = address.job or address.careers or address.careers_host
         return in_careers and not survey.jobs and named and words.is_bare(label)
-    site = (survey.link.hints.site if survey.link.hints else "").lower() or survey.title
-    said = words.FILLER.replace(words.CAREERS.replace(label))
-    others = [w for w in re.findall(r"\w+", words.AT.replace(said)) if w not in site]
-    if not others:
+    if _says_only_careers(label, survey):
         return True
     # "Jobs at Globex" is someone else's, and "Search our jobs on TalentHub" isn't.
     return in_careers and not survey.jobs and not words.AT.search(label) and label[-1] != "网"
+
+
+def _says_only_careers(label: str, survey: Survey) -> bool:
+    """Whether a label names no one but this site: "Careers at Acme", and not "Jobs on Xing"."""
+    site = (survey.link.hints.site if survey.link.hints else "").lower() or survey.title
+    said = words.AT.replace(words.FILLER.replace(words.CAREERS.replace(label)))
+    return all(word in site for word in re.findall(r"\w+", said))
 
 
 def _note_left_out(
@@ -247,6 +264,6 @@ def _note_left_out(
         missed = [a for a in elsewhere if not a.furniture and wanted(a.label)]
     else:
         is_dead_end = not survey.link.depth and not survey.jobs and CAREERS not in levels.values()
-        missed = elsewhere if is_dead_end else []
+        missed = [a for a in elsewhere if is_dead_end and _says_only_careers(a.label, survey)]
     for anchor in [a for a in missed if not boards.recognise(a.url)][:1]:
         listing.signs.append(signs.left_out(anchor.url, "it is on another site"))

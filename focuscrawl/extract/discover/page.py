@@ -11,7 +11,7 @@ from focuscrawl.extract.counts import outer_values
 from focuscrawl.extract.discover import embedded, hosts, words
 from focuscrawl.extract.discover.addresses import Address, site_of
 from focuscrawl.extract.discover.anchors import Anchor, Place, anchors_of, place_of, text_of
-from focuscrawl.extract.discover.calls import MAX_SCRIPT
+from focuscrawl.extract.discover.calls import scripts_of
 from focuscrawl.extract.discover.fragments import as_page, is_fragment
 from focuscrawl.extract.discover.frames import frames_of
 from focuscrawl.extract.discover.jobs import Context, job_anchors
@@ -54,11 +54,9 @@ class Survey:
         node = self.doc.tree.css_first("title") if self.is_html else None
         return text_of(node) if node else ""
 
-    @cached_property
+    @property
     def scripts(self) -> str:
-        """The code in the page."""
-        nodes = self.doc.tree.css('script:not([src]):not([type*="json" i])') if self.is_html else []
-        return ";\n".join(text for node in nodes if len(text := node.text()) < MAX_SCRIPT)
+        return scripts_of(self.doc) if self.is_html else ""
 
     @cached_property
     def is_blank(self) -> bool:

@@ -25,8 +25,6 @@ _CALL = re.compile(r"([\w$]{1,40})\(\s*['\"]?(\d{1,5})['\"]?\s*[,)]")
 _POSTBACK = re.compile(
     r"""(?:__doPostBack|PostBackOptions)\(\s*\\?['"]([^'"\\]+)\\?['"]\s*,\s*\\?['"]([^'"\\]*)"""
 )
-_NAVIGATION = re.compile(r"location(?:\.href\s*=|\s*=|\.(?:assign|replace)\()([^;\n}]{1,400})")
-_TERM = re.compile(r"""\s*(?:"([^"]*)"|'([^']*)'|`([^`]*)`|([\w$.]+))\s*(?:\+|\)?\s*$)""")
 # Content systems that write their pager with a script: pages, this page from 0, name and suffix.
 _WRITTEN = re.compile(
     r"""createPage\w{0,10}\(\s*(\d{1,5})\s*,\s*(\d{1,5})\s*,\s*['"](\w+)['"]\s*,\s*['"](\w+)['"]"""
@@ -67,28 +65,6 @@ def _sends(node: LexborNode) -> bool:
     return node.tag in ("button", "input")
 
 
-def _function(doc: Document, name: str) -> tuple[str, str]:
-    """The first parameter and the start of the body of a function in the page's scripts."""
-    name = re.escape(name)
-    head = rf"(?:function\s+{name}|\b{name}\s*[=:]\s*function)\s*\(\s*([\w$]+)[^)]{{0,80}}\)"
-    match = re.search(head, doc.text)
-    if not match:
-        return "", ""
-    return match[1], doc.text[match.end() : match.end() + 1500].partition("function")[0]
-
-
-def _joined(expression: str, parameter: str, number: int) -> str | None:
-    """The value of `"/jobs?page=" + p`, if it is made of strings and the parameter alone."""
-    url, at = "", 0
-    while at < len(expression):
-        if not (term := _TERM.match(expression, at)) or term[4] not in (None, parameter):
-            return None
-        text = term[1] or term[2] or term[3] or ""
-        url += str(number) if term[4] else text.replace(f"${{{parameter}}}", str(number))
-        at = term.end()
-    return url if str(number) in url and "${" not in url else None
-
-
 def _submitted(doc: Document, number: int) -> Link | None:
     """The request of the form that has a field for the page's number."""
     for form in forms.forms_of(doc):
@@ -119,6 +95,13 @@ def posted_back(doc: Document, control: LexborNode) -> Link | None:
     if form and _sends(control) and (changes := forms.pressed(control)):
         harmless = forms.is_web_form(form) or not forms.acts(form)
         return forms.submit(doc, form, changes) if harmless else None
+    # A form of one button and hidden fields is a link.
+    if (
+        form
+        and _sends(control)
+        and len(form.css('button, input:not([type="hidden" i]), select')) == 1
+    ):
+        return None if forms.acts(form) else forms.submit(doc, form, {})
     return None
 
 
@@ -128,11 +111,6 @@ def request_of(doc: Document, control: LexborNode, current: int) -> Link | None:
         return request
     call = _CALL.search(_script_of(control))
     number = int(call[2]) if call else current + 1
-    parameter, body = _function(doc, call[1]) if call else ("", "")
-    for navigation in _NAVIGATION.finditer(body):
-        href = _joined(navigation[1].strip(), parameter, number)
-        if href and (url := resolve(doc.base_url, href, doc.charset_for(href))):
-            return Link(url)
     request = _submitted(doc, number)
     return request or (_renumbered(doc.url, number) if turns_pages(control) else None)
 

@@ -116,6 +116,8 @@ def _number_in(address: Address) -> int:
 def _count(survey: Survey, now: Progress, listing: Listing) -> None:
     marks = [xxh32_intdigest(anchor.address.name.encode()) for anchor in survey.jobs]
     fresh = sum(mark not in now.top for mark in marks)
+    if len(marks) > max(now.size, now.before) and marks[: len(now.top)] == now.top:
+        fresh = len(marks) - now.before  # "Show more" has kept the earlier rows
     if now.name:
         listing.list_name, listing.found = now.name, fresh
     now.before += fresh

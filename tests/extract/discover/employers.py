@@ -1,6 +1,7 @@
 """Employers' sites as functions of a request, each with another way to its jobs."""
 
-# ruff: noqa: RET503  (a site has no page where its function ends)
+# A site has no page where its function ends, and markup reads best unbroken.
+# ruff: noqa: RET503, E501
 
 import json
 from dataclasses import dataclass
@@ -436,3 +437,140 @@ def none_in_one_department(s, r):
         "/careers/sales": s.page("<h1>Sales</h1><p>There are no open positions.</p>"),
         "/careers/it": s.page('<h1>IT</h1><div id="widget"></div>'),
     }.get(r.path)
+
+
+# Small employers, with little to go by.
+
+
+@site(1, lang="fr", link='<a href="/rh">Rejoignez-nous</a>', job="/rh/comptable-{}")
+def one_job_among_pages_on_culture(s, r):
+    if r.path == "/rh":
+        pages = '<a href="/rh/nos-valeurs">Nos valeurs</a><a href="/rh/avantages">Avantages</a>'
+        return s.page(f"<p>{pages}</p><h2>Nos offres</h2><ul>{s.rows()}</ul>", "RH")
+
+
+@site(3, link="", job="/about/team-openings/{}")
+def careers_link_under_about(s, r):
+    bodies = {"/about": '<a href="/about/grow">Grow with us</a>', "/about/grow": s.rows()}
+    return s.page(bodies[r.path], "Fernhill") if r.path in bodies else None
+
+
+@site(
+    4, lang="zh", link='<a href="/c_9.html"><img src="j.gif" alt="人才招聘"></a>', job="/d_{}.html"
+)
+def rows_that_call_a_function(s, r):
+    row = '<tr><td><a href="javascript:show({id})">{title}</a><td>苏州'
+    rows = "".join(row.format(id=7001 + n, title=s.title(n)) for n in range(4))
+    script = '<script>function show(id){window.open("/d_" + id + ".html")}</script>'
+    return s.page(f"<table>{rows}</table>{script}", "人才招聘") if r.path == "/c_9.html" else None
+
+
+@site(6, lang="ja", link='<a href="/recruit/">RECRUIT</a>', job="/recruit/job{}.html")
+def landing_page_for_two_streams(s, r):
+    return {
+        "/recruit/": s.page('<a href="new.html">新卒採用</a><a href="mid.html">中途採用</a>'),
+        "/recruit/new.html": s.page(s.rows(0, 2)),
+        "/recruit/mid.html": s.page(s.rows(2, 6)),
+    }.get(r.path)
+
+
+@site(9, lang="es", link='<a href="/unete">Únete al equipo</a>', job="/unete/puesto-{}")
+def xhr_with_form_data(s, r):
+    if r.path == "/unete":
+        return s.page(f"""<div>{s.rows(0, 3)}</div><a id=m>Ver más ofertas</a><script>
+        m.onclick = function () {{ var d = new FormData(); d.append("action", "cargar");
+        d.append("offset", n); var x = new XMLHttpRequest(); x.open("POST", "/ajax.php");
+        x.send(d); }}</script>""")
+    if r.path == "/ajax.php" and r.args.get("action") == "cargar":
+        return {"success": True, "data": s.rows(number(r, "offset"), number(r, "offset") + 3)}
+
+
+@site(9)
+def page_in_the_path_of_a_script(s, r):
+    if r.path == "/careers":
+        return s.page(f"""<ul id="jobs" data-source="/careers/chunk">{s.rows(0, 3)}</ul><script>
+        var next = 2; $(window).scroll(function () {{
+        $.get($("#jobs").data("source") + "/" + next++, function (h) {{}}) }})</script>""")
+    if r.path.startswith("/careers/chunk/"):
+        return s.rows(int(r.path[-1]) * 3 - 3, int(r.path[-1]) * 3)
+
+
+@site(10, lang="de", link='<a href="/jobs">Stellen</a>', job="/jobs/detail/{}")
+def more_button_of_a_form(s, r):
+    if r.path == "/jobs":
+        end = number(r, "limit", 4)
+        more = (
+            f'<form><input type="hidden" name="limit" value="{end + 4}"><button>Mehr laden</button>'
+        )
+        return s.page(f"<ul>{s.rows(0, end)}</ul>" + more * (end < 10))
+
+
+@site(12)
+def more_link_that_keeps_the_rows(s, r):
+    if r.path == "/careers":
+        at = number(r, "page")
+        more = f'<a href="?page={at + 1}">Show more</a>' * (at < 3)
+        return s.page(f"<p>12 jobs</p><ul>{s.rows(0, at * 4)}</ul>{more}")
+
+
+@site(8)
+def pages_from_zero(s, r):
+    if r.path == "/careers":
+        at = number(r, "page", 0)
+        pager = "".join(f'<li><a href="?page={n}">Page {n + 1}</a>' for n in range(2))
+        return s.page(f'<ul>{s.rows(at * 4, at * 4 + 4)}</ul><ul class="pager">{pager}</ul>')
+
+
+@site(6, job="https://fernhill.vendor.example/o/{}")
+def vendor_behind_a_button(s, r):
+    if r.path == "/careers":
+        return s.page('<a class="btn" href="https://fernhill.vendor.example/">Start here</a>')
+    return f"<ul>{s.rows()}</ul>" if r.url == "https://fernhill.vendor.example/" else None
+
+
+@site(5, job=VENDOR + "/v/{}")
+def frame_written_by_a_script(s, r):
+    if r.path == "/careers":
+        return s.page(
+            f"""<script>document.write('<iframe src="{VENDOR}/b/4411"></iframe>')</script>"""
+        )
+    return f"<ul>{s.rows()}</ul>" if r.path == "/b/4411" else None
+
+
+@site(7, link='<a href="/Vac.aspx">Vacancies</a>', job="/VacView.aspx?id={}")
+def web_form_search_then_pages(s, r):
+    if r.path == "/Vac.aspx":
+        at = 2 if r.args.get("__EVENTARGUMENT") else 1 if "c$Go" in r.args else 0
+        pager = "<a href=\"javascript:__doPostBack('g','Page$2')\">2</a>" * (at == 1)
+        form = '<input name="c$Words"><input type="submit" name="c$Go" value="Search">'
+        rows = s.rows(at * 4 - 4, at * 4) if at else ""
+        return s.page(f'<form method="post">{STATE.format(at)}{form}<ul>{rows}</ul>{pager}</form>')
+
+
+@site(6)
+def departments_in_a_menu(s, r):
+    if r.path == "/careers":
+        options = "".join(f'<option value="/careers/d{n}">Unit {n}' for n in (0, 1))
+        return s.page(f'<select onchange="location=this.value"><option>Choose{options}</select>')
+    if r.path in ("/careers/d0", "/careers/d1"):
+        return s.page(s.rows(int(r.path[-1]) * 3, int(r.path[-1]) * 3 + 3))
+
+
+@site(8, lang="zh", link='<a href="/hr.php">人力资源</a>', job="/hr_show.php?id={}")
+def tabs_for_kinds_of_job(s, r):
+    if r.path == "/hr.php":
+        tabs = '<div class="tabs"><a href="?cid=1">社会招聘</a><a href="?cid=2">校园招聘</a></div>'
+        return s.page(tabs + s.rows(*((4, 8) if r.args.get("cid") == "2" else (0, 4))), "招聘")
+
+
+@site(0, lang="zh", link='<a href="/job.html">招贤纳士</a>', outcome="no_openings")
+def empty_table(s, r):
+    table = "<table><tr><th>职位名称<th>人数<tr><td>暂无相关信息</table>"
+    return s.page(table, "招贤纳士") if r.path == "/job.html" else None
+
+
+@site(60)
+def cap_that_ends_in_an_error(s, r):
+    if r.path == "/careers" and number(r, "page") < 3:
+        links = "".join(f'<a href="?area=a{n}">Area {n}</a>' for n in range(3))
+        return capped(s, r, 999, f"<aside>{links}</aside>")
