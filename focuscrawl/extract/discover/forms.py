@@ -117,6 +117,12 @@ def _search_button(form: LexborNode) -> LexborNode | None:
     return None
 
 
+def _sends_something(label: str) -> bool:
+    """True of "Apply" and "Subscribe", and not of "Apply filters"."""
+    applies = words.APPLY_LABEL.search(label) and not words.SEARCH.search(label)
+    return bool(applies or words.NOT_SEARCH.search(label))
+
+
 def _is_job_search(form: LexborNode, button: LexborNode | None, survey: Survey) -> bool:
     if is_web_form(form):
         return bool(button and not survey.place(button).furniture and pressed(button))
@@ -124,12 +130,11 @@ def _is_job_search(form: LexborNode, button: LexborNode | None, survey: Survey) 
     if acts(form):
         return False
     names = {spaced(node.attributes.get("name") or "") for node in form.css("input, select")[:200]}
-    if not button:
-        # "Apply" and "Send" are not for us, though the fields be a search's.
-        if any(words.NOT_SEARCH.search(x) or words.APPLY_LABEL.is_all_of(x) for x in labels):
-            return False
-        if not any(map(words.KEYWORD.search, names)):
-            return False
+    # A script may turn any button of a form that can apply or send into that one.
+    if any(map(_sends_something, labels)):
+        return False
+    if not button and not any(map(words.KEYWORD.search, names)):
+        return False
     target = Address(resolve(survey.doc.base_url, form.attributes.get("action") or "") or "")
     if target.path != survey.address.path and (target.job or target.careers):
         return True

@@ -282,7 +282,9 @@ def forms_that_act(s, r):
         <button>Find my role</button></form><form action="/careers/alerts"><input name="keywords">
         <button>Go</button></form><form method="post"><input name="location">
         <button>Apply</button></form><form action="/careers/in"><input name="u">
-        <input type="password" name="p"><button>Go</button></form>""")
+        <input type="password" name="p"><button>Go</button></form>
+        <form method="post"><input type="hidden" name="job" value="7"><button>View similar jobs</button>
+        <button>Apply to job</button></form>""")
 
 
 # Other hosts, frames and redirects.
