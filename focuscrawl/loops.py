@@ -1,13 +1,17 @@
 """Runs a job again and again in a thread, whatever goes wrong in it."""
 
 import logging
+import random
 import threading
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Collection
+from typing import TypeVar
 
 from focuscrawl.model.errors import FocusError
 
 logger = logging.getLogger(__name__)
+
+T = TypeVar("T")
 
 PAUSE_AFTER_ERROR = 0.5
 _REPEAT_SECONDS = 30
@@ -54,6 +58,53 @@ class Loop:
             except Exception as error:
                 report(self.name, error)
                 pause = max(pause, PAUSE_AFTER_ERROR)
+
+
+class Pool:
+    """Runs named jobs on at most `size` threads, which end when there are none. Unlike an
+    executor's, a thread that is stuck on a server doesn't keep the process alive."""
+
+    def __init__(self, name: str, size: int) -> None:
+        self.name, self.size = name, size
+        self._waiting: dict[str, Callable[[], object]] = {}
+        self._running: set[str] = set()
+        self._threads: set[threading.Thread] = set()
+        self._lock = threading.Lock()
+
+    def offer(self, name: str, job: Callable[[], object]) -> None:
+        """Does nothing if a job of that name is waiting or running. The job must not raise."""
+        with self._lock:
+            if name not in self._running:
+                self._waiting.setdefault(name, job)
+                if len(self._threads) < self.size:
+                    thread = threading.Thread(target=self._work, name=self.name, daemon=True)
+                    self._threads.add(thread)
+                    thread.start()
+
+    def _work(self) -> None:
+        name = ""
+        while True:
+            with self._lock:
+                self._running.discard(name)
+                if not self._waiting:
+                    self._threads.discard(threading.current_thread())
+                    return
+                job = self._waiting.pop(name := next(iter(self._waiting)))
+                self._running.add(name)
+            job()
+
+    def close(self, timeout: float) -> None:
+        deadline = time.monotonic() + timeout
+        with self._lock:
+            self._waiting.clear()
+            threads = list(self._threads)
+        for thread in threads:
+            thread.join(max(0, deadline - time.monotonic()))
+
+
+def audited(things: Collection[T], most: int = 16) -> list[T]:
+    """All, or a random few of many. For a loop that mends rare faults, at a cost that is fixed."""
+    return random.sample(list(things), min(most, len(things)))
 
 
 def stop_all(loops: list[Loop], timeout: float = 3) -> None:

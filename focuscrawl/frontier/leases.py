@@ -42,6 +42,8 @@ class Leases:
         self.node = new_node_name()
         self.spiders = sorted(spiders) if spiders is not None else None
         self._calls = self._last_call = 0
+        self._version: str | None = None
+        self._served: list[str] = []
         self._terms = {
             "stage": stage,
             "node": self.node,
@@ -71,12 +73,14 @@ class Leases:
         parts = [part for ack in out.acks for part in ack.parts()]
         calls += [("ack", {"stage": self.stage, "acks": group}) for group in _groups(parts)]
         self._calls += 1
-        numbers = {"call": self._calls, "lastCall": self._last_call}
+        numbers = {"call": self._calls, "lastCall": self._last_call, "version": self._version}
         calls.append(("lease", self._terms | numbers | {"want": out.want, "flying": out.flying}))
 
         sent_at = time.monotonic()
-        *results, (now, rolled_back, active, granted) = self.scripts.run_all(calls)
+        *results, (now, rolled_back, served, granted) = self.scripts.run_all(calls)
         self._last_call = self._calls
+        if served:
+            self._version, *self._served = (text.decode() for text in served)
         # Halfway, so that a reply that was slow to be read counts as late, not as fresh.
         received_at = (sent_at + time.monotonic()) / 2
         answers = [answer for result in results[first_ack:] for answer in result]
@@ -88,7 +92,7 @@ class Leases:
             )
             for run, token, work, host, wait, delay, suspect in granted
         ]  # fmt: skip
-        return Reply(taken, leases, [run.decode() for run in active], bool(rolled_back))
+        return Reply(taken, leases, self._served, bool(rolled_back))
 
     def renew(self, leases: Iterable[Lease], about: dict[str, Any]) -> set[str]:
         """A heartbeat. Returns the tokens that are no longer good."""

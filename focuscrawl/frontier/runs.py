@@ -1,6 +1,6 @@
 """Runs in Redis: beginning, feeding, watching, reading and clearing them."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from enum import StrEnum
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -17,6 +17,9 @@ if TYPE_CHECKING:
     from focuscrawl.model.task import Limits, Task
 
 BAD_ENTRY = "bad entry: "
+
+# Ids and checks are fed only while less than this waits, which keeps Redis's memory flat.
+LOW_WATER = 2000
 
 
 class Phase(StrEnum):
@@ -217,13 +220,22 @@ class Runs:
         return int(total + found)
 
     def watch(self, every: float) -> tuple[list[str], list[RunSnapshot]]:
-        """The tasks with pushed entries, and the managed runs. Both are empty if another manager
-        has looked within `every` seconds."""
-        pushed, runs = self.scripts.run("watch", {"every": max(1, int(every * 1000))})
+        """The tasks with pushed entries, and some managed runs: those that may need a manager come
+        up until they don't. Both are empty if another manager has looked within `every` seconds."""
+        terms = {"every": max(1, int(every * 1000)), "lowWater": LOW_WATER}
+        pushed, runs = self.scripts.run("watch", terms)
         return [task.decode() for task in pushed], [
             RunSnapshot(RunId.parse(run), Phase(phase.decode()), Switch(int(switch)), *numbers)
             for run, phase, switch, *numbers in runs
         ]
+
+    def take_changed(self) -> list[RunId]:
+        """The managed runs whose counters have moved since the last call."""
+        with self.redis() as client:
+            count = client.scard(key("uncopied"))
+            return (
+                [RunId.parse(run) for run in client.spop(key("uncopied"), count)] if count else []
+            )
 
     def active(self) -> dict[str, RunId]:
         return self._by_task("active")
@@ -302,20 +314,33 @@ class Runs:
         with self.redis() as client:
             if not keep_report:
                 client.unlink(*report)
-            self._unlink(str(run), {name.encode() for name in report})
+            spared = {name.encode() for name in report}
+            self._unlink(everything_under(str(run)), lambda name: name not in spared)
             if not keep_report:
                 client.srem(key("runs"), str(run))
 
+    def clear_all(self, runs: Sequence[RunId]) -> None:
+        """As `clear`, for managed runs, in one pass over Redis's keys."""
+        if len(runs) == 1:
+            self.clear(runs[0])
+        elif runs:
+            for run in runs:
+                self.retire(run, cleared=True)
+            names = {str(run).encode() for run in runs}
+            with self.redis() as client:
+                self._unlink(None, lambda name: b":".join(name.split(b":", 2)[:2]) in names)
+                client.srem(key("runs"), *names)
+
     def forget_seen(self, task: str) -> None:
         with self.redis() as client:
-            self._unlink(key("kept_seen", task=task), set())
+            self._unlink(everything_under(key("kept_seen", task=task)), bool)
             client.unlink(key("kept_seen", task=task))
 
-    def _unlink(self, prefix: str, spared: set[bytes]) -> None:
+    def _unlink(self, pattern: str | None, is_doomed: Callable[[bytes], bool]) -> None:
         client, cursor = self.scripts.client, None
         while cursor != 0:
-            cursor, names = client.scan(cursor or 0, everything_under(prefix), 1000)
-            if doomed := [name for name in names if name not in spared]:
+            cursor, names = client.scan(cursor or 0, pattern, 1000)
+            if doomed := list(filter(is_doomed, names)):
                 client.unlink(*doomed)
 
 

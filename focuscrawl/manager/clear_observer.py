@@ -1,13 +1,21 @@
 """Deletes the Redis keys of runs whose end SQL has committed."""
 
+from focuscrawl.loops import audited
 from focuscrawl.manager.cluster import Cluster
 
 LINGER_MS = 15_000  # so that a script that polls the info hashes sees the run finish
 
 
 def clear_ended_runs(cluster: Cluster, linger: int = LINGER_MS) -> None:
-    now = cluster.runs.now()
-    for run_id in cluster.runs.uncleared():
-        run = cluster.ledger.runs.get(run_id)
-        if run is None or (run.ended_at is not None and run.ended_at + linger <= now):
-            cluster.runs.clear(run_id)
+    now, active = cluster.runs.now(), set(cluster.runs.active().values())
+    uncleared = set(cluster.runs.uncleared())
+    # An active run has ended or been removed only if a manager died just then, so a few will do.
+    doubtful = [*(uncleared - active), *audited(uncleared & active)]
+    found = {run_id: cluster.ledger.runs.get(run_id) for run_id in doubtful}
+    cluster.runs.clear_all(
+        [
+            run_id
+            for run_id, run in found.items()
+            if run is None or (run.ended_at is not None and run.ended_at + linger <= now)
+        ]
+    )

@@ -1,35 +1,37 @@
 """Watches Redis for pushes, hungry runs, sources that are done and runs that are over, and
 starts the job for each."""
 
-import threading
 import time
 from collections.abc import Callable
 from functools import partial
 
-from focuscrawl.frontier.runs import Phase, RunSnapshot
-from focuscrawl.loops import PAUSE_AFTER_ERROR, report
+from focuscrawl.frontier.runs import LOW_WATER, Phase, RunSnapshot
+from focuscrawl.loops import PAUSE_AFTER_ERROR, Pool, report
 from focuscrawl.manager.cluster import Cluster
-from focuscrawl.manager.feeder import LOW_WATER, Feeder
+from focuscrawl.manager.feeder import Feeder
 from focuscrawl.manager.finisher import finish
 from focuscrawl.manager.intake import take_in
 from focuscrawl.manager.sources.settler import Settler
 from focuscrawl.model.run import RunId, Switch
 
 WATCH_SECONDS = 0.1
+SWEEP_SECONDS = 5
+THREADS = 3
 
 
 class Dispatcher:
-    """Each job has its own thread, so that ending a large run doesn't hold up a push."""
+    """Each kind of job has a few threads of its own, so that ending a large run doesn't hold up
+    a push, and a thousand runs need no more threads or connections than ten."""
 
     def __init__(self, cluster: Cluster, on_work: Callable[[], None]) -> None:
         self.cluster, self.on_work = cluster, on_work
-        self._jobs: dict[str, threading.Thread] = {}
+        self._pools = {kind: Pool(kind, THREADS) for kind in ("intake", "feed", "settle", "finish")}
         self._feeders: dict[RunId, Feeder] = {}
         self._settlers: dict[RunId, Settler] = {}
+        self._swept = time.monotonic()
 
     def __call__(self) -> None:
         pushed, snapshots = self.cluster.runs.watch(WATCH_SECONDS * 0.7)
-        self._jobs = {name: job for name, job in self._jobs.items() if job.is_alive()}
         for task in pushed:
             self._start(f"intake:{task}", partial(take_in, self.cluster, task))
         for snapshot in snapshots:
@@ -39,16 +41,17 @@ class Dispatcher:
                 self._start(f"settle:{snapshot.run}", partial(self._settle, snapshot.run))
             elif _hungry(snapshot):
                 self._start(f"feed:{snapshot.run}", partial(self._feed, snapshot.run))
-        if snapshots:
-            open_runs = {snapshot.run for snapshot in snapshots}
+        if (self._feeders or self._settlers) and time.monotonic() > self._swept + SWEEP_SECONDS:
+            self._swept, active = time.monotonic(), set(self.cluster.runs.active().values())
             for kept in (self._feeders, self._settlers):
-                for run in set(kept) - open_runs:
+                for run in set(kept) - active:
                     del kept[run]
 
     def join(self, timeout: float) -> None:
+        """Drops the jobs that haven't begun. Another manager finds them again."""
         deadline = time.monotonic() + timeout
-        for job in list(self._jobs.values()):
-            job.join(max(0, deadline - time.monotonic()))
+        for pool in self._pools.values():
+            pool.close(max(0, deadline - time.monotonic()))
 
     def _feed(self, run: RunId) -> None:
         if feeder := self._feeders.get(run) or Feeder.of(self.cluster, run):
@@ -61,10 +64,7 @@ class Dispatcher:
             settler.settle(self.on_work)
 
     def _start(self, name: str, job: Callable[[], object]) -> None:
-        if name not in self._jobs:
-            thread = threading.Thread(target=self._do, args=(name, job), name=name, daemon=True)
-            thread.start()
-            self._jobs[name] = thread
+        self._pools[name.partition(":")[0]].offer(name, partial(self._do, name, job))
 
     def _do(self, name: str, job: Callable[[], object]) -> None:
         try:

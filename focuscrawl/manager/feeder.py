@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from focuscrawl.frontier.runs import Phase, Position
+from focuscrawl.frontier.runs import LOW_WATER, Phase, Position
 from focuscrawl.frontier.sources import Opening
 from focuscrawl.frontier.work import CHUNK, Child
 from focuscrawl.manager import review
@@ -15,9 +15,6 @@ from focuscrawl.model import tallies
 from focuscrawl.model.link import Link
 from focuscrawl.model.run import STAGES, Cause, Counters, Run, RunId
 from focuscrawl.model.task import Task
-
-# Ids and checks are fed only while less than this waits, which keeps Redis's memory flat.
-LOW_WATER = 2000
 
 _SEALED = Position(Phase.SEALED)
 

@@ -2,6 +2,7 @@
 
 import logging
 
+from focuscrawl.loops import audited
 from focuscrawl.manager.cluster import Cluster, inbox_of
 from focuscrawl.model.run import Run, Switch
 
@@ -40,7 +41,10 @@ def reconcile(cluster: Cluster) -> None:
     """Make Redis agree with SQL, after a crash between two writes or a loss of Redis's data."""
     cluster.join()
     cluster.members.list_inboxes({e.name: inbox_of(e) for e in cluster.ledger.tasks.entries()})
-    for run in cluster.ledger.runs.open():
+    open_runs = cluster.ledger.runs.open()
+    active = cluster.runs.active()
+    missing = [run for run in open_runs if active.get(run.task) != run.id]
+    for run in (*missing, *audited([run for run in open_runs if active.get(run.task) == run.id])):
         if not run.begun:
             begin(cluster, run)
         elif _is_whole(cluster, run):

@@ -1,15 +1,20 @@
 """Copies the open runs' counters and notes from Redis to SQL."""
 
+from focuscrawl.loops import audited
 from focuscrawl.manager.cluster import Cluster
 from focuscrawl.model.run import RunId
 
 
 def copy_state(cluster: Cluster) -> None:
-    for run in cluster.ledger.runs.open():
-        if counters := cluster.runs.counters(run.id):
-            cluster.ledger.runs.count(run.id, counters)
-            cluster.ledger.history.sample(run.id, counters)
-            copy_notes(cluster, run.id)
+    runs = cluster.runs
+    for run in {
+        *runs.take_changed(),
+        *audited(set(runs.uncleared()) & set(runs.active().values())),
+    }:
+        if counters := runs.counters(run):
+            cluster.ledger.runs.count(run, counters)
+            cluster.ledger.history.sample(run, counters)
+            copy_notes(cluster, run)
 
 
 def copy_notes(cluster: Cluster, run: RunId) -> None:

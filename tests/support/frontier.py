@@ -105,6 +105,7 @@ class Frontier:
         which = key(name, run=self.run, **parts)
         for place, member in enumerate(self.redis.zrange(which, 0, -1)):
             self.redis.zadd(which, {member: place})
+        self.redis.zadd(key("due", stage="crawler", spider="jobsite"), {str(self.run): 0})
 
     def gate(self, host="a.test"):
         found = self.redis.hgetall(key("gate", host=host))

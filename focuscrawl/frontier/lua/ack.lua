@@ -78,6 +78,7 @@ for i, ack in ipairs(input.acks) do
       if ack.retry then
         call('ZADD', key.delayed(run), whole(now + ack.retry[1]),
           cmsgpack.pack(token, host, priority, ack.retry[2]))
+        wake(run, stage, now + ack.retry[1])
         add(key.info(run, stage), 'retryCnt', 1)
       else
         finish(run, ack, work)

@@ -18,9 +18,12 @@ call('HSET', key.info(run, 'filter'), 'totalCnt', 0, 'failCnt', 0, 'ref', 0, 'pa
 call('HSET', key.info(run, 'crawler'), 'totalCnt', 0, 'failCnt', 0, 'ref', 0, 'switch', 1,
   'status', 1, 'priority', rules.priority, 'retryCnt', 0, 'lastFetchTime', 0,
   'maxThreadCnt', rules.concurrency, 'remainThreadCnt', rules.concurrency)
+if active then set_served(input.task .. ':' .. active, nil) end
 call('HSET', key.active(), input.task, input.flag)
+set_served(run, rules.spider)
 if rules.managed then
   call('SADD', key.runs(), run)
+  call('SADD', key.unwatched(), run)
 else
   call('HSET', key.latest(), input.task, input.flag)
 end

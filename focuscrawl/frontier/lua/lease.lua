@@ -2,8 +2,10 @@
 -- uses: queue
 -- Leases work from the active runs, in proportion to their priorities.
 -- In: stage, node, call, lastCall, spiders (a set; absent for all), only (a task), want, ttl,
---     horizon, delay (ms, for tasks that set none), flying (run -> this node's downloads).
--- Out: {now, 1 if Redis has forgotten the node's last call, the active runs, leases}; a lease is
+--     horizon, delay (ms, for tasks that set none), flying (run -> this node's downloads),
+--     version (of the served runs, as it last heard).
+-- Out: {now, 1 if Redis has forgotten the node's last call, {version, run...} of the runs that it
+--     serves (empty if it has that version), leases}; a lease is
 --     {run, token, work, host, ms until it may be sent, the gate's delay, 1 if it is suspect}.
 local stage, node = input.stage, input.node
 local CREDIT = 32 -- turns that a run which had nothing to give may make up for
@@ -12,16 +14,22 @@ local SPARE_HOSTS = 64 -- looked at beyond `want`, as some will be full or held
 local LONGEST_WAIT = 300000 -- as in node/sources.py
 local MAX_MOVED = 200 -- due retries, or links of a dead host, in one call
 
+local WINDOW = 64 -- due runs that one call chooses among; the rest come first in the next
+local AUDITED = 4
+
 local last = tonumber(call('GET', key.call(node))) or 0
 if input.call < last then return {math.floor(now), 0, {}, {}} end -- it was held up on its way
 call('SET', key.call(node), input.call, 'PX', 3600000)
-local leases, active = {}, {}
+local leases = {}
 
 local function grant(plan, host, priority, work, wait, delay)
   local run, token = plan.run, node .. ':' .. input.call .. '.' .. #leases
   call('HSET', key.doing(run, stage, node), token, cmsgpack.pack(host, priority, work))
   call('ZADD', key.leases(run, stage), whole(now + input.ttl), token)
-  if plan.suspects == nil then plan.suspects = call('EXISTS', key.expiries(run, stage)) == 1 end
+  if plan.suspects == nil then
+    plan.suspects = call('EXISTS', key.expiries(run, stage)) == 1
+    call('SADD', key.leasing(), run)
+  end
   local suspect = plan.suspects and call('HEXISTS', key.expiries(run, stage), redis.sha1hex(work))
   leases[#leases + 1] = {run, token, work, host, math.ceil(wait), delay, suspect or 0}
   return token
@@ -112,8 +120,8 @@ end
 
 -- A function that leases one of the run's links and returns true, or returns false for good.
 -- It goes down the priorities, and round the ready hosts of each.
-local function crawler_source(plan, spider)
-  local run = plan.run
+local function crawler_source(plan)
+  local run, spider = plan.run, plan.spider
   local due = call('ZRANGE', key.delayed(run), '-inf', now, 'BYSCORE', 'LIMIT', 0, MAX_MOVED)
   for i = #due, 1, -1 do
     local _, host, priority, work = cmsgpack.unpack(due[i])
@@ -187,24 +195,80 @@ if stage == 'crawler' then
   end
 end
 
-local sources, flags = {}, call('HGETALL', key.active())
+if last > input.lastCall then
+  for _, run in ipairs(call('SMEMBERS', key.leasing())) do
+    if plan_of(run) then take_back_unheard(run) end
+  end
+end
+
+local function is_served(plan)
+  local task, flag = plan.run:match('^(.*):(.*)$')
+  return plan.switch ~= STOP and call('HGET', key.active(), task) == flag
+end
+
+-- Checks a few runs against the indexes, which format 1 didn't have.
+local audited = call('HRANDFIELD', key.active(), AUDITED, 'WITHVALUES')
+for i = 1, #audited, 2 do
+  local run = audited[i] .. ':' .. audited[i + 1]
+  local plan = plan_of(run)
+  if not plan or plan.switch == STOP then
+    set_served(run, nil)
+  elseif call('HEXISTS', key.served(), run) == 0 then
+    set_served(run, plan.spider)
+    call('SADD', key.leasing(), run)
+    for _, each in ipairs(STAGES) do wake(run, each) end
+  end
+end
+
+local served, version = {}, call('GET', key.served_version()) or ''
+if version ~= input.version then
+  local found = call('HGETALL', key.served())
+  served[1] = version
+  for i = 1, #found, 2 do
+    if (not input.spiders or input.spiders[found[i + 1]])
+      and (not input.only or found[i]:match('^(.*):') == input.only) then
+      served[#served + 1] = found[i]
+    end
+  end
+end
+
+-- When the run may next have work for this stage, if nothing is added; nil for never.
+local function next_due(run)
+  if stage ~= 'crawler' then return call('EXISTS', key.todo(run, stage)) == 1 and now or nil end
+  local soonest = tonumber(call('ZRANGE', key.delayed(run), 0, 0, 'WITHSCORES')[2])
+  for _, level in ipairs(call('ZRANGE', key.levels(run), 0, -1)) do
+    local at = tonumber(call('ZRANGE', key.ready(run, level), 0, 0, 'WITHSCORES')[2])
+    soonest = math.min(soonest or math.huge, at or now)
+    if soonest <= now then return now end
+  end
+  return soonest and math.max(soonest, now)
+end
+
+local sources = {}
 local turn_field = stage .. 'Turn'
-for i = 1, #flags, 2 do
-  local run = flags[i] .. ':' .. flags[i + 1]
-  local plan = (not input.only or input.only == flags[i]) and plan_of(run)
-  local spider = plan and plan.spider
-  if plan and last > input.lastCall then take_back_unheard(run) end
-  if plan and plan.switch ~= STOP and (not input.spiders or input.spiders[spider]) then
-    active[#active + 1] = run
-    if input.want > 0 and (plan.switch ~= PAUSE or stage ~= 'crawler') then
-      local clock = stage .. ':' .. spider
-      sources[#sources + 1] = {
-        plan = plan,
-        clock = clock,
-        turn = math.max(tonumber(call('HGET', key.plan(run), turn_field)) or 0,
-          (tonumber(call('HGET', key.clocks(), clock)) or 0) - CREDIT),
-        take = stage == 'crawler' and crawler_source(plan, spider) or stage_source(plan),
-      }
+local function consider(index, run)
+  local plan = plan_of(run)
+  if not plan or not is_served(plan) or (plan.switch == PAUSE and stage == 'crawler') then
+    return call('ZREM', index, run)
+  end
+  local clock = stage .. ':' .. plan.spider
+  sources[#sources + 1] = {
+    plan = plan,
+    index = index,
+    clock = clock,
+    turn = math.max(tonumber(call('HGET', key.plan(run), turn_field)) or 0,
+      (tonumber(call('HGET', key.clocks(), clock)) or 0) - CREDIT),
+  }
+end
+
+for spider in pairs(input.want > 0 and (input.spiders or {[''] = true}) or {}) do
+  local index = due_key(stage, spider)
+  if input.only then
+    local run = input.only .. ':' .. (call('HGET', key.active(), input.only) or '')
+    if call('ZSCORE', index, run) then consider(index, run) end
+  else
+    for _, run in ipairs(call('ZRANGE', index, '-inf', now + 1, 'BYSCORE', 'LIMIT', 0, WINDOW)) do
+      consider(index, run)
     end
   end
 end
@@ -216,6 +280,7 @@ while #leases < input.want do
     if not source.empty and (not first or source.turn < first.turn) then first = source end
   end
   if not first then break end
+  first.take = first.take or (stage == 'crawler' and crawler_source or stage_source)(first.plan)
   if first.take() then
     first.turn, first.used = first.turn + 1 / math.max(first.plan.priority, 0.1), true
   else
@@ -224,6 +289,12 @@ while #leases < input.want do
 end
 
 for _, source in ipairs(sources) do
+  if source.take then
+    local run = source.plan.run
+    local at = now
+    if source.empty then at = next_due(run) end
+    if at then call('ZADD', source.index, at, run) else call('ZREM', source.index, run) end
+  end
   if source.used then
     call('HSET', key.plan(source.plan.run), turn_field, source.turn)
     if source.turn > (tonumber(call('HGET', key.clocks(), source.clock)) or 0) then
@@ -241,4 +312,4 @@ for host, gate in pairs(gates) do
   end
 end
 if moved > 0 then wrap_up() end
-return {math.floor(now), last < input.lastCall and 1 or 0, active, leases}
+return {math.floor(now), last < input.lastCall and 1 or 0, served, leases}

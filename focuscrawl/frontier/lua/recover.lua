@@ -20,11 +20,13 @@ if input.grace > 0 then
   end
 end
 
-local queues, flags = {}, call('HGETALL', key.active())
+local queues = {}
 local explained = {} -- nodes that had a suspect alone: their other work is not to blame
-for i = 1, #flags, 2 do
-  local run = flags[i] .. ':' .. flags[i + 1]
-  for _, stage in ipairs(plan_of(run) and STAGES or {}) do
+for _, run in ipairs(call('SMEMBERS', key.leasing())) do
+  local leases = {key.leases(run, 'crawler'), key.leases(run, 'parser'), key.leases(run, 'filter')}
+  local has_leases = call('EXISTS', unpack(leases)) > 0 and plan_of(run)
+  if not has_leases then call('SREM', key.leasing(), run) end
+  for _, stage in ipairs(has_leases and STAGES or {}) do
     queues[#queues + 1] = {run, stage}
     for _, token in ipairs(call('SMEMBERS', key.alone(run, stage))) do
       explained[holder(token)] = true

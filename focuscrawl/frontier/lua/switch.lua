@@ -8,4 +8,7 @@ local order = input.order or last + 1
 if order > last then
   call('HSET', key.plan(input.run), 'order', order)
   call('HSET', key.info(input.run, 'crawler'), 'switch', input.switch)
+  if tostring(input.switch) == STOP then set_served(input.run, nil) end
+  wake(input.run, 'crawler')
+  note_change(plan)
 end

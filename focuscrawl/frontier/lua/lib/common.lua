@@ -31,6 +31,30 @@ local function plan_of(run)
   return plans[run] or nil
 end
 
+-- Any filter serves any spider.
+local function due_key(stage, spider) return key.due(stage, stage == 'filter' and '' or spider) end
+
+-- Has nodes look at the run's stage, at the latest at that time.
+local function wake(run, stage, at)
+  local plan = plan_of(run)
+  if plan then call('ZADD', due_key(stage, plan.spider), 'LT', whole(at or now), run) end
+end
+
+-- Tells nodes that they serve the run, for that spider, or with none that they no longer do.
+local function set_served(run, spider)
+  if (spider and call('HSETNX', key.served(), run, spider) or call('HDEL', key.served(), run)) == 1 then
+    call('SET', key.served_version(), time[1] .. '.' .. time[2] .. run)
+  end
+end
+
+local function note_change(plan)
+  if plan.managed and not plan.changed then
+    plan.changed = true
+    call('SADD', key.unwatched(), plan.run)
+    call('SADD', key.uncopied(), plan.run)
+  end
+end
+
 -- The host's limits: those of its entry in the task's `sites`, else the run's.
 local function limits_of(plan, host)
   if not plan.widest then return plan end -- set only if a site has limits
@@ -74,6 +98,7 @@ end
 -- Marks each stage that has just finished. A missing counter is nil, which never equals 0.
 local function settle(plan)
   local run = plan.run
+  note_change(plan)
   if ref(run, 'crawler') ~= 0 or call('HGET', key.plan(run), 'phase') ~= 'sealed' then return end
   -- A source that has no work left may yet be given its next way.
   if call('EXISTS', key.sources_open(run)) == 1 and all_refs(run) == 0 then return end

@@ -2,10 +2,13 @@
 
 local function push(run, stage, host, priority, work, front)
   local command = front and 'LPUSH' or 'RPUSH'
-  if stage ~= 'crawler' then return call(command, key.todo(run, stage), work) end
+  if stage ~= 'crawler' then
+    return call(command, key.todo(run, stage), work) == 1 and wake(run, stage)
+  end
   if call(command, key.host_todo(run, priority, host), work) == 1 then
     call('ZADD', key.ready(run, priority), 'NX', now, host)
     call('ZADD', key.levels(run), priority, priority)
+    wake(run, stage)
   end
   call('HINCRBY', key.hosts(run), host, 1)
 end
