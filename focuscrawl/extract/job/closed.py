@@ -62,7 +62,7 @@ def _is_notice(lines: list[Line], at: int) -> bool:
             return lines[at - 1].text.lower().startswith(("status", "job status"))
         is_choice = line.box.tag in ("li", "td", "label")
         return not is_choice and any(each.box.tag == "h1" for each in near)
-    if not words.CLOSED.search(lower):
+    if not words.CLOSED_WORDS.search(lower):
         return False
     for sentence in SENTENCE_END.split(line.text):
         sentence = sentence.lower()

@@ -37,7 +37,7 @@ def plausible(text: str) -> bool:
     lower = text.lower()
     if (words.section_of(text) or label_of(text)) and not words.ROLE.search(lower):
         return False
-    return not (words.NOT_A_TITLE.search(lower) or words.CLOSED.search(lower) or "{{" in text)
+    return not (words.NOT_A_TITLE.search(lower) or words.CLOSED_WORDS.search(lower) or "{{" in text)
 
 
 def find_title(layout: Layout, head: Head, pairs: list[Pair], found: Found) -> Title | None:

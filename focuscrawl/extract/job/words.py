@@ -3,6 +3,7 @@
 import re
 from functools import lru_cache
 
+from focuscrawl.clean.spelling import simplified
 from focuscrawl.clean.wordlists import word_list
 from focuscrawl.extract.job.labels import WORDING, key
 from focuscrawl.extract.job.phrases import Phrases
@@ -80,7 +81,22 @@ CLOSED_STATE = _phrases("closed.states")
 CLOSED_NOTICE = _phrases("closed.notices")
 CLOSED_BADGE = _phrases("closed.badges")
 CLOSED_UNLESS = _phrases("closed.unless")
-CLOSED = _phrases("closed.states", "closed.notices")
+CLOSED_WORDS = _phrases("closed.states", "closed.notices")
+_NO_PAGE = _phrases("no_page")
+
+
+class _Closed:
+    """For the whole text of a page that gave no job: it says that the job, or the page, is gone."""
+
+    def search(self, lower: str) -> re.Match[str] | None:
+        text = simplified(lower)
+        for state in CLOSED_STATE.pattern.finditer(text):
+            if CLOSED_SUBJECT.search(text[max(0, state.start() - 70) : state.start()]):
+                return state
+        return CLOSED_NOTICE.search(text) or _NO_PAGE.search(text)
+
+
+CLOSED = _Closed()
 
 SECTIONS = {
     phrase: kind

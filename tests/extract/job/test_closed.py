@@ -3,7 +3,7 @@ import json
 import pytest
 
 from focuscrawl.extract.document import Document
-from focuscrawl.extract.job import read_job, says_closed
+from focuscrawl.extract.job import read_job, says_closed, words
 from tests.support.jobpages import DUTIES, URL, page
 
 MARKUP = json.dumps({"@type": "JobPosting", "title": "Cook", "description": DUTIES})
@@ -80,3 +80,9 @@ def test_a_page_without_the_words_is_not_parsed():
     doc = Document(URL, page("Cook", DUTIES).replace("<html", '<html lang="en"').encode())
     assert not says_closed(doc)
     assert "tree" not in vars(doc)
+
+
+def test_an_outage_is_no_word_that_the_job_is_gone():
+    assert not words.CLOSED.search("sorry, the service is unavailable. please try again.")
+    assert words.CLOSED.search("sorry, this job is no longer available.")
+    assert words.CLOSED.search("oops! page not found")
