@@ -7,6 +7,7 @@ from scrapy.crawler import Crawler
 from scrapy.http import Response
 
 from focuscrawl.fetch.client import Client, Terms
+from focuscrawl.model.link import Way
 from focuscrawl.model.proxies import Proxy
 from focuscrawl.node.node import node_of
 from focuscrawl.node.visit import Visit, current
@@ -34,7 +35,8 @@ class DownloadHandler:
         if (visit := current.get()) is None:
             return await self.client.download(request, Terms(), self.timeout)
         task = visit.task
-        if not (task.proxies or task.render or task.login or task.block_text):
+        in_browser = visit.link.way is Way.BROWSER or (task.render and task.rendering)
+        if not (task.proxies or in_browser or task.login or task.block_text):
             return await self._transfer(visit, request, None)
         if self.access is None:
             from focuscrawl.access.download import Access

@@ -9,13 +9,8 @@ from typing import Any
 from scrapy import Request
 from scrapy.http import Response
 
-from focuscrawl.access.browser.rendering import (
-    NOT_A_PAGE,
-    PageRequests,
-    Renderer,
-    is_html,
-    render_of,
-)
+from focuscrawl.access.browser.choosing import is_html, render_of
+from focuscrawl.access.browser.rendering import NOT_A_PAGE, PageRequests, Renderer
 from focuscrawl.access.login.session import Pass, RunLogin
 from focuscrawl.access.phrases import find_phrase
 from focuscrawl.access.proxies.sending import Proxying

@@ -14,6 +14,7 @@ from focuscrawl.cli import (
     demo,
     doctor,
     extract,
+    init,
     processes,
     reparse,
     reports,
@@ -61,7 +62,7 @@ for panel, commands in _PANELS.items():
     for command in commands:
         name = command.__name__.rstrip("_").replace("_", "-")
         app.command(name, rich_help_panel=panel)(command)
-tasks.app.command()(extract.init)
+tasks.app.command()(init.init)
 app.add_typer(tasks.app, name="task", rich_help_panel="Crawl")
 
 

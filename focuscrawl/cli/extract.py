@@ -1,4 +1,4 @@
-"""`focuscrawl extract` and `task init`: trying single pages, with no server."""
+"""`focuscrawl extract`: trying single pages, with no server."""
 
 import re
 import sys
@@ -22,7 +22,6 @@ if TYPE_CHECKING:
     from focuscrawl.model.task import Task
     from focuscrawl.spiders.base import TaskSpider
 
-MAX_SCOUTED = 8  # pages that `task init` reads on its way to a list
 # What is meant as a file, not as a URL without its scheme, even if it doesn't exist.
 _SAVED = re.compile(
     r"[.~/\\].*|(?:[^/.:]+/.*|[^/]*)\.(?:[sx]?html?|json|xml|rss|atom|txt|gz)", re.IGNORECASE
@@ -61,6 +60,12 @@ def extract(
         PageKind | None, typer.Option(help="What the page is. Default: found out from it.")
     ] = None,
     spider: SpiderFile = None,
+    render: Annotated[
+        bool | None,
+        typer.Option(
+            "--render/--no-render", help="Use a browser, or never. Default: as the task says."
+        ),
+    ] = None,
 ) -> None:
     """Try pages: print their records as JSON Lines. It needs no server, and stores nothing."""
     from focuscrawl.model.link import Kind
@@ -77,6 +82,10 @@ def extract(
     task = task.model_copy(
         update={"spider": reader.name} | ({} if task_file else {"name": reader.name})
     )
+    if render is not None:
+        sites = {host: site.model_copy(update={"render": None}) for host, site in task.sites.items()}
+        own = task.rendering if render else None
+        task = task.model_copy(update={"render": own or render, "sites": sites})
     given = Kind[kind.name] if kind else Kind.PAGE
     if len(sources) == 1:
         _extract_one(reader, task, sources[0], url, given, links=links, explain=explain)
@@ -162,18 +171,50 @@ def _seed(task: "Task", url: str) -> "Link":
 
 def _fetched(reader: "TaskSpider", task: "Task", url: str, kind: "Kind") -> "tuple[Trial, Reading]":
     """The page, or the first list of the hosted board that the URL names."""
+    from focuscrawl.access.browser.single import RenderingFetcher
     from focuscrawl.extract.boards.trial import Trial
     from focuscrawl.extract.reading import Reading
-    from focuscrawl.fetch.single import Fetcher
 
     link = _seed(task, url)
     link.kind, task = kind or link.kind, task.for_site(link.url)
-    if task.render or task.login:
-        say("warning: the page is fetched with no browser and no login, unlike in a run")
-    fetcher = Fetcher(task, task.limits.delay or 0)
+    if task.login:
+        say("warning: the page is fetched with no login, unlike in a run")
+    fetcher = RenderingFetcher(task, task.limits.delay or 0, of_jobs=reader.collects_jobs)
     trial = Trial(lambda one: Reading(task, fetcher.fetch(one)), reader.links, say)
     first = reader.first_request(task, link)
-    return trial, trial.first_list(first) if first.board else Reading(task, fetcher.fetch(first))
+    if first.board:
+        return trial, trial.first_list(first)
+    reading = Reading(task, fetcher.fetch(first))
+    while onward := _drawn_from(reader, reading):
+        onward.private = reading.link.private
+        try:
+            reading = Reading(task, fetcher.fetch(onward))
+        except PageError as error:
+            say(f"warning: {error}")
+            break
+    return trial, reading
+
+
+def _drawn_from(reader: "TaskSpider", reading: "Reading") -> "Link | None":
+    """What a run would read in the page's place: the page in a browser, and then its API."""
+    from focuscrawl.model.link import Kind, Way
+
+    task, link = reading.task, reading.link
+    if not (task.renders_if_needed or task.rendering) or reader.callback_for(link):
+        return None
+    try:
+        listing = reader.links(reading)
+    except PageError:
+        return None  # it is reported when the page is read
+    for found in (*listing.links, *listing.reserves):
+        if found.way is Way.SITE_API and link.way is not Way.SITE_API and found.kind is Kind.LIST:
+            say(f"Its jobs come from {found.url}")
+            return found
+        is_twin = found.way is Way.BROWSER and link.way is not Way.BROWSER
+        if is_twin and found.url.startswith(link.url) and not listing.way:
+            say("A script draws the page, so it is loaded in a browser.")
+            return found
+    return None
 
 
 def _board_page(reader: "TaskSpider", trial: "Trial", reading: "Reading") -> "Reading | None":
@@ -282,88 +323,3 @@ def _print_records(reader: "TaskSpider", reading: "Reading", explain: bool) -> N
     count = len(_listing(reader, reading).links)
     hint = f" --links shows the {count:,} that it leads to." if count else ""
     say(f"The page gives no record.{hint}")
-
-
-def init(
-    url: Annotated[str, typer.Argument(metavar="URL", help="A home, careers or search page.")],
-    out: Annotated[
-        Path | None,
-        typer.Option("--out", "-o", help="The file, or - for stdout. Default: NAME.yaml."),
-    ] = None,
-    name: Annotated[
-        str | None, typer.Option(metavar="TASK", help="The task's name. Default: from the URL.")
-    ] = None,
-    delay: Annotated[float, typer.Option(min=0, help="Seconds between requests to a host.")] = 1,
-    force: Annotated[bool, typer.Option("--force", help="Replace the file if it exists.")] = False,
-) -> None:
-    """Find a site's list of jobs, and write a task file for it that you can edit."""
-    from focuscrawl.export.target import open_target
-    from focuscrawl.model.task import Task
-    from focuscrawl.model.urls import host_of
-    from focuscrawl.taskfile.files import dump_task, task_from
-
-    seed = _seed(Task(name="jobsite"), url)
-    name = name or re.sub(r"[^\w.-]+", "-", host_of(seed.url).removeprefix("www.")).strip("-.")[:55]
-    task = task_from({"name": name, "seeds": [url]}, "the command line")
-    file = None if str(out) == "-" else out or Path(f"{name}.yaml")
-    if file and file.exists() and not force:
-        raise InputError(f"{file} exists; name another file with -o, or pass --force")
-    if file and (file.is_dir() or not file.parent.is_dir()):
-        raise InputError(f"{file} can't be written: name a file in a folder that exists")
-    found = {"name": name, **_scout(task, seed, delay)}
-    task_from(found, "the inferred task")
-    text = dump_task(found)
-    if "list" not in found:
-        text += "# No `list` rules are needed: a run finds the jobs and the next pages itself.\n"
-    text += (
-        "# A job's fields are found automatically. To override one:\n"
-        "# detail:\n#   fields:\n#     title: h1\n"
-    )
-    with open_target(file) as (target, _):
-        target.write(text.encode())
-    if file:
-        say(f"Wrote {file}. To run it: focuscrawl crawl {file} -o {name}.csv")
-
-
-def _scout(task: "Task", seed: "Link", delay: float) -> dict[str, Any]:
-    """Read the likeliest pages first, until one is a list."""
-    from focuscrawl.extract import boards
-    from focuscrawl.extract.discover import infer_task
-    from focuscrawl.extract.reading import Reading
-    from focuscrawl.fetch.single import Fetcher
-    from focuscrawl.model.link import Kind
-    from focuscrawl.spiders.loader import load_reader
-
-    fetcher, waiting, seen = Fetcher(task, delay), [seed], {seed.fingerprint()}
-    spider, read, has_job = load_reader(task.spider), 0, False
-    while waiting and read < MAX_SCOUTED:
-        link = waiting.pop(0)
-        if link.board or boards.recognise(link.url):
-            return {"seeds": [boards.home(link) if link.board else link.url]}
-        say(f"Reading {link.url}")
-        read += 1
-        try:
-            reading = Reading(task, fetcher.fetch(link))
-            doc, here = reading.doc, reading.page.link
-            if found := infer_task(doc, here):
-                return found
-            has_job = has_job or bool(spider.drafts(reading))
-            onward = spider.links(reading).links
-        except PageError as error:
-            if link is seed:
-                raise
-            say(f"warning: {error}")
-            continue
-        for child in onward:
-            has_job = has_job or child.kind is Kind.DETAIL
-            if child.kind is not Kind.DETAIL and child.fingerprint() not in seen:
-                seen.add(child.fingerprint())
-                child.private = here.private
-                waiting.append(child)
-        waiting.sort(key=lambda link: -link.priority)
-    if has_job:
-        return {"seeds": [seed.url]}
-    raise FocusError(
-        f"no list of jobs was found on {read} {'page' if read == 1 else 'pages'}; give the list's "
-        "own URL, or, if a script builds it, write a task with `render: true`"
-    )

@@ -100,7 +100,10 @@ class Fetcher:
             response = await self._send(client, trusted, request)
             self._jar.take(response)
             if (url := redirects.target_of(response, link.redirects)) is None:
-                return link, response
+                response = await self._finish(client, link, request, response)
+                if (url := redirects.location_of(response)) is None:
+                    return link, response
+                self._jar.take(response)
             if redirects.is_bounce(link, url):
                 await asyncio.sleep(self.delay or 0.5)
                 continue
@@ -108,6 +111,16 @@ class Fetcher:
                 link, url, redirects.method_after(link.method, response.status)
             )
         raise PageError("too many redirects")
+
+    async def _finish(
+        self, client: Client, link: Link, request: Request, response: Response
+    ) -> Response:
+        """What becomes of an answer that leads nowhere else. A subclass may render it."""
+        return response
+
+    def delay_for(self, url: str) -> float:
+        rules = self._robots.get(origin_of(url))
+        return max(self.delay, rules.crawl_delay if rules else 0)
 
     async def _is_private(self, url: str, trusted: bool) -> bool:
         host = urlsplit(url).hostname or ""
@@ -117,7 +130,6 @@ class Fetcher:
         return private
 
     async def _be_polite(self, client: Client, link: Link, *, wait: bool) -> None:
-        delay = self.delay
         if self.task.obey_robots:
             if (origin := origin_of(link.url)) not in self._robots:
                 send = partial(self._send, client, self.task.allow_private or link.private)
@@ -126,7 +138,7 @@ class Fetcher:
                 )
             if not self._robots[origin].allow(link.url):
                 raise PageError("robots.txt disallows it")
-            delay = max(delay, self._robots[origin].crawl_delay)
+        delay = self.delay_for(link.url)
         if wait and (last := self._last_fetch.get(host_of(link.url))):
             if delay > LONGEST_WAIT:
                 raise PageError(f"the host must be left alone for {delay:g} s between pages")

@@ -10,6 +10,8 @@ from focuscrawl.model.selectors import compile_css
 from focuscrawl.model.values import Duration, Headers, OneOrMore, Text, Url, Whole, as_list
 from focuscrawl.model.variables import check_variables
 
+DRAWN_WITHOUT_BROWSER = "a script draws the page, and that needs a browser"
+
 
 def _element(selector: str) -> str:
     if "::" in selector or selector.startswith(("/", "(")):
@@ -65,6 +67,10 @@ class Render(Section):
     max_steps: Whole = Field(
         default=100, ge=1, le=10_000, description="The most scrolls or clicks on one page."
     )
+
+
+# None is the default: `auto` for a `jobsite` task with no `list` rules, and else `false`.
+RenderKey = bool | Literal["auto"] | Render | None
 
 
 class Login(Section):

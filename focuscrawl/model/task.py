@@ -15,7 +15,7 @@ from pydantic import (
     field_validator,
 )
 
-from focuscrawl.model.access import Login, Phrases, Proxies, Render, TaskHeaders
+from focuscrawl.model.access import Login, Phrases, Proxies, Render, RenderKey, TaskHeaders
 from focuscrawl.model.alerts import Alert
 from focuscrawl.model.base import Section
 from focuscrawl.model.errors import redact
@@ -88,7 +88,7 @@ class Site(Section):
     list: ListRules | None = Field(default=None, description="How its list pages are read.")
     detail: DetailRules | None = Field(default=None, description="How its detail pages are read.")
     follow: Follow | None = Field(default=None, description="Which of its links are followed.")
-    render: bool | Render | None = Field(default=None, description="Load its pages in a browser.")
+    render: RenderKey = Field(default=None, description="Load its pages in a browser.")
     limits: Limits | None = Field(
         default=None, description="Those that aren't given are the task's."
     )
@@ -120,6 +120,9 @@ def _by_host(sites: dict[str, Site]) -> dict[str, Site]:
 
 
 Sites = Annotated[dict[str, Site], AfterValidator(_by_host)]
+
+
+_USUAL = Render()
 
 
 class Bloom(Section):
@@ -202,7 +205,11 @@ class Task(Section):
         default=2, ge=1, le=10**6, description="Stored versions of each page, the newest included."
     )
     webhook: Url | None = Field(default=None, description="A URL that is told of each run's end.")
-    render: bool | Render = Field(default=False, description="Load pages in a browser.")
+    render: RenderKey = Field(
+        default=None,
+        description="Load pages in a browser. `auto`, the default of a `jobsite` task with no "
+        "`list` rules, does it only for those that need it.",
+    )
     login: Login | None = Field(default=None, description="A form login to make first.")
     proxies: Proxies = Field(
         default=[], description="Proxies that all requests go through, or a file of them."
@@ -227,6 +234,13 @@ class Task(Section):
             for alert in alerts:
                 alert.check_names([name for one in rules if one for name in one.fields])
         return alerts
+
+    @field_validator("render")
+    @classmethod
+    def _auto_is_for_jobs(cls, render: RenderKey, info: ValidationInfo) -> RenderKey:
+        if render == "auto" and info.data.get("spider") == "website":
+            raise ValueError("`auto` looks for jobs, so a `website` task takes true or false")
+        return render
 
     @field_validator("fetch_by")
     @classmethod
@@ -277,7 +291,19 @@ class Task(Section):
     @property
     def renders(self) -> bool:
         """Whether the task or one of its sites is set to use a browser."""
-        return bool(self.render) or any(site.render for site in self.sites.values())
+        return any(one.render not in (None, False, "auto") for one in (self, *self.sites.values()))
+
+    @property
+    def rendering(self) -> Render | None:
+        """How pages are rendered, if the task asks for that whatever they look like."""
+        return _USUAL if self.render is True else self.render if isinstance(self.render, Render) else None
+
+    @property
+    def renders_if_needed(self) -> bool:
+        """Whether `render` is `auto`, as given or by default."""
+        if self.render is not None:
+            return self.render == "auto"
+        return self.spider == "jobsite" and not self.list and self.fetch_by == "nodes"
 
     @cached_property
     def _site_tasks(self) -> dict[str, "Task"]:

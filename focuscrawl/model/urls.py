@@ -28,6 +28,7 @@ _CONTROL = re.compile(r"[\x00-\x1f\x7f]")
 _NON_ASCII = re.compile(r"[^\x00-\x7f]+")
 # Browsers trim the first group. The rest are invisible, and get into links by copy and paste.
 _BLANKS = "".join(map(chr, range(0x21))) + "\xa0\u200b\u200e\u200f\u202a\u202c\u3000\ufeff"
+_BARE_ROUTE = re.compile(r"[\w-]+/\w|(?:[\w-]*\?)?\w*(?:[iI][dD]|job)=\w").match  # job/7, jobId=7
 _EMPTY_ROUTES = ("!", "/", "!/")
 
 
@@ -62,13 +63,17 @@ def _join(base: str, href: str, encoding: str, routes: bool) -> str | None:
     if not (match := _ORIGIN(url)) or not (origin := _clean_origin(match[0])):
         return None
     rest, _, fragment = url[match.end() :].partition("#")
-    if routes and _is_route(fragment):
+    # `#jobs/7` may as well name a part of a page, so it counts only in a link within the page.
+    within = url != base and url.partition("#")[0] == base.partition("#")[0]
+    if routes and _is_route(fragment) and (within or fragment.startswith(("/", "!"))):
         return f"{origin}{rest}#{fragment}"
     return origin + rest
 
 
 def _is_route(fragment: str) -> bool:
-    return fragment.startswith(("/", "!")) and fragment not in _EMPTY_ROUTES
+    if fragment.startswith(("/", "!")):
+        return fragment not in _EMPTY_ROUTES
+    return bool(fragment and _BARE_ROUTE(fragment))
 
 
 @lru_cache(maxsize=4096)

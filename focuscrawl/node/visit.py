@@ -20,7 +20,7 @@ from focuscrawl.fetch.robots import Robots
 from focuscrawl.frontier.work import MAX_REASON, Ack, Child, Health, Lease, left_out
 from focuscrawl.model import tallies
 from focuscrawl.model.errors import PageError
-from focuscrawl.model.link import Kind, Link, unfiltered
+from focuscrawl.model.link import Kind, Link, Way, unfiltered
 from focuscrawl.model.run import Outcome
 from focuscrawl.model.secrets import is_secret, without_passwords
 from focuscrawl.model.urls import canonical, fault
@@ -124,7 +124,7 @@ class Visit:
     def add(self, link: Link) -> bool:
         """Queue a link with this lease's ack. False if it is known to be seen, or is left out."""
         self.led_on = True
-        if "#" in link.url and not self.task.render and not link.scrapy:
+        if "#" in link.url and not (link.way is Way.BROWSER or self.task.rendering or link.scrapy):
             link.url = link.url.partition("#")[0]  # only a browser tells routes apart
         fingerprint = link.fingerprint(self.task.ignored)
         # Redis must hear from each source that leads to a page.

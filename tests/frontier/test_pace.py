@@ -26,7 +26,8 @@ def test_holds_double_and_the_pace_is_learned_once_for_all_tasks(frontier):
         assert node.take() == []
         holds.append(round(frontier.gate()["heldUntil"] / 1000 - time.time()))
         reopen(frontier)
-        assert len(leases := node.take()) == 1
+        leases = node.take()
+        assert len(leases) == 1
     assert holds == [2, 4, 8, 16, 32, 60, 60]
     node.release_slot(*leases, Health.GOOD)
     frontier.begin("other", name="other")

@@ -10,6 +10,7 @@ from typing import Any
 from playwright.async_api import Error as BrowserError
 from playwright.async_api import TimeoutError as BrowserTimeoutError
 
+from focuscrawl.access.browser import scripts
 from focuscrawl.access.browser.tab import Tab
 from focuscrawl.access.login.forms import LoginError
 from focuscrawl.model.access import Login, Render, is_selector
@@ -20,62 +21,27 @@ AFTER_READY_SECONDS = 2  # that a page gets to go quiet once `wait_for` is there
 IDLE_STEPS = 3  # in a row that bring nothing, before the list counts as whole
 LOGIN_SECONDS = 15  # for the form to appear, and for the site to act on it
 
-# The pause is taken in the page, so that a busy browser isn't mistaken for a quiet one.
-_SIZE = """async ms => {
-  await new Promise(resolve => setTimeout(resolve, ms));
-  if (document.readyState == "loading" || document.querySelector("meta[data-passing]")) return -1;
-  return document.getElementsByTagName("*").length;
-}"""
-# From a little above the end, or a page that is there already would get no event. Lists also
-# scroll in boxes of their own.
-_SCROLL = """async () => {
-  const scrolls = box => box.scrollHeight > box.clientHeight + 20
-    && /auto|scroll/.test(getComputedStyle(box).overflowY);
-  const boxes = [document.scrollingElement, ...[...document.querySelectorAll("*")].filter(scrolls)];
-  for (const screens of [2.5, 0]) {
-    for (const box of boxes) {
-      box?.scrollTo({top: box.scrollHeight - screens * box.clientHeight, behavior: "instant"});
-    }
-    await new Promise(resolve => requestAnimationFrame(() => setTimeout(resolve, 20)));
-  }
-}"""
-# In the page, so that a banner that covers the button doesn't matter.
-_CLICK = """buttons => {
-  const button = buttons.findLast(one => !one.disabled && one.getClientRects().length);
-  button?.scrollIntoView();
-  button?.dispatchEvent(new MouseEvent("click", {bubbles: true, cancelable: true, view: window}));
-}"""
-# A script may have changed the address that relative links start from.
-_KEEP_BASE = """url => {
-  const same = location.href.split("#")[0] == url.split("#")[0];
-  if (same || document.querySelector("base[href]")) return;
-  document.head?.prepend(Object.assign(document.createElement("base"), {href: location.href}));
-}"""
 
-
-async def _size(tab: Tab, pause: int = QUIET_MS) -> int:
-    """The number of elements, or -1 while the page is loading."""
+async def _sizes(tab: Tab, pause: int = QUIET_MS) -> tuple[int, int]:
+    """The numbers of elements before and after the pause, or -1 while the page is loading."""
     try:
-        size = int(await tab.page.evaluate(_SIZE, pause))
+        before, after = await tab.page.evaluate(scripts.SIZES, pause)
     except BrowserError as error:
         if not tab.roams or "navigat" not in error.message:
             raise
-        size = -1
+        before = after = -1
     tab.check()
-    return size
+    return before, after
 
 
-async def _settle(tab: Tab, seconds: float, since: int = 0) -> int:
+async def settle(tab: Tab, seconds: float, since: int = 0) -> int:
     """Wait until the page stops changing, and its requests after number `since` have ended."""
-    deadline = time.monotonic() + seconds
-    size = await _size(tab, 0)
+    deadline, size = time.monotonic() + seconds, -1
     while not tab.moved_to:
-        busy = any(number > since for number in tab.pending)
-        before = (size, tab.started)
-        size = await _size(tab)
-        if size >= 0 and (
-            time.monotonic() > deadline or (not busy and before == (size, tab.started))
-        ):
+        busy, started = any(number > since for number in tab.pending), tab.started
+        before, size = await _sizes(tab)
+        is_quiet = not busy and (before, started) == (size, tab.started)
+        if size >= 0 and (is_quiet or time.monotonic() > deadline):
             break
     return size
 
@@ -90,7 +56,7 @@ async def _appears(tab: Tab, selector: str, seconds: float) -> bool:
         while not await _elements(tab, selector).count():
             if tab.moved_to or time.monotonic() > deadline:
                 return False
-            await _size(tab, 100)
+            await _sizes(tab, 100)
     except BrowserError as error:
         if "selector" in error.message:
             raise PageError(f"the browser doesn't know the selector {selector}") from None
@@ -102,27 +68,27 @@ async def load(tab: Tab, render: Render, matters: Callable[[str], bool]) -> str 
     """Wait until the page is ready. Returns why it may not be whole."""
     tab.step(render.wait)
     if not render.wait_for:
-        await _settle(tab, render.wait)
+        await settle(tab, render.wait)
         return _unanswered(tab, render, matters)
     if not await _appears(tab, render.wait_for, render.wait):
         return f"`wait_for` found no {render.wait_for} within {render.wait:g} s"
-    await _settle(tab, AFTER_READY_SECONDS)
+    await settle(tab, AFTER_READY_SECONDS)
     return None
 
 
 async def load_more(tab: Tab, render: Render, matters: Callable[[str], bool]) -> str | None:
     """Scroll and click until nothing more comes. Returns why the page may not be whole."""
-    most, steps, idle = await _size(tab, 0), 0, 0
+    most, steps, idle = (await _sizes(tab, 0))[1], 0, 0
     while idle < IDLE_STEPS:
         if steps >= render.max_steps and not await _was_last(tab, render):
             return f"scrolling and clicking stopped at `max_steps`, which is {render.max_steps}"
         tab.step(render.wait)
         since = tab.started
         if render.scroll:
-            await tab.page.evaluate(_SCROLL)
+            await tab.page.evaluate(scripts.SCROLL)
         if render.click and await _appears(tab, render.click, 0):
-            await _elements(tab, render.click).evaluate_all(_CLICK)
-        size = await _settle(tab, render.wait, since)
+            await _elements(tab, render.click).evaluate_all(scripts.CLICK_LAST)
+        size = await settle(tab, render.wait, since)
         if tab.moved_to:
             return "`click` leads to another page; follow it with `list.next` instead"
         if size > most:
@@ -146,13 +112,9 @@ def _unanswered(
     return None
 
 
-async def keep_base(tab: Tab) -> None:
-    await tab.page.evaluate(_KEEP_BASE, tab.first.url)
-
-
 async def send_form(tab: Tab, login: Login, fields: dict[str, str]) -> None:
     tab.step(LOGIN_SECONDS)
-    await _settle(tab, LOGIN_SECONDS)  # or a script that isn't there yet would miss the typing
+    await settle(tab, LOGIN_SECONDS)  # or a script that isn't there yet would miss the typing
     within = _elements(tab, login.form) if login.form else tab.page
     patience = LOGIN_SECONDS * 1000
 
@@ -186,10 +148,10 @@ async def send_form(tab: Tab, login: Login, fields: dict[str, str]) -> None:
 async def await_login(tab: Tab, check: Callable[[bytes], None], max_bytes: int) -> None:
     """Until `check` raises no LoginError: a script may take a while to show the result."""
     tab.step(LOGIN_SECONDS)
-    await _settle(tab, LOGIN_SECONDS)
+    await settle(tab, LOGIN_SECONDS)
     for _ in range(10):
         with suppress(LoginError, BrowserError):
             return check(await tab.html(max_bytes))
         await asyncio.sleep(QUIET_MS / 1000)
-        await _settle(tab, AFTER_READY_SECONDS)
+        await settle(tab, AFTER_READY_SECONDS)
     return check(await tab.html(max_bytes))

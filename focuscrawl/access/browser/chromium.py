@@ -1,11 +1,10 @@
-"""The node's Chromium, through scrapy-playwright: started when needed, and again if it dies.
+"""Chromium, through Playwright: started when needed, and again if it dies.
 
 It has no network of its own. Each request of a page is intercepted and made by the node (see
 tab.py), so proxies, robots.txt, the address guard and the size limit hold there as anywhere.
 """
 
 import asyncio
-import itertools
 import logging
 import os
 import shutil
@@ -13,12 +12,9 @@ import time
 from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import asynccontextmanager, suppress
 from importlib.util import find_spec
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from focuscrawl.model.errors import FocusError
-
-if TYPE_CHECKING:
-    from scrapy.crawler import Crawler
 
 logger = logging.getLogger(__name__)
 
@@ -35,7 +31,18 @@ _PROGRAMS = (
     "/Applications/Chromium.app/Contents/MacOS/Chromium",
     "/Applications/Google Chrome.app/Contents/MacOS/Google Chrome",
 )
+_FEATURES_OFF = (
+    # Each page has a window of its own. These would start three more renderers for it.
+    "WebUIOmniboxPopup,WebUIOmniboxAimPopup,WebUIOmniboxFullPopup,PreloadTopChromeWebUI,"
+    "InitialWebUI,SpareRendererForSitePerProcess,RenderDocument,BackForwardCache,"
+    # Those of Playwright's own list that matter here, as only the last list counts.
+    "HttpsUpgrades,HttpsFirstBalancedModeAutoEnable,PaintHolding,ThirdPartyStoragePartitioning,"
+    "AvoidUnnecessaryBeforeUnloadCheckSync,AvoidCorsURLLoaderRestartOnRedirect,AimEnabled,"
+    "DestroyProfileOnBrowserClose,LensOverlay,MediaRouter,OptimizationHints,PreconnectToSearch,"
+    "NetworkTimeServiceQuerying,Translate"
+)
 _FLAGS = [
+    f"--disable-features={_FEATURES_OFF}",
     "--disable-gpu",
     "--disable-quic",
     "--no-first-run",
@@ -63,7 +70,7 @@ def missing(program: str | None = None) -> str | None:
     """What to install, if pages can't be rendered here. `program` overrides FOCUSCRAWL_BROWSER."""
     chosen = program or os.environ.get("FOCUSCRAWL_BROWSER")
     steps = []
-    if not (find_spec("scrapy_playwright") and find_spec("playwright")):
+    if not find_spec("playwright"):
         steps.append("install the `browser` extra (in a clone: pip install '.[browser]')")
     if not _program(chosen):
         steps.append(
@@ -77,49 +84,44 @@ def missing(program: str | None = None) -> str | None:
 class _Instance:
     """One Chromium and its driver. It is never restarted: a dead one is replaced whole."""
 
-    def __init__(self, crawler: "Crawler", program: str, *, sandbox: bool) -> None:
-        from scrapy_playwright.handler import ScrapyPlaywrightDownloadHandler
+    browser: Any = None
+    _driver: Any = None
 
-        self.handler: Any = ScrapyPlaywrightDownloadHandler(crawler)
-        config = self.handler.config
-        config.target_closed_max_retries, config.restart_disconnected_browser = 0, False
-        config.navigation_timeout_ms = 0  # the tab keeps the time
-        config.cdp_url = config.connect_url = None
-        config.browser_type_name = "chromium"
-        config.launch_options = {
-            "executable_path": program,
-            "args": _FLAGS,
-            "chromium_sandbox": sandbox,
-            # The node ends it, after the pages that are open.
-            **dict.fromkeys(("handle_sigint", "handle_sigterm", "handle_sighup"), False),
-        }
-        # The handler would start these with the engine, in every node.
-        self.provider = self.handler.browser_provider = self.handler.browser_provider_cls(config)
+    def __init__(self) -> None:
         self.opened = self.open = 0
         self.broken = False
 
-    async def start(self) -> None:
-        await self.provider.start()
-        self.handler.browser = await self.provider.launch_browser()
+    async def start(self, program: str, *, sandbox: bool) -> None:
+        from playwright.async_api import async_playwright
+
+        self._driver = await async_playwright().start()
+        self.browser = await self._driver.chromium.launch(
+            executable_path=program,
+            args=_FLAGS,
+            chromium_sandbox=sandbox,
+            # The node ends it, after the pages that are open.
+            handle_sigint=False,
+            handle_sigterm=False,
+            handle_sighup=False,
+        )
 
     @property
     def alive(self) -> bool:
-        return not self.broken and bool(self.handler.browser.is_connected())
+        return not self.broken and bool(self.browser.is_connected())
 
     async def close(self) -> None:
         # Stopping the driver also ends a browser that no longer answers.
-        for step in (self.handler.close, self.provider.close):
+        for step in (self.browser and self.browser.close, self._driver and self._driver.stop):
             with suppress(Exception):
                 await asyncio.wait_for(step(), CLOSE_SECONDS)
 
 
 class Browser:
-    def __init__(self, crawler: "Crawler") -> None:
-        self.crawler = crawler
-        settings = crawler.settings
-        self._chosen = settings.get("FOCUSCRAWL_BROWSER") or os.environ.get("FOCUSCRAWL_BROWSER")
-        pages = settings.getint("FOCUSCRAWL_BROWSER_PAGES", OPEN_PAGES)
-        self._life = max(1, settings.getint("FOCUSCRAWL_BROWSER_LIFE_PAGES", PAGES_PER_BROWSER))
+    def __init__(
+        self, program: str | None = None, pages: int = OPEN_PAGES, life: int = PAGES_PER_BROWSER
+    ) -> None:
+        self._chosen = program or os.environ.get("FOCUSCRAWL_BROWSER")
+        self._life = max(1, life)
         self._slots = asyncio.Semaphore(max(1, pages))
         self._sandbox = hasattr(os, "geteuid") and os.geteuid() != 0  # root can't have one
         self._instance: _Instance | None = None
@@ -127,7 +129,6 @@ class Browser:
         self._starting: asyncio.Task[None] | None = None
         self._failure: tuple[float, str] = (0, "")
         self._chores: set[asyncio.Task[None]] = set()
-        self._names = (f"page-{number}" for number in itertools.count())
 
     @property
     def ready(self) -> bool:
@@ -152,10 +153,10 @@ class Browser:
             return
         program = str(_program(self._chosen))
         for sandbox in dict.fromkeys((self._sandbox, False)):
-            instance = _Instance(self.crawler, program, sandbox=sandbox)
+            instance = _Instance()
             self._instances.add(instance)
             try:
-                await asyncio.wait_for(instance.start(), START_SECONDS)
+                await asyncio.wait_for(instance.start(program, sandbox=sandbox), START_SECONDS)
             except Exception as error:
                 await self._end(instance)
                 if sandbox and "sandbox" in str(error).lower():
@@ -174,54 +175,31 @@ class Browser:
             self._instances.discard(instance)
 
     @asynccontextmanager
-    async def page(
-        self, url: str, options: dict[str, Any], prepare: Callable[[Any], Awaitable[None]]
-    ) -> AsyncIterator[Callable[[], Awaitable[Any]]]:
-        """Waits for a free place, and gives a function that opens the page. Each page has a
+    async def page(self, options: dict[str, Any]) -> AsyncIterator[Callable[[], Awaitable[Any]]]:
+        """Waits for a free place, and gives a function that opens a blank page. Each page has a
         context of its own, so nothing of it outlives it."""
-        from scrapy import Request
-
-        async def no_content() -> str:
-            return ""
-
-        async def on_page(page: Any, _: Request) -> None:
-            # The handler would read the page as soon as it is there, whatever its size, and fail
-            # on half an emoji. The tab reads it when it is ready.
-            page.content = no_content
-            await prepare(page)
-
-        name = next(self._names)
-        meta = {
-            "playwright": True,
-            "playwright_context": name,
-            "playwright_context_kwargs": options,
-            "playwright_include_page": True,
-            "playwright_page_init_callback": on_page,
-            "playwright_page_goto_kwargs": {"wait_until": "commit"},
-            "verbatim_url": True,
-        }
-        request = Request(url, meta=meta)
         async with self._slots:
             instance = await self.start()
             instance.opened += 1
             instance.open += 1
+            context = None
 
             async def open_page() -> Any:
-                await instance.handler.download_request(request)
-                return request.meta["playwright_page"]
+                nonlocal context
+                context = await instance.browser.new_context(**options)
+                return await context.new_page()
 
             try:
                 yield open_page
             finally:
-                chore = asyncio.create_task(self._tidy(instance, name))
+                chore = asyncio.create_task(self._tidy(instance, context))
                 self._chores.add(chore)
                 chore.add_done_callback(self._chores.discard)
                 await asyncio.shield(chore)
 
-    async def _tidy(self, instance: _Instance, name: str) -> None:
+    async def _tidy(self, instance: _Instance, context: Any) -> None:
         try:
             # Without a context, it was cut short while making one, or can't make any.
-            context = instance.handler.context_wrappers[name].context
             await asyncio.wait_for(context.close(), CLOSE_SECONDS)
         except Exception:
             instance.broken = True

@@ -3,23 +3,27 @@
 import time
 from collections import OrderedDict
 from collections.abc import Awaitable, Callable, Sequence
-from typing import Any
-from urllib.parse import urlsplit
+from typing import Any, NoReturn, cast
 
 from scrapy import Request
-from scrapy.http import HtmlResponse, Response
+from scrapy.http import Response
 
-from focuscrawl.access.browser.chromium import NO_BROWSER, Browser, NoBrowserError
-from focuscrawl.access.phrases import content_type
-from focuscrawl.extract.document import Document
+from focuscrawl.access.browser.chromium import (
+    NO_BROWSER,
+    OPEN_PAGES,
+    PAGES_PER_BROWSER,
+    Browser,
+    NoBrowserError,
+)
+from focuscrawl.access.browser.choosing import is_explored, is_own_part
 from focuscrawl.fetch import retries
 from focuscrawl.fetch.cookies import Cookie, pairs_in
 from focuscrawl.fetch.errors import LeftOut, NotNow, TryAgain
-from focuscrawl.model.access import Render
-from focuscrawl.model.link import Kind, Link
+from focuscrawl.model.access import DRAWN_WITHOUT_BROWSER, Render
+from focuscrawl.model.errors import PageError
+from focuscrawl.model.link import Link, Way
 from focuscrawl.model.run import Outcome
-from focuscrawl.model.task import Task
-from focuscrawl.model.urls import canonical, host_of
+from focuscrawl.model.urls import host_of
 from focuscrawl.node.blockers import NodeBlocked, clear_blocker, report_blocker
 from focuscrawl.node.node import Node
 from focuscrawl.node.visit import Visit, current
@@ -28,24 +32,6 @@ CACHE_BYTES, CACHE_SECONDS = 32 * 1024 * 1024, 600
 NOT_A_PAGE = "focuscrawl_not_a_page"  # in meta: its text isn't searched for `block_text`
 
 _ASSETS = ("script", "stylesheet")
-_USUAL = Render()
-
-
-def render_of(task: Task, link: Link, holds_record: bool) -> Render | None:
-    """How the link's page is rendered, if it is."""
-    if not task.render or link.kind in (Kind.SITEMAP, Kind.FEED):
-        return None
-    render = task.render if isinstance(task.render, Render) else _USUAL
-    if link.kind is Kind.PAGE and not task.list and (task.detail or holds_record):
-        return render  # such a task's pages are lists and details at once
-    role = "detail" if link.kind is Kind.DETAIL else "list"
-    return render if render.pages in ("all", role) else None
-
-
-def is_html(response: Response) -> bool:
-    if not 200 <= response.status < 300 or not response.body:
-        return False
-    return Document(response.url, response.body, content_type(response)).format == "html"
 
 
 async def side_download(node: Node, visit: Visit, request: Request) -> Response:
@@ -101,13 +87,12 @@ class PageRequests:
         self.renderer, self.visit, self.obey_robots = renderer, visit, obey_robots
         self.seen: Callable[[Response], Awaitable[None]] | None = None
         self.turned_away: set[str] = set()  # parts that want a login, without their queries
-        self.site = (urlsplit(url).hostname or "").removeprefix("www.")
+        self.url = url
         self.fault: TryAgain | None = None  # of a part that the page probably needs
         self.lack: str | None = None  # likewise, but trying again won't help
 
     def matters(self, url: str) -> bool:
-        """Another site's advertising and statistics fail all the time."""
-        return f".{urlsplit(url).hostname}".endswith(f".{self.site}")
+        return is_own_part(self.url, url)
 
     async def __call__(self, request: Request, kind: str) -> Response | None:
         visit, assets = self.visit, self.renderer.assets
@@ -118,7 +103,7 @@ class PageRequests:
             return kept
         request.meta[NOT_A_PAGE] = kind in _ASSETS or not self.matters(request.url)
         request.meta["dont_obey_robotstxt"] = True
-        needed = kind != "stylesheet" and self.matters(request.url)
+        needed = kind not in ("stylesheet", "probe") and self.matters(request.url)
         try:
             await self._ask_robots(request.url)
             response = await side_download(self.renderer.node, visit, request)
@@ -161,8 +146,12 @@ class PageRequests:
 
 class Renderer:
     def __init__(self, node: Node) -> None:
-        self.node = node
-        self.browser = Browser(node.crawler)
+        self.node, settings = node, node.crawler.settings
+        self.browser = Browser(
+            settings.get("FOCUSCRAWL_BROWSER"),
+            settings.getint("FOCUSCRAWL_BROWSER_PAGES", OPEN_PAGES),
+            settings.getint("FOCUSCRAWL_BROWSER_LIFE_PAGES", PAGES_PER_BROWSER),
+        )
         self.assets = _Assets()
         self.user_agent: str = node.crawler.settings["USER_AGENT"] or "focuscrawl"
         self.max_bytes = node.crawler.settings.getint("DOWNLOAD_MAXSIZE")
@@ -171,8 +160,14 @@ class Renderer:
         try:
             await self.browser.start()
         except NoBrowserError as error:
-            await report_blocker(self.node, visit, str(error))
+            await self._without_browser(visit, error)
         clear_blocker(self.node, visit.task.name, NO_BROWSER)
+
+    async def _without_browser(self, visit: Visit, error: NoBrowserError) -> NoReturn:
+        """A task that asks for a browser waits for one. Under `render: auto` the run goes on."""
+        if visit.task.rendering or visit.link.way is not Way.BROWSER or self.node.closing:
+            await report_blocker(self.node, visit, str(error))
+        raise PageError(str(error).replace(NO_BROWSER, DRAWN_WITHOUT_BROWSER))
 
     async def render(
         self,
@@ -184,54 +179,31 @@ class Renderer:
     ) -> tuple[Response, str | None]:
         """The page, and why it may not be whole. A script that leaves the page gives a redirect,
         so that the next one passes its host's gate and has its own URL."""
-        from focuscrawl.access.browser import actions
+        from focuscrawl.access.browser.drawing import Order, draw
         from focuscrawl.access.browser.tab import Tab
 
-        visit = requests.visit
+        visit, spider = requests.visit, cast(Any, self.node.spider)
         assert visit.request
-        sent = pairs_in(visit.request.headers.get(b"Cookie"))
-        root, known = first.urljoin("/"), {cookie["name"] for cookie in cookies}
-        others = [{"name": n, "value": v, "url": root} for n, v in sent.items() if n not in known]
+        task, link = visit.task, visit.link
+        explores = is_explored(task, link, render) and spider.collects_jobs
+        explores = explores and not spider.callback_for(link)
+        order = Order(task, link, render, explores, visit.lease.delay, self.max_bytes)
         agent = (visit.request.headers.get(b"User-Agent") or b"").decode(errors="replace")
-        tab, timeout = Tab(first, requests), visit.task.limits.timeout
-        has_more = visit.link.kind is not Kind.DETAIL or render.pages == "detail"
+        sent = pairs_in(visit.request.headers.get(b"Cookie"))
+        tab = Tab(first, requests)
         try:
-            async with tab.opened(
-                self.browser, agent or self.user_agent, timeout, [*others, *cookies], storage
-            ):
-                lack = await actions.load(tab, render, requests.matters)
-                if tab.moved_to:
-                    now = await tab.page.context.cookies(tab.moved_to)
-                    new = [cookie for cookie in now if sent.get(cookie["name"]) != cookie["value"]]
-                    if new or canonical(tab.moved_to) != canonical(first.url):
-                        return _redirect(first, tab.moved_to, new), None
-                    tab.moved_to = None  # it only reloads
-                if has_more and (render.scroll or render.click):
-                    lack = await actions.load_more(tab, render, requests.matters) or lack
-                await actions.keep_base(tab)
-                body = await tab.html(self.max_bytes)
+            drawn = await draw(
+                self.browser, tab, order, agent or self.user_agent, sent, cookies, storage
+            )
         except NoBrowserError as error:
-            await report_blocker(self.node, visit, str(error))
+            await self._without_browser(visit, error)
         except TryAgain:
             if self.node.closing:  # the signal may have reached the browser too
                 raise NodeBlocked from None
             raise
-        if requests.fault and visit.link.retries < visit.task.limits.retries:
+        if isinstance(drawn, Response):
+            return drawn, None
+        if requests.fault and link.retries < task.limits.retries:
             raise requests.fault
-        headers = first.headers.copy()
-        headers["Content-Type"] = "text/html; charset=utf-8"
-        for name in ("Content-Length", "ETag", "Last-Modified"):  # of the page before its scripts
-            headers.pop(name, None)
-        page = HtmlResponse(first.url, status=first.status, headers=headers, body=body)
-        return page, str(requests.fault or requests.lack or lack or "") or None
-
-
-def _redirect(first: Response, url: str, cookies: list[Cookie]) -> Response:
-    given = [
-        f"{cookie['name']}={cookie['value']}; Path={cookie['path']}"
-        + (f"; Domain={cookie['domain']}" if cookie["domain"].startswith(".") else "")
-        + ("; Secure" if cookie["secure"] else "")
-        for cookie in cookies
-    ]
-    headers = {"Location": url, "Set-Cookie": [*first.headers.getlist(b"Set-Cookie"), *given]}
-    return Response(first.url, status=303, headers=headers)
+        drawn.trace.lack = str(requests.fault or requests.lack or drawn.trace.lack)
+        return drawn.response(first), drawn.trace.lack or None

@@ -4,12 +4,13 @@ import asyncio
 from collections.abc import AsyncIterator, Awaitable, Callable, Iterable
 from contextlib import asynccontextmanager, suppress
 from html import escape
-from typing import Any
+from typing import Any, NamedTuple
 
 from playwright.async_api import Error as BrowserError
 from scrapy import Request
 from scrapy.http import Response
 
+from focuscrawl.access.browser import scripts
 from focuscrawl.access.browser.chromium import Browser
 from focuscrawl.access.phrases import content_type
 from focuscrawl.fetch.cookies import Cookie, cookies_set, header_of
@@ -19,6 +20,7 @@ from focuscrawl.model.errors import PageError
 from focuscrawl.model.urls import origin_of
 
 MAX_REQUESTS = 500  # while a page loads, and again for each scroll or click
+MAX_WATCHED_BYTES = 32 * 2**20  # of the answers to its scripts that are kept
 AT_ONCE = 6  # as in a browser
 
 # Pictures, fonts, media and beacons add nothing to a page's text.
@@ -27,15 +29,21 @@ _NOT_SENT = frozenset({"host", "content-length", "accept-encoding", "connection"
 _NOT_SHOWN = frozenset(
     {"content-length", "content-encoding", "transfer-encoding", "content-disposition"}
 )
-_SNAPSHOT = """most => {
-  if (!document.documentElement) return "";
-  const html = "<!DOCTYPE html>" + document.documentElement.outerHTML;
-  return html.length > most ? null : html;
-}"""
+PROBE = "probe"  # the kind of a request that is ours, so that the page doesn't miss its answer
 
 # Makes a request, whose kind is given, and follows no redirect. None if it got no answer; what it
 # raises ends the whole page.
 Fetch = Callable[[Request, str], Awaitable[Response | None]]
+
+
+class Watched(NamedTuple):
+    """A request of the page's scripts, and its answer."""
+
+    url: str
+    method: str
+    headers: dict[str, str]
+    body: bytes
+    answer: Response
 
 
 class Tab:
@@ -46,7 +54,9 @@ class Tab:
 
     def __init__(self, first: Response, fetch: Fetch, *, roams: bool = False) -> None:
         self.first, self.fetch, self.roams = first, fetch, roams
-        self.status = first.status  # of the document that it shows
+        self.document = first  # the one that it shows
+        self.calls: list[Watched] = []
+        self._room = MAX_WATCHED_BYTES
         self.moved_to: str | None = None
         self.started = 0  # requests so far
         self.allowed = MAX_REQUESTS
@@ -55,6 +65,10 @@ class Tab:
         self._jobs: set[asyncio.Task[Any]] = set()
         self._slots = asyncio.Semaphore(AT_ONCE)
         self._fault: Exception | None = None
+
+    @property
+    def status(self) -> int:
+        return self.document.status
 
     @asynccontextmanager
     async def opened(
@@ -67,12 +81,6 @@ class Tab:
     ) -> AsyncIterator[None]:
         """Within it `page` is there. `timeout` runs from the start, and anew from each `step`."""
 
-        async def prepare(page: Any) -> None:
-            self.page = page
-            page.set_default_timeout(0)
-            await page.route("**", self._route)  # the later route wins over the handler's own
-            await self._add_cookies(cookies)
-
         options: dict[str, Any] = {
             "user_agent": user_agent,
             "service_workers": "block",
@@ -81,10 +89,14 @@ class Tab:
         if origins := list(storage):
             options["storage_state"] = {"cookies": [], "origins": origins}
         self._timeout = timeout
-        async with browser.page(self.first.url, options, prepare) as open_page:
+        async with browser.page(options) as open_page:
             try:
                 async with asyncio.timeout(timeout) as self._clock:
-                    await open_page()
+                    self.page = await open_page()
+                    self.page.set_default_timeout(0)  # the tab keeps the time
+                    await self.page.route("**", self._route)
+                    await self._add_cookies(cookies)
+                    await self.page.goto(self.first.url, wait_until="commit", timeout=0)
                     yield
             except TimeoutError:
                 raise self._fault or TryAgain("the page took too long in the browser") from None
@@ -108,7 +120,7 @@ class Tab:
             raise self._fault
 
     async def html(self, max_bytes: int) -> bytes:
-        text = await self.page.evaluate(_SNAPSHOT, max_bytes)
+        text = await self.page.evaluate(scripts.SNAPSHOT, [max_bytes, self.document.url])
         self.check()
         if text is None or len(body := text.encode(errors="replace")) > max_bytes:
             raise PageError("the body is over the size limit")
@@ -165,11 +177,10 @@ class Tab:
             body = f'<meta http-equiv="refresh" content="0;url={escape(target)}" data-passing>'
             return {"content_type": "text/html", "body": body}
         if leaves:
-            self.status = response.status
+            self.document = response
         return _shown(response, document=asked.resource_type == "document")
 
     async def _download(self, asked: Any) -> Response | None:
-        """Follows redirects, but for a document's, whose URL the browser must know."""
         sent = await asked.all_headers()
         headers = {
             name: value
@@ -177,19 +188,31 @@ class Tab:
             # The hints name the browser, and the user agent says who is really asking.
             if name not in _NOT_SENT and not name.startswith((":", "sec-ch-"))
         }
-        url, method, body, home = asked.url, asked.method, asked.post_data_buffer, True
+        call = asked.url, asked.method, headers, asked.post_data_buffer or b""
+        response = await self.ask(*call, asked.resource_type)
+        if response and asked.resource_type in ("xhr", "fetch") and response.status < 300:
+            self._room -= len(response.body)
+            if self._room > 0:
+                self.calls.append(Watched(*call, response))
+        return response
+
+    async def ask(
+        self, url: str, method: str, headers: dict[str, str], body: bytes, kind: str
+    ) -> Response | None:
+        """Follows redirects, but for a document's, whose URL the browser must know."""
+        headers, home = dict(headers), True
         for _ in range(MAX_REDIRECTS):
             request = Request(url, None, method, headers, body, meta={"verbatim_url": True})
-            response = await self.fetch(request, asked.resource_type)
+            response = await self.fetch(request, kind)
             if response is None or not 300 <= response.status < 400:
                 return response
             if (target := location_of(response)) is None:
                 return None
             await self._add_cookies(cookies_set(response))
             if method_after(method, response.status) != method:
-                method, body = "GET", None
+                method, body = "GET", b""
                 headers.pop("content-type", None)
-            if asked.resource_type == "document" and method == "GET":
+            if kind == "document" and method == "GET":
                 return response
             # The page reads the answer as its own, so another origin gets no credentials.
             home = home and origin_of(target) == origin_of(url)

@@ -5,12 +5,13 @@ before it found.
 """
 
 from focuscrawl.extract.document import Document
-from focuscrawl.extract.ways import embedded, files, links, page, sitemap
+from focuscrawl.extract.ways import browser, embedded, files, links, page, site_api, sitemap
 from focuscrawl.extract.ways.finds import Finds, JobPage
-from focuscrawl.model.link import Link
+from focuscrawl.model.link import Link, Way
+from focuscrawl.model.task import Task
 from focuscrawl.model.record import Draft
 
-__all__ = ["Finds", "JobPage", "job_drafts", "read_page"]
+__all__ = ["Finds", "JobPage", "job_drafts", "read_for_task", "read_page"]
 
 
 def read_page(seen: JobPage) -> Finds:
@@ -23,6 +24,22 @@ def read_page(seen: JobPage) -> Finds:
         return finds
     for way in (links, embedded, files, page):
         way.read(seen, finds)
+    return finds
+
+
+def read_for_task(seen: JobPage, task: Task) -> Finds:
+    """As `read_page`, and with the ways that need a browser, as far as the task allows those."""
+    link, by_pages = seen.link, bool(task.detail and task.detail.fields)
+    if link.way is Way.SITE_API:
+        site_api.read(seen, finds := Finds(), by_pages=by_pages)
+        return finds
+    finds = read_page(seen)
+    if link.way is Way.BROWSER or (task.rendering and task.rendering.pages != "detail"):
+        browser.read(
+            seen, finds, lambda doc: read_page(JobPage(doc, link, seen.hints)), by_pages=by_pages
+        )
+    else:
+        browser.offer(seen, finds, auto=task.renders_if_needed)
     return finds
 
 

@@ -14,6 +14,7 @@ MAX_CARRIED = 20
 BASELINE_RUNS = 5
 MAX_OPENERS = 20  # reserves that are worth keeping as shortcuts
 
+_OUT_OF_DATE = ("HTTP 400", "HTTP 401", "HTTP 403", "HTTP 404", "HTTP 405", "HTTP 410")
 _ORDER = list(Way)
 
 
@@ -42,7 +43,7 @@ def next_round(evidence: Evidence, links: list[Link], now: int) -> Progress:
     before, records = evidence.progress, evidence.profile.records
     carried = verdict.lasting_troubles(evidence)[:MAX_CARRIED]
     if before.on_shortcuts:  # one that is out of date says nothing of the site
-        carried = [t for t in carried if not t.reason.startswith(("HTTP 404", "HTTP 410"))]
+        carried = [t for t in carried if not t.reason.startswith(_OUT_OF_DATE)]
     counts = (evidence.count(name) for name in (tallies.LISTING, tallies.SAID_NONE))
     opens = not records and not before.on_shortcuts and len(links) <= MAX_OPENERS
     return Progress(

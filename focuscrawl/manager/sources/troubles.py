@@ -1,6 +1,7 @@
 """What a page that failed means for its source, and what the user can do. Pure functions."""
 
 from focuscrawl.extract.obstacles import Obstacle
+from focuscrawl.model.access import DRAWN_WITHOUT_BROWSER
 from focuscrawl.model.errors import redact
 from focuscrawl.model.run import Note
 from focuscrawl.model.source import Role, SourceOutcome, Trouble, is_named_way_in, role_of
@@ -37,6 +38,10 @@ def host_is_down(reason: str) -> bool:
 def of_failure(note: Note) -> Trouble:
     link, reason = note.link, redact(note.reason)
     url = redact(link.redirects[0] if link.redirects else link.url)
+    if reason.startswith(DRAWN_WITHOUT_BROWSER):
+        install = reason.removeprefix(f"{DRAWN_WITHOUT_BROWSER}: ")
+        advice = f"On each node, {install}." if install != reason else "See the node's log."
+        return Trouble(reason, url, advice, SourceOutcome.NOTHING_FOUND)
     if note.stage == "crawler" and any(part in reason for part in _REFUSALS):
         return Trouble(reason, url, _BLOCKED, SourceOutcome.BLOCKED)
     if note.stage == "crawler" and any(part in reason for part in _OUTAGES):
@@ -51,6 +56,8 @@ def of_way(note: Note) -> Trouble | None:
     role = role_of(link)
     if link.check or role is Role.LISTED:
         return None
+    if link.way is Way.BROWSER and role is not Role.GUESS and not is_missing(note):
+        return trouble  # it was asked for because the page looked like more
     if role is Role.LIST:
         return trouble
     # A guess may be a dead link, or a part of the site that has nothing to do with jobs.
