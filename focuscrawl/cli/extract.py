@@ -83,7 +83,9 @@ def extract(
         update={"spider": reader.name} | ({} if task_file else {"name": reader.name})
     )
     if render is not None:
-        sites = {host: site.model_copy(update={"render": None}) for host, site in task.sites.items()}
+        sites = {
+            host: site.model_copy(update={"render": None}) for host, site in task.sites.items()
+        }
         own = task.rendering if render else None
         task = task.model_copy(update={"render": own or render, "sites": sites})
     given = Kind[kind.name] if kind else Kind.PAGE

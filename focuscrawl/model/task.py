@@ -296,7 +296,13 @@ class Task(Section):
     @property
     def rendering(self) -> Render | None:
         """How pages are rendered, if the task asks for that whatever they look like."""
-        return _USUAL if self.render is True else self.render if isinstance(self.render, Render) else None
+        return (
+            _USUAL
+            if self.render is True
+            else self.render
+            if isinstance(self.render, Render)
+            else None
+        )
 
     @property
     def renders_if_needed(self) -> bool:

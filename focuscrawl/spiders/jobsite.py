@@ -42,7 +42,7 @@ class JobsiteSpider(TaskSpider):
 
     def _ordinary_links(self, reading: Reading) -> Listing:
         doc, link = reading.doc, reading.link
-        if is_file(doc.body):
+        if is_file(doc.body) or link.way is Way.SITE_API:
             return _finds(reading).listing
         if link.way is Way.SITEMAP and link.kind in (Kind.SITEMAP, Kind.FEED):
             return _finds(reading).listing
@@ -51,17 +51,24 @@ class JobsiteSpider(TaskSpider):
         if reading.lists is None:
             return _finds(reading).listing
         guess = partial(_discover, reading) if doc.format == "html" else None
-        return read_list(reading.lists, doc, link, reading.has_fields, guess)
+        listing = read_list(reading.lists, doc, link, reading.has_fields, guess)
+        if reading.task.renders_if_needed and not link.board:
+            from focuscrawl.extract.ways import browser
+
+            return browser.around_rules(reading, listing)
+        return listing
 
     def find_leaf_links(self, reading: Reading) -> Listing:
         """A notice's table of posts, an advert in a frame, and what a file has to report."""
         doc = reading.doc
         if reading.link.board:
             return Listing()
-        if is_file(doc.body):
+        if is_file(doc.body) or reading.link.way is Way.SITE_API:
             return _finds(reading).listing
         if (onward := _advert_elsewhere(reading)).links:
             return onward
+        if twin := self._in_browser(reading):
+            return Listing([twin])
         if _is_automatic(reading) and MENTIONS_FILE.search(doc.body):
             return _finds(reading).listing
         return Listing()
@@ -73,9 +80,20 @@ class JobsiteSpider(TaskSpider):
             reading.doc.check()
 
     def find_drafts(self, reading: Reading) -> list[Draft]:
-        return boards.drafts(reading, self._ordinary_drafts)
+        return [] if self._in_browser(reading) else boards.drafts(reading, self._ordinary_drafts)
+
+    def _in_browser(self, reading: Reading) -> Link | None:
+        """The link that takes the place of a listed job's page, if a script draws that."""
+        if not reading.task.renders_if_needed:
+            return None
+        from focuscrawl.extract.ways import browser
+
+        undrawn = browser.is_undrawn_job(reading, partial(self._ordinary_drafts, reading))
+        return browser.twin(reading.link) if undrawn else None
 
     def _ordinary_drafts(self, reading: Reading) -> list[Draft]:
+        if reading.link.way is Way.SITE_API:
+            return _finds(reading).drafts
         if is_file(reading.doc.body):
             return _with_row(reading, _finds(reading).drafts)
         if drafts := _read_rows(reading):
@@ -114,12 +132,12 @@ def _hints(reading: Reading) -> dict[str, str]:
 
 def _finds(reading: Reading) -> "Finds":
     """What the ways make of the page, worked out once for its links and its drafts."""
-    from focuscrawl.extract.ways import JobPage, read_page
+    from focuscrawl.extract.ways import JobPage, read_for_task
 
     memo, key = reading.doc.memo, ("finds", reading.task.name, encode_link(reading.link))
     if key not in memo:
         page = JobPage(reading.doc, reading.link, _hints(reading), partial(_discover, reading))
-        memo[key] = read_page(page)
+        memo[key] = read_for_task(page, reading.task)
         _keep_in_scope(reading, memo[key].listing)
     return cast("Finds", memo[key])
 

@@ -140,7 +140,9 @@ class Explorer:
         self.tab.step(self.delay + self.render.wait + PATIENCE)
         await asyncio.sleep(self.delay)
 
-    async def _act(self, choose: controls.Chooser | None, patience: float = PATIENCE) -> bool | None:
+    async def _act(
+        self, choose: controls.Chooser | None, patience: float = PATIENCE
+    ) -> bool | None:
         """Clicks the chosen control, or scrolls. Whether that brought anything; None if there is
         no such control."""
         tab, before = self.tab, self.content
@@ -203,13 +205,15 @@ class Explorer:
         listed = Listed(api, [one.text for one in own])
 
         def names(exchange: Exchange | None) -> set[str]:
-            return set(learning.names_of(learning.entries_at(exchange and exchange.value, api.shape)))
+            return set(
+                learning.names_of(learning.entries_at(exchange and exchange.value, api.shape))
+            )
 
         known, value = names(own[0]), own[0].value
         is_longer = any(names(one) - known for one in own)
         is_longer |= bool(says_more(value, 1)) or (total_in(value) or 0) > api.count
         call = api.paging and paging.next_call(api.first, api.paging, 1, value)
-        if call and (is_longer or api.paging and api.count >= api.paging.size):
+        if call and (is_longer or (api.paging and api.count >= api.paging.size)):
             second = await self._replay(call)
             if second and names(second) - known:
                 listed.replies.append(second.text)

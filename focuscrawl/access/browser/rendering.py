@@ -8,6 +8,7 @@ from typing import Any, NoReturn, cast
 from scrapy import Request
 from scrapy.http import Response
 
+from focuscrawl.access.browser.choosing import is_explored, is_own_part
 from focuscrawl.access.browser.chromium import (
     NO_BROWSER,
     OPEN_PAGES,
@@ -15,7 +16,6 @@ from focuscrawl.access.browser.chromium import (
     Browser,
     NoBrowserError,
 )
-from focuscrawl.access.browser.choosing import is_explored, is_own_part
 from focuscrawl.fetch import retries
 from focuscrawl.fetch.cookies import Cookie, pairs_in
 from focuscrawl.fetch.errors import LeftOut, NotNow, TryAgain

@@ -102,12 +102,6 @@ class Address:
 
     def __init__(self, url: str) -> None:
         parts = urlsplit(url)
-        if parts.fragment:  # a route, which goes on from the page's path
-            path, _, query = parts.fragment.lstrip("!/").partition("?")
-            if "=" in path:
-                path, query = "", path
-            query = "&".join(filter(None, (parts.query, query)))
-            parts = parts._replace(path=f"{parts.path.rstrip('/')}/{path}", query=query)
         self.host = parts.netloc.rpartition("@")[2].lower()
         self.site = _site(self.host)
         self.path, query = parts.path.rstrip("/"), parts.query

@@ -69,7 +69,9 @@ def _path(steps: Steps, *, rows: bool = False) -> str:
         if isinstance(step, int):
             path += "[]" if rows else f"[{step}]"
         else:
-            path += "." + (step if re.fullmatch(r"[A-Za-z_]\w*", step, re.ASCII) else json.dumps(step))
+            path += "." + (
+                step if re.fullmatch(r"[A-Za-z_]\w*", step, re.ASCII) else json.dumps(step)
+            )
     return f"json:{path.lstrip('.') or '@'}"
 
 
@@ -120,7 +122,9 @@ def _paging(api: Api) -> dict[str, Any]:
         return {"paging": None}
     marked = api.first.with_text(str(_MARK).join(turn.parts))
     rule: dict[str, Any] = {}
-    names = (n for n, v in parse_qsl(f"{marked.url.partition('?')[2]}&{marked.body}") if v == str(_MARK))
+    names = (
+        n for n, v in parse_qsl(f"{marked.url.partition('?')[2]}&{marked.body}") if v == str(_MARK)
+    )
     if name := next(names, None):
         rule["param"] = name
     elif str(_MARK) in marked.url:
@@ -151,7 +155,9 @@ def _is_faithful(rules: dict[str, Any], listed: Listed, value: Any, jobs: list[J
     pages = [link for link in listing.links if link.kind is Kind.LIST]
     if not (second and pages):
         return len(listed.replies) == 1
-    return _meaning(pages[0].url, (pages[0].body or b"").decode()) == _meaning(second.url, second.body)
+    return _meaning(pages[0].url, (pages[0].body or b"").decode()) == _meaning(
+        second.url, second.body
+    )
 
 
 def _meaning(url: str, body: str) -> tuple[Any, ...]:

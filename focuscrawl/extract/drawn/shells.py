@@ -27,7 +27,9 @@ _DRAWS = re.compile(r"fetch\(|XMLHttpRequest|\.ajax\(|\.getJSON\(|axios|innerHTM
 
 def is_shell(doc: Document) -> bool:
     """Whether it has scripts, and next to no text of its own."""
-    return doc.format == "html" and bool(doc.tree.css_first(_CODE)) and _is_within(doc, MAX_SHELL_TEXT)
+    return (
+        doc.format == "html" and bool(doc.tree.css_first(_CODE)) and _is_within(doc, MAX_SHELL_TEXT)
+    )
 
 
 def is_blank(doc: Document) -> bool:

@@ -20,9 +20,9 @@ Template = tuple[str, ...]  # text, a value's name, text, and so on
 
 def addresses_of(jobs: list[JsonJob], shown: Iterable[str], base: str) -> list[str | None]:
     """One for each job; None where neither the links nor the data give it one of its own."""
-    values = [_values(job) for job in jobs]
-    template = _template(values, list(dict.fromkeys(shown)))
-    made = [_fill(template, each) if template else None for each in values]
+    values = [values_of(job) for job in jobs]
+    template = template_of(values, list(dict.fromkeys(shown)))
+    made = [fill(template, each) if template else None for each in values]
     stated = [resolve(base, job.href) if job.href else None for job in jobs]
     counts = Counter(stated)
     return [
@@ -36,7 +36,7 @@ def _slug(text: str) -> str:
     return _NOT_SLUG.sub("-", bare.lower()).strip("-")
 
 
-def _values(job: JsonJob) -> dict[str, str]:
+def values_of(job: JsonJob) -> dict[str, str]:
     """What an address may be made of."""
     found = {}
     for name, value in job.values.items():
@@ -49,7 +49,7 @@ def _values(job: JsonJob) -> dict[str, str]:
     return found
 
 
-def _template(values: list[dict[str, str]], shown: list[str]) -> Template | None:
+def template_of(values: list[dict[str, str]], shown: list[str]) -> Template | None:
     """The form that explains the most links, and gives no two jobs one address."""
     plain = [unquote(url) for url in shown[:2000]]
     links = "\n".join(plain)
@@ -58,12 +58,12 @@ def _template(values: list[dict[str, str]], shown: list[str]) -> Template | None
     for own in values[:2000]:
         naming = [text for name, text in own.items() if _NAMING.search(name) and text in links]
         urls = [url for url in plain if any(_find(text, url) for text in naming)] if naming else []
-        candidates.update(dict.fromkeys(_abstract(url, own) for url in urls[:8]))
+        candidates.update(dict.fromkeys(abstract(url, own) for url in urls[:8]))
         if (tried := tried + bool(urls)) == MAX_TRIED:
             break
     known, best, most = set(plain), None, (0, 0)
     for template in list(candidates)[:100]:
-        urls = [unquote(url) for own in values if (url := _fill(template, own))]
+        urls = [unquote(url) for own in values if (url := fill(template, own))]
         hits = len(known.intersection(urls))
         distinct = len(set(urls)) == len(urls) and 2 * len(urls) > len(values)
         # A short number stands in many a link by chance, as in "?page=2".
@@ -85,7 +85,7 @@ def _find(text: str, url: str) -> re.Match[str] | None:
     return pattern.search(url, origin.end() if origin else 0)
 
 
-def _abstract(url: str, values: dict[str, str]) -> Template:
+def abstract(url: str, values: dict[str, str]) -> Template:
     spans: list[tuple[int, int, str]] = []
     left = url
     for name, text in sorted(values.items(), key=lambda v: (-len(v[1]), not _NAMING.search(v[0]))):
@@ -99,7 +99,7 @@ def _abstract(url: str, values: dict[str, str]) -> Template:
     return (*parts, url[at:])
 
 
-def _fill(template: Template, values: dict[str, str]) -> str | None:
+def fill(template: Template, values: dict[str, str]) -> str | None:
     if len(template) < 3 or any(name not in values for name in template[1::2]):
         return None
     return "".join(quote(values[part]) if at % 2 else part for at, part in enumerate(template))

@@ -84,22 +84,22 @@ class JsonJob:
 def jobs_in(value: Any, about_jobs: bool = False) -> list[JsonJob]:
     """The open jobs in a value, each once. `about_jobs`: the page or URL that gave it is."""
     groups: dict[object, list[JsonJob]] = defaultdict(list)
-    for job in _titled(value):
-        groups[_shape(job.steps), job.marked is None].append(job)
+    for job in titled(value):
+        groups[shape_of(job.steps), job.marked is None].append(job)
     found: dict[object, JsonJob] = {}
     for group in groups.values():
         if group[0].marked or _score(group) + about_jobs >= ENOUGH:
             for job in group:
                 same = job.id or job.href or str(_first(job.values, "location"))
                 known = found.get((job.title, same))
-                if _is_open(job) and (not known or len(job.values) > len(known.values)):
+                if is_open(job) and (not known or len(job.values) > len(known.values)):
                     found[job.title, same] = job
     return list(found.values())
 
 
 def job_of(node: dict[str, Any]) -> JsonJob | None:
     """An object that is known to be a job; None if no key of it is known as a title's."""
-    return next(_titled(node), None)
+    return next(titled(node), None)
 
 
 @lru_cache(maxsize=4096)
@@ -111,7 +111,7 @@ def _plain(node: dict[str, Any]) -> dict[str, Any]:
     return {_plain_key(key): value for key, value in node.items()}
 
 
-def _titled(root: Any) -> Iterator[JsonJob]:
+def titled(root: Any) -> Iterator[JsonJob]:
     """Each object with a title, in the data's order."""
     stack: list[tuple[Steps, Any]] = [((), root)]
     met: set[int] = set()
@@ -148,7 +148,7 @@ def _may_hold(value: Any) -> bool:
     return isinstance(value, dict | list) or (isinstance(value, str) and value[:3] == '[{"')
 
 
-def _shape(steps: Steps) -> Steps:
+def shape_of(steps: Steps) -> Steps:
     """Equal for the objects of one list, or of one map by id."""
     return tuple("" if isinstance(s, int) else re.sub(r"[:\d].*", "", s[:60]) for s in steps)
 
@@ -156,7 +156,7 @@ def _shape(steps: Steps) -> Steps:
 def _score(group: list[JsonJob]) -> float:
     sample = group[:: -(-len(group) // 20)]
     keys = {key for job in sample for key, value in job.values.items() if value not in (None, "")}
-    names = [step for step in _shape(group[0].steps) if step][-2:]
+    names = [step for step in shape_of(group[0].steps) if step][-2:]
     kind = " ".join(str(sample[0].values.get(name) or "")[:40] for name in ("typename", "type"))
     holder = _CAPITAL.sub(" ", f"{kind} {names[-1] if names else ''}").lower()
     title_key = next(key for key in _FIELDS["title"] if key in keys)
@@ -181,7 +181,7 @@ def _is_person(job: JsonJob) -> bool:
     return not any(map(str.isdigit, name)) and name != name.lower()
 
 
-def _is_open(job: JsonJob) -> bool:
+def is_open(job: JsonJob) -> bool:
     get = job.values.get
     states = (_plain_key(str(get(name))[:20]) for name in ("status", "state", "jobstatus"))
     return not (

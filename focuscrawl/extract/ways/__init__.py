@@ -8,8 +8,8 @@ from focuscrawl.extract.document import Document
 from focuscrawl.extract.ways import browser, embedded, files, links, page, site_api, sitemap
 from focuscrawl.extract.ways.finds import Finds, JobPage
 from focuscrawl.model.link import Link, Way
-from focuscrawl.model.task import Task
 from focuscrawl.model.record import Draft
+from focuscrawl.model.task import Task
 
 __all__ = ["Finds", "JobPage", "job_drafts", "read_for_task", "read_page"]
 

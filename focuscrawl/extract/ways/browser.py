@@ -10,13 +10,13 @@ from focuscrawl.extract.document import Document
 from focuscrawl.extract.drawn import learning, shells
 from focuscrawl.extract.drawn.trace import Listed, Trace, trace_in
 from focuscrawl.extract.job import says_closed
+from focuscrawl.extract.listing import Listing, Sign
 from focuscrawl.extract.reading import Reading
 from focuscrawl.extract.signs import GIVE_RULES
-from focuscrawl.model.record import Draft
-from focuscrawl.extract.listing import Listing, Sign
 from focuscrawl.extract.ways import site_api
 from focuscrawl.extract.ways.finds import Finds, JobPage
 from focuscrawl.model.link import Hints, Kind, Link, Way
+from focuscrawl.model.record import Draft
 from focuscrawl.model.source import CAREERS_PRIORITY, is_named_way_in
 from focuscrawl.model.urls import canonical
 
@@ -175,7 +175,10 @@ def _merge(finds: Finds, view: Finds) -> None:
     drafts = [draft for draft in view.drafts if (draft.url, draft.key) not in keys]
     listing.links, finds.drafts = [*links, *listing.links], [*drafts, *finds.drafts]
     listing.found += len(links) + len(drafts)
-    listing.way, listing.total = listing.way or view.listing.way, listing.total or view.listing.total
+    listing.way, listing.total = (
+        listing.way or view.listing.way,
+        listing.total or view.listing.total,
+    )
     listing.no_openings &= not listing.way
 
 

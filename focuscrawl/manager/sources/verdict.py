@@ -6,6 +6,7 @@ from focuscrawl.manager import drift
 from focuscrawl.manager.sources import troubles
 from focuscrawl.manager.sources.evidence import Evidence
 from focuscrawl.model import tallies
+from focuscrawl.model.access import DRAWN_WITHOUT_BROWSER
 from focuscrawl.model.link import Way
 from focuscrawl.model.run import Note
 from focuscrawl.model.source import Report, Sample, SourceOutcome, Trouble
@@ -129,7 +130,8 @@ def lasting_troubles(evidence: Evidence) -> list[Trouble]:
     if better:
         carried = [t for t in carried if t.firm and not (stated and records >= stated)]
     elif progress.way and (carried or records):
-        failures = []  # a way that we merely tried is no loss
+        # A way that we merely tried is no loss, unless the user can make it work.
+        failures = [t for t in failures if carried and t.reason.startswith(DRAWN_WITHOUT_BROWSER)]
     return [*carried, *failures, *evidence.signs]
 
 
