@@ -21,8 +21,6 @@ from focuscrawl.model.urls import resolve
 if TYPE_CHECKING:
     from parsel import Selector
 
-MAX_SITEMAP_BYTES = 50 * 2**20  # as the protocol allows
-
 _SIGNATURES = {
     b"%PDF-": "a PDF file",
     b"%!PS": "a PostScript file",
@@ -127,11 +125,11 @@ class Document:
             for _ in range(1000):  # files may be several members, end to end
                 unpacker = zlib.decompressobj(31)
                 try:
-                    body += unpacker.decompress(rest, MAX_SITEMAP_BYTES + 1 - len(body))
+                    body += unpacker.decompress(rest, MAX_BODY_BYTES + 1 - len(body))
                 except zlib.error:
                     return self.body
                 rest = unpacker.unused_data
-                if len(body) > MAX_SITEMAP_BYTES:
+                if len(body) > MAX_BODY_BYTES:
                     break
                 if not unpacker.eof:
                     raise PageError("the gzip file is cut off")
@@ -139,8 +137,8 @@ class Document:
                     break
         if start := _INDEX.search(body, 0, 16_384):
             noise = body[: start.start()]
-            if len(body) > MAX_SITEMAP_BYTES:
-                raise PageError(f"the sitemap is larger than {MAX_SITEMAP_BYTES // 2**20} MiB")
+            if len(body) > MAX_BODY_BYTES:
+                raise PageError(f"the sitemap is larger than {MAX_BODY_BYTES // 2**20} MiB")
             if not noise or _COMPLAINT.match(noise):
                 return body[start.start() :]
         if len(body) > MAX_BODY_BYTES and not start:

@@ -196,12 +196,12 @@ class Explorer:
 
     async def _tried(self, api: Api, own: list[Exchange]) -> Listed:
         """Asks as a run without a browser would, and compares with what the page got."""
-        if own[0].step and (call := paging.rewound(api.first, api.count)):
-            # The first page came with the HTML.
-            if (first := await self._replay(call)) and first.jobs:
-                api.count = len(learning.entries_at(first.value, api.shape))
-                api.paging = paging.between(call, first.value, api.count, api.first)
-                api.first, own = call, [first, *own]
+        # A request that came only after a click is for page 2: the first came with the HTML.
+        call = paging.rewound(api.first, api.count) if own[0].step else None
+        if call and (first := await self._replay(call)) and first.jobs:
+            api.count = len(learning.entries_at(first.value, api.shape))
+            api.paging = paging.between(call, first.value, api.count, api.first)
+            api.first, own = call, [first, *own]
         listed = Listed(api, [one.text for one in own])
 
         def names(exchange: Exchange | None) -> set[str]:

@@ -138,9 +138,9 @@ def _leads_on(steps: Steps) -> bool:
 
 def _by_link(first: Call, named: list[tuple[Steps, Any]], second: Call | None) -> Paging | None:
     for steps, value in named:
-        if "next" in str(steps[-2:]).lower() and str(value).startswith(("http", "/", "?")):
-            if second is None or resolve(first.url, value) == second.url:
-                return Paging([], cursor=steps, spelling="link")
+        is_link = "next" in str(steps[-2:]).lower() and str(value).startswith(("http", "/", "?"))
+        if is_link and (second is None or resolve(first.url, value) == second.url):
+            return Paging([], cursor=steps, spelling="link")
     return None
 
 

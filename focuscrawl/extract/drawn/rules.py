@@ -15,19 +15,25 @@ from focuscrawl.model.link import Kind
 from focuscrawl.model.rules import ListRules
 
 _MARK = 918273645  # stands for the position while its place is looked for
-_USUAL_HEADERS = ("accept", "origin", "referer")
+_USUAL_HEADERS = ("accept", "content-type")
 
 
 def task_of(trace: Trace) -> dict[str, Any]:
     """A task file's content without its name. Empty unless the rules give what was learned."""
     if len(trace.lists) != 1 or not (listed := trace.lists[0]).works:
         return {}
+    if "multipart" in listed.api.first.headers.get("content-type", ""):
+        return {}
     api, value = listed.api, learning.Exchange(listed.api.first, listed.replies[0]).value
     if not (jobs := learning.entries_at(value, api.shape)) or learning.open_jobs(jobs) != jobs:
         return {}
     row = paging.value_at(value, list(jobs[0].steps))
     rules: dict[str, Any] = {"rows": _path(list(jobs[0].steps[:-1]), rows=True)}
-    found = {"seeds": [_seed(api.first)], "list": rules}
+    found: dict[str, Any] = {"seeds": [_seed(api.first)], "list": rules}
+    # The task's own, as a seed's aren't sent for the next pages.
+    own_headers = (pair for pair in api.first.headers.items() if pair[0] not in _USUAL_HEADERS)
+    if headers := {name: value.replace("${", "$${") for name, value in own_headers}:
+        found["headers"] = headers
     address = _address(api, row, jobs[0])
     if api.rest == "call" and api.detail and api.detail.method == "GET" and address:
         rules["links"] = _template([*api.detail_text[:-1], api.detail_text[-1].strip()], row)
@@ -37,7 +43,7 @@ def task_of(trace: Trace) -> dict[str, Any]:
         rules["fields"] = {"title": _key_of(row, jobs[0].title), **own}
     else:
         rules["links"] = address
-        found |= {} if api.rest == "page" else {"render": "auto"}  # type: ignore[dict-item]
+        found |= {} if api.rest == "page" else {"render": "auto"}
     rules |= _paging(api)
     is_whole = None not in (*rules.values(), *rules.get("fields", {}).values())
     return found if is_whole and _is_faithful(rules, listed, value, jobs) else {}
@@ -45,14 +51,13 @@ def task_of(trace: Trace) -> dict[str, Any]:
 
 def _seed(call: Call) -> dict[str, Any] | str:
     seed: dict[str, Any] = {"url": call.url}
-    headers = {n: v for n, v in call.headers.items() if n not in _USUAL_HEADERS or n == "referer"}
-    if call.body:
-        headers.pop("content-type", None)
-        seed |= {"json": data} if (data := _json(call.body)) is not None else {}
-        seed |= {} if data is not None else {"form": dict(parse_qsl(call.body, True))}
+    if (data := _json(call.body)) is not None:
+        seed["json"] = data
+    elif call.body:
+        seed["form"] = dict(parse_qsl(call.body, keep_blank_values=True))
     if call.method != ("POST" if call.body else "GET"):
         seed["method"] = call.method
-    return seed | ({"headers": headers} if headers else {})
+    return seed if len(seed) > 1 else call.url
 
 
 def _json(text: str) -> Any:

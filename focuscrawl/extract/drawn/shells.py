@@ -16,7 +16,7 @@ _CODE = 'script:not([type*="json" i]):not([type*="template" i])'
 _NOT_CONTENT = frozenset(
     ("script", "style", "noscript", "template", "svg", "nav", "header", "footer", "select")
 )
-_BOXES = "div, main, section, ul, ol, tbody, table"
+_BOXES = frozenset(("div", "main", "section", "ul", "ol", "tbody", "table"))
 _MOUNT = re.compile(r"(?<![a-z])(?:app|root|next|nuxt|gatsby|mount|list|listing|results?|widget)\b")
 _BINDINGS = (
     "[v-for], [ng-repeat], [data-ng-repeat], [x-for], [ng-view], [ui-view], [data-bind*=foreach], "
@@ -65,9 +65,9 @@ def has_gap(doc: Document) -> bool:
     draws = any(_DRAWS.search(script.text()[:100_000]) for script in scripts)
     for node in doc.tree.css("body *")[:MAX_LOOKED_AT]:
         is_own_element = "-" in (node.tag or "")
-        if (is_own_element or node.css_matches(_BOXES)) and _is_empty(node):
-            if is_own_element or _is_mount(node, draws=draws):
-                return True
+        is_box = is_own_element or node.tag in _BOXES
+        if is_box and _is_empty(node) and (is_own_element or _is_mount(node, draws=draws)):
+            return True
     return False
 
 

@@ -200,7 +200,8 @@ def _way(evidence: Evidence) -> str | None:
     if not evidence.profile.records and not evidence.count(tallies.LISTING):
         return None
     if evidence.progress.on_shortcuts and evidence.memory.way:
-        return evidence.memory.way
+        by_api = evidence.count(tallies.WAY + Way.SITE_API)  # which the browser found
+        return Way.SITE_API.value if by_api else evidence.memory.way
     if evidence.progress.way and evidence.profile.records > evidence.progress.began.records:
         return evidence.progress.way.value
     if evidence.progress.best_way:
