@@ -168,7 +168,7 @@ class Visit:
         site = site_of(link.url)
         at_home = site in self.plan.sites or (site == site_of(parent.url) and not parent.foreign)
         link.foreign = not at_home or (not link.url.startswith("https:") and self._weaker(site))
-        has_cookies = parent.cookies or parent.jar or link.redirects or link.method != "GET"
+        has_cookies = parent.cookies or parent.jar or link.redirects or _needs_session(link)
         if (has_cookies or parent.headers) and may_share(parent.url, link.url):
             # A pushed login holds for the pages of its site, on whichever node they are fetched.
             logins = {k: v for k, v in (parent.headers or {}).items() if is_secret(k)}
@@ -181,11 +181,11 @@ class Visit:
         the user's, those that a redirect set, and for a form those of its page."""
         parent = self.link
         jar = Jar(parent.jar)
-        if link.method != "GET" and self.from_jar:
+        if _needs_session(link) and self.from_jar:
             host, known = urlsplit(link.url).hostname or "", {c["name"] for c in jar.cookies}
             sent = (cookie_for(host, n, v) for n, v in self.from_jar.items() if n not in known)
             jar = Jar([*jar.cookies, *sent])
-        (jar.take if link.redirects or link.method != "GET" else jar.refresh)(self.answer)
+        (jar.take if link.redirects or _needs_session(link) else jar.refresh)(self.answer)
         link.jar = jar.cookies or None
         own = (parent.cookies or {}) | (link.cookies or {})
         for cookie in cookies_set(self.answer) if own else ():
@@ -272,3 +272,8 @@ class Visit:
 def _print_of_repeat(link: Link, ignored: frozenset[str]) -> int:
     fingerprint = link.fingerprint(ignored)
     return unfiltered(fingerprint) if (link.scrapy or {}).get("dont_filter") else fingerprint
+
+
+def _needs_session(link: Link) -> bool:
+    """Whether it is a form's or a script's request, which may need its page's cookies."""
+    return link.method != "GET" or "session" in (link.state or ())

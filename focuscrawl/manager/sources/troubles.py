@@ -3,6 +3,7 @@
 from focuscrawl.extract.obstacles import Obstacle
 from focuscrawl.model.access import DRAWN_WITHOUT_BROWSER
 from focuscrawl.model.errors import redact
+from focuscrawl.model.link import Way
 from focuscrawl.model.run import Note
 from focuscrawl.model.source import Role, SourceOutcome, Trouble, is_named_way_in, role_of
 
