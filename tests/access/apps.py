@@ -1,4 +1,5 @@
 """Careers sites that scripts draw, one on each host. `Apps.jobs` are the ids that all have open."""
+# ruff: noqa: E501
 
 import json
 import re

@@ -64,6 +64,8 @@ def crawl(site, seed, **task):
             todo = [link for link in reserves if link.way is way]
             reserves = [link for link in reserves if link.way not in (way, Way.BROWSER)]
         if not todo:
+            if result.drafts:  # another way has made up for a page that gave nothing
+                result.signs = [s for s in result.signs if "a script draws" not in s.reason]
             return result
         link = todo.pop(max(range(len(todo)), key=lambda at: todo[at].priority))
         if link.fingerprint() in seen:
