@@ -42,7 +42,7 @@ def finish(cluster: Cluster, run_id: RunId) -> bool:
         Settler(cluster, run, task).cut_short()
         verdict = Verdict(pages.profile(run.task, run.data_flag).records)
         verdict.sources = ledger.sources.outcomes(run.task, run.data_flag)
-    if run.cause is not Cause.PUSH and task.seed_file:
+    if not run.cause.has_own_sources and task.seed_file:
         whole = ledger.runs.task_of(run_id, seeds=True) or task
         for line in rows_without_url(whole):
             verdict.sources[line["outcome"]] = verdict.sources.get(line["outcome"], 0) + 1
@@ -76,5 +76,5 @@ def _settle_the_rest(
         review.apply_waiting_blanks(cluster, run)
     if not counters.capped:  # else some of the task's seeds may not have gone in
         Leftovers(cluster, run, task, verdict).close()
-        if run.cause is not Cause.PUSH:
+        if not run.cause.has_own_sources:
             cluster.ledger.sources.drop_unlisted(run.task, run.data_flag)

@@ -12,6 +12,8 @@ from focuscrawl.model.source import SourceOutcome
 
 Status = dict[str, Any]
 
+UNSERVED = "stage has work and no"  # in the warning that a node or a worker is missing
+
 
 def iso(ms: int | None) -> str | None:
     if ms is None:
@@ -56,13 +58,14 @@ def _outcomes(verdict: Verdict | None, found: dict[str, int]) -> dict[str, int]:
     return {outcome.value: counts[outcome] for outcome in SourceOutcome if counts.get(outcome)}
 
 
-def status_of_run(cluster: Cluster, run: Run) -> Status:
-    """An ended run needs SQL alone; an open one has its counters read from Redis."""
+def status_of_run(cluster: Cluster, run: Run, nodes: list[dict[str, Any]] | None = None) -> Status:
+    """An ended run needs SQL alone; an open one has its counters read from Redis. A caller with
+    many runs reads the `nodes` once."""
     if run.ended:
         return describe(run, run.counters)
     status = describe(run, cluster.runs.counters(run.id) or run.counters)
     if run.state is State.RUNNING:
-        status["warnings"] += _holdups(status, cluster.members.nodes())
+        status["warnings"] += _holdups(status, cluster.members.nodes() if nodes is None else nodes)
     return status
 
 
@@ -130,7 +133,7 @@ def _holdups(status: Status, nodes: list[dict[str, Any]]) -> Iterator[str]:
         if (waiting or unfed) and not any(node["role"] == stage for node in serving):
             worker = "node" if stage == "crawler" else "worker"
             command = f"node {spider}" if stage == "crawler" else stage
-            yield f"the {stage} stage has work and no {worker}: run `focuscrawl {command}`"
+            yield f"the {stage} {UNSERVED} {worker}: run `focuscrawl {command}`"
     # A node says why it waits under its task's name, or under "" if that holds for all.
     yield from sorted(
         {

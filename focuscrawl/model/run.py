@@ -45,6 +45,12 @@ class Cause(StrEnum):
     SCHEDULE = "schedule"
     PUSH = "push"  # it has the pushed URLs, and not the task's own seeds
     RETRY = "retry"  # it has an earlier run's failures
+    RECRAWL = "recrawl"  # it has the seeds of one source
+
+    @property
+    def has_own_sources(self) -> bool:
+        """Whether it has only the sources that it was given, and says nothing of the others."""
+        return self in (Cause.PUSH, Cause.RECRAWL)
 
 
 class Outcome(StrEnum):

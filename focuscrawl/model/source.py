@@ -112,6 +112,14 @@ class Sample(msgspec.Struct, omit_defaults=True):
     whole: bool = True
 
 
+class Result(msgspec.Struct, array_like=True):
+    """One point of a source's records over time."""
+
+    flag: int
+    outcome: SourceOutcome
+    records: int
+
+
 class Memory(msgspec.Struct, omit_defaults=True):
     """What a source's runs pass on to its next. The ledger stores it."""
 
@@ -122,3 +130,4 @@ class Memory(msgspec.Struct, omit_defaults=True):
     shortcut_runs: int = 0  # since the seed was last read
     way: str | None = None
     troubles: list[Trouble] = []  # of pages that a retry of the failed list doesn't fetch again
+    results: list[Result] = []  # of its last runs, oldest first

@@ -103,12 +103,12 @@ class Finder:
     def _sorted(self, sort: str) -> Iterator[Row]:
         """Only keys and ids are held in memory. Blanks come last either way."""
         name, down = sort.removeprefix("-"), sort.startswith("-")
-        keys = (_key(value, record_id, down) for record_id, value in self._values(name))
+        keys = (sort_key(value, record_id, down) for record_id, value in self._values(name))
         if self._after:
             last = self._db.entries([self._after]).get(self._after)
             if last is None or last.task not in self._parts:
                 raise InputError("with `sort`, `after` is the id of the last record that was read")
-            passed = _key(self._row(last).get(name), last.id, down)
+            passed = sort_key(self._row(last).get(name), last.id, down)
             keys = (key for key in keys if (key < passed if down else key > passed))
         if self._query.limit is None:
             order = sorted(keys, reverse=down)
@@ -141,7 +141,7 @@ def _stream(
         after = ids[-1]
 
 
-def _key(value: Any, record_id: str, down: bool) -> tuple[int, Any, str]:
+def sort_key(value: Any, record_id: str, down: bool) -> tuple[int, Any, str]:
     if blank(value):
         rank, value = 2, 0
     elif isinstance(value, int | float):

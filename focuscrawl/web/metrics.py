@@ -10,12 +10,11 @@ from prometheus_client.registry import Collector
 
 from focuscrawl.manager.cluster import Cluster
 from focuscrawl.model import tallies
-from focuscrawl.model.run import STAGES, State
+from focuscrawl.model.run import STAGES, Cause, Run, State
 from focuscrawl.model.source import SourceOutcome
+from focuscrawl.stores.ledger.survey import Survey
 from focuscrawl.web.overview import ClusterSnapshot
-from focuscrawl.web.schemas import RunStatus, TaskSummary
-
-LOOK_BACK = 100  # runs among which the last sound one is sought
+from focuscrawl.web.schemas import RunStatus
 
 # Name: its labels and its help. One that ends in _total is a counter, which a new run resets.
 FAMILIES = {
@@ -30,7 +29,7 @@ FAMILIES = {
     "queued": ("task stage", "Work that is waiting or leased."),
     "in_flight": ("task", "Requests in flight."),
     "run_suspect": ("task", "Whether the latest run found much less than those before it."),
-    "sources": ("task outcome", "Sources with that outcome in the latest run that has ended."),
+    "sources": ("task outcome", "Sources with that outcome when the latest run ended."),
     "run_start_timestamp_seconds": ("task", "When the latest run began."),
     "last_fetch_timestamp_seconds": ("task", "When the latest run last fetched a page."),
     "last_success_timestamp_seconds": ("task", "When a sound run that had pages last ended."),
@@ -64,29 +63,32 @@ def exposition(cluster: Cluster, seen: ClusterSnapshot) -> bytes:
     alerts = Counter((alert.task or "", alert.level) for alert in seen.alerts)
     for name in ("", *(task.name for task in seen.tasks or ())):
         readings += [("alerts", (name, kind), alerts[name, kind]) for kind in ("error", "warning")]
+    ended: dict[str, Run] = {}
+    if seen.tasks:
+        survey = Survey(cluster.ledger.database)
+        ended = survey.last_ended()
+        for name, run in survey.last_success().items():
+            readings.append(("last_success_timestamp_seconds", (name,), (run.ended_at or 0) / 1000))
     for task in seen.tasks or ():
         if task.next_run:
             readings.append(("next_run_timestamp_seconds", (task.name,), _seconds(task.next_run)))
-        if ended := task.last_result:
-            readings += [
-                ("sources", (task.name, o), ended.sources.get(o, 0)) for o in SourceOutcome
-            ]
+        if last := task.last_result:
+            counts = task.sources if Cause(last.cause).has_own_sources else last.sources
+            readings += [("sources", (task.name, o), counts.get(o, 0)) for o in SourceOutcome]
         if task.run:
-            readings += _of_run(cluster, task, task.run)
+            readings += _of_run(task.run, ended.get(task.name))
     return generate_latest(_Readings(readings))
 
 
-def _of_run(cluster: Cluster, task: TaskSummary, run: RunStatus) -> Iterator[Reading]:
-    name, crawler, is_open = (task.name,), run.crawler, not run.ended_at
-    recent = cluster.ledger.runs.recent(task.name, 2)
-    if recent[1:] and not any(past.sound for past in recent):
-        recent = cluster.ledger.runs.recent(task.name, LOOK_BACK)
+def _of_run(run: RunStatus, ended: Run | None) -> Iterator[Reading]:
+    name, crawler, is_open = (run.task,), run.crawler, not run.ended_at
     for state in State:
         yield "run_state", (*name, state.value), run.state == state
     yield "pages_total", name, run.pages
     # At its end a run's `records` loses those it read twice, and a counter must not fall.
-    ended = next((past for past in recent if past.flag == run.flag and not is_open), None)
-    read = ended.counters.tallies.get(tallies.RECORDS, 0) if ended else run.records
+    read = run.records
+    if ended and ended.flag == run.flag and not is_open:
+        read = ended.counters.tallies.get(tallies.RECORDS, 0)
     yield "records_total", name, read
     yield "retries_total", name, crawler.get("retryCnt", 0)
     for stage in STAGES:
@@ -98,9 +100,6 @@ def _of_run(cluster: Cluster, task: TaskSummary, run: RunStatus) -> Iterator[Rea
     yield "run_start_timestamp_seconds", name, run.flag / 1000
     if fetched := crawler.get("lastFetchTime"):
         yield "last_fetch_timestamp_seconds", name, fetched / 1000
-    good = (p.ended_at for p in recent if p.sound and p.counters.tallies.get(tallies.PAGES))
-    if at := next(good, None):
-        yield "last_success_timestamp_seconds", name, at / 1000
 
 
 def _seconds(time: str) -> float:

@@ -5,9 +5,12 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 from focuscrawl.manager.cluster import Cluster, UnknownTaskError
-from focuscrawl.manager.status import addon_runs, describe, iso
+from focuscrawl.manager.sources import report
+from focuscrawl.manager.status import UNSERVED, addon_runs, describe, iso, status_of_run
 from focuscrawl.model.errors import UnavailableError, redact
-from focuscrawl.model.run import Run, RunId, State
+from focuscrawl.model.run import Cause, Run, RunId, State
+from focuscrawl.model.source import SourceOutcome
+from focuscrawl.stores.ledger.survey import Survey
 from focuscrawl.stores.ledger.tasks import TaskEntry
 from focuscrawl.web import runs
 from focuscrawl.web.health import Servers
@@ -15,7 +18,7 @@ from focuscrawl.web.links import task_path
 from focuscrawl.web.schemas import Alert, Node, RunStatus, ServerDetail, TaskSummary
 
 FAILING_SHARE = 0.1  # fewer are a site's usual dead links
-SAMPLED_FAILURES = 100
+RATE_MS = 20_000  # the rate is taken over about this long
 QUIET_SECONDS = 5  # with no fetch for this long, the hosts are looked at
 STALLED_SECONDS = 600
 
@@ -39,8 +42,11 @@ def snapshot(cluster: Cluster, servers: Servers) -> ClusterSnapshot:
             seen.nodes = nodes(cluster)
         if "tasks" in up:
             seen.tasks = tasks(cluster, live="redis" in up)
-        for task in seen.tasks or ():
-            seen.alerts += _task_alerts(cluster, task, live="redis" in up)
+            latest = (task.run for task in seen.tasks if task.run)
+            failing = [RunId(run.task, run.flag) for run in latest if _is_failing(run)]
+            reasons = Survey(cluster.ledger.database).reasons(failing)
+            for task in seen.tasks:
+                seen.alerts += _task_alerts(cluster, task, reasons, live="redis" in up)
     except UnavailableError as error:
         faults.append(str(error))
     seen.alerts[:0] = [Alert(level="error", message=fault, link="/#servers") for fault in faults]
@@ -62,53 +68,83 @@ def tasks(
     cluster: Cluster, *, live: bool = True, after: str = "", most: int | None = None
 ) -> list[TaskSummary]:
     """By name. Without `live`, Redis isn't asked, and the counters are SQL's last copy."""
-    known: dict[str, TaskEntry | Run] = {**addon_runs(cluster)} if live else {}
-    for entry in cluster.ledger.tasks.entries():
-        if entry.name not in known or cluster.ledger.runs.latest(entry.name):
-            known[entry.name] = entry
-    names = sorted(name for name in known if name > after)[:most]
-    return [_summary(cluster, known[name], live) for name in names]
+    addons = addon_runs(cluster) if live else {}
+    entries = cluster.ledger.tasks.entries()
+    names = sorted(name for name in {*addons, *(e.name for e in entries)} if name > after)[:most]
+    survey = Survey(cluster.ledger.database, None if most is None else names)
+    return list(_summaries(cluster, survey, names, entries, addons, live))
 
 
 def task(cluster: Cluster, name: str, *, live: bool = True) -> TaskSummary:
     try:
-        return _summary(cluster, cluster.entry(name), live)
+        entries, addons = [cluster.entry(name)], {}
     except UnknownTaskError:
-        if run := addon_runs(cluster).get(name):
-            return _summary(cluster, run, live)
-        raise
+        entries, addons = [], addon_runs(cluster)
+        if name not in addons:
+            raise
+    survey = Survey(cluster.ledger.database, [name])
+    return next(_summaries(cluster, survey, [name], entries, addons, live))
 
 
-def _summary(cluster: Cluster, source: TaskEntry | Run, live: bool) -> TaskSummary:
-    if isinstance(source, Run):
-        name, due, recent, has_seeds = source.task, None, [source], False
-    else:
-        name, due, recent = source.name, source.next_at, cluster.ledger.runs.recent(source.name, 2)
-        has_seeds = not source.builtin or cluster.task(name).has_seeds  # a file must give some
-    told = [
-        runs.status(cluster, run) if live else RunStatus(**describe(run, run.counters))
-        for run in recent
-    ]
-    rate = None
-    if live and recent and recent[0].state is State.RUNNING:
-        rate = runs.rate(runs.curve(cluster, recent[0], told[0]))
-    return TaskSummary(
-        name=name,
-        spider=source.spider,
-        addon=isinstance(source, Run),
-        has_seeds=has_seeds,
-        next_run=iso(due),
-        run=told[0] if told else None,
-        last_result=next((status for status in told if status.ended_at), None),
-        rate=rate,
-    )
+def _summaries(
+    cluster: Cluster,
+    survey: Survey,
+    names: list[str],
+    entries: list[TaskEntry],
+    addons: dict[str, Run],
+    live: bool,
+) -> Iterator[TaskSummary]:
+    """With a fixed number of SQL queries: whatever a task needs, the survey reads for all."""
+    by_name = {entry.name: entry for entry in entries}
+    latest, ended = survey.latest(), survey.last_ended()
+    seedless, outcomes = survey.without_seeds(), survey.outcomes()
+    running = live and any(not run.ended for run in (*latest.values(), *addons.values()))
+    members = cluster.members.nodes() if running else []
+    now = cluster.runs.now() if running else 0
+    earlier = survey.pages_at(now - RATE_MS) if running else {}
+
+    def told(run: Run) -> RunStatus:
+        return RunStatus(
+            **(status_of_run(cluster, run, members) if live else describe(run, run.counters))
+        )
+
+    for name in names:
+        run = latest.get(name) or addons.get(name)
+        entry = by_name[name] if not run or run.managed else None
+        status = told(run) if run else None
+        rate = None
+        if live and run and status and run.managed and run.state is State.RUNNING:
+            at, pages = earlier.get(run.id, (run.flag, 0))
+            rate = round(max(0, status.pages - pages) / max(1, (now - at) / 1000), 2)
+        last = ended.get(name)
+        yield TaskSummary(
+            name=name,
+            spider=(entry or addons[name]).spider,
+            addon=not entry,
+            has_seeds=bool(entry) and name not in seedless,
+            next_run=iso(entry.next_at) if entry else None,
+            run=status,
+            last_result=status if run and run.ended else last and told(last),
+            rate=rate,
+            sources=outcomes.get(name, {}),
+        )
+
+
+def lacks_node(run: RunStatus) -> bool:
+    return any(UNSERVED in warning for warning in run.warnings)
+
+
+def _is_failing(run: RunStatus) -> bool:
+    return run.failures > 0 and run.failures >= FAILING_SHARE * run.crawler.get("totalCnt", 0)
 
 
 def has_failed(run: RunStatus) -> bool:
     return run.state == "finished" and not run.pages and run.failures > 0
 
 
-def _task_alerts(cluster: Cluster, task: TaskSummary, live: bool) -> Iterator[Alert]:
+def _task_alerts(
+    cluster: Cluster, task: TaskSummary, failed: dict[RunId, Counter[str]], live: bool
+) -> Iterator[Alert]:
     if not (run := task.run):
         return
 
@@ -122,16 +158,20 @@ def _task_alerts(cluster: Cluster, task: TaskSummary, live: bool) -> Iterator[Al
     if warnings:
         more = f" (and {len(warnings) - 1} more)" if warnings[1:] else ""
         yield alert(warnings[0] + more, grave=run.suspect or run.state == "lost")
-    tried = max(run.crawler.get("totalCnt", 0), run.failures)
-    if run.failures and run.failures >= FAILING_SHARE * tried:
+    if Cause(run.cause).has_own_sources:  # the others are as an earlier run left them
+        others = Counter(task.sources) - Counter(run.sources)
+        if bad := {name: n for name, n in others.items() if not SourceOutcome(name).sound}:
+            message = f"sources of earlier runs: {report.summary(bad)}"
+            yield alert(message, "#sources", grave=SourceOutcome.SUSPECT in bad)
+    if _is_failing(run):
+        tried = max(run.crawler.get("totalCnt", 0), run.failures)
         message = f"{run.failures:,} of {tried:,} {'page' if tried == 1 else 'pages'} failed"
-        some = cluster.ledger.history.failures(RunId(run.task, run.flag), most=SAMPLED_FAILURES)
-        if reasons := Counter(note.reason for _, note in some).most_common(2):
+        if reasons := failed[RunId(run.task, run.flag)].most_common(2):
             message += f"{', most often' if reasons[1:] else ''}: {redact(reasons[0][0])}"
         yield alert(message, "#failures", grave=has_failed(run))
     if live and run.state == "running" and (idle := runs.idle_seconds(run)) > QUIET_SECONDS:
-        hosts = runs.hosts(cluster, runs.find(cluster, task.name, run.flag))
-        if held := [host.host for host in hosts if host.failures]:
+        hosts = cluster.members.hosts(RunId(run.task, run.flag))
+        if held := [host["host"] for host in hosts if host["failures"]]:
             more = f" and {len(held) - 1} more" if held[1:] else ""
             yield alert(f"backing off from {held[0]}{more}", "#hosts")
         elif idle > STALLED_SECONDS and run.crawler.get("ref") and not warnings:

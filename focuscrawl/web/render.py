@@ -10,6 +10,7 @@ from starlette.responses import HTMLResponse
 from xxhash import xxh3_64_hexdigest
 
 from focuscrawl import __version__
+from focuscrawl.manager.status import iso
 from focuscrawl.model.errors import redact
 from focuscrawl.web import drawing, links, overview, wording
 
@@ -35,11 +36,13 @@ _templates = Environment(
 )
 _templates.tests["web_url"] = links.is_web
 _templates.tests["failed"] = overview.has_failed
+_templates.tests["unserved"] = overview.lacks_node
 _templates.filters |= {
     "absolute": wording.absolute,
     "compact": wording.compact,
     "counted": wording.counted,
     "duration": lambda seconds: wording.duration(seconds).replace(" ", "\xa0"),
+    "iso": iso,
     "key": lambda text: xxh3_64_hexdigest(text.encode(errors="replace")),
     "number": wording.number,
     "redact": redact,

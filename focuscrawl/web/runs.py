@@ -13,7 +13,6 @@ from focuscrawl.model.urls import mend
 from focuscrawl.web.errors import NotFoundError
 from focuscrawl.web.schemas import Failure, Host, Paged, Proxy, Reason, RunStatus, Sample, Why
 
-RATE_MS = 20_000  # the rate is taken over about this long
 MAX_REASONS = 1000
 
 
@@ -57,14 +56,6 @@ def curve(cluster: Cluster, run: Run, now: RunStatus) -> list[Sample]:
         counts = now.model_dump(include={"pages", "records", "failures", "queued"})
         samples.append(Sample(at=max(cluster.runs.now(), samples[-1].at), **counts))
     return samples
-
-
-def rate(samples: list[Sample]) -> float | None:
-    if not samples:
-        return None
-    last = samples[-1]
-    first = next((s for s in reversed(samples) if last.at - s.at >= RATE_MS), samples[0])
-    return round(max(0, last.pages - first.pages) / max(1, (last.at - first.at) / 1000), 2)
 
 
 def idle_seconds(now: RunStatus) -> float:

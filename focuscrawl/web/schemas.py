@@ -71,6 +71,9 @@ class TaskSummary(BaseModel):
     run: RunStatus | None = Field(description="The latest run.")
     last_result: RunStatus | None = Field(description="The latest run that has ended.")
     rate: float | None = Field(description="Pages a second, lately. Null unless it is running.")
+    sources: dict[str, int] = Field(
+        default={}, description="How many have each outcome now, whichever run judged them."
+    )
 
 
 class TaskDetail(TaskSummary):

@@ -9,7 +9,7 @@ from focuscrawl.manager.cluster import Cluster
 from focuscrawl.manager.sources import troubles
 from focuscrawl.manager.sources.checks import Checker
 from focuscrawl.model.page import page_id
-from focuscrawl.model.run import Cause, Run, Verdict
+from focuscrawl.model.run import Run, Verdict
 from focuscrawl.model.source import Source
 from focuscrawl.model.task import Task
 from focuscrawl.model.urls import host_of
@@ -60,7 +60,7 @@ class Leftovers:
     def _sources(self) -> dict[int, str]:
         """Their names by number. A pushed URL is judged only by a run that has it."""
         found = {0: NO_SOURCE}
-        if self.run.cause is not Cause.PUSH:
+        if not self.run.cause.has_own_sources:
             names = self.cluster.pages.open_sources(self.run.task)
             for name, row in self.cluster.ledger.sources.named(self.run.task, names).items():
                 if not row.pushed and self.run.data_flag not in (row.flag, row.listed_by):
@@ -69,7 +69,7 @@ class Leftovers:
 
     def _flags(self, name: str) -> set[int]:
         flags = self.checker.earlier_flags(name)
-        if self.run.cause is not Cause.PUSH or not flags:
+        if not self.run.cause.has_own_sources or not flags:
             return flags
         runs = self.cluster.ledger.runs
         return runs.with_basis(self.run.task, sorted(flags), runs.basis(self.run))

@@ -30,6 +30,17 @@ def rules_digest(task: Task) -> str:
     return xxh3_64_hexdigest(msgspec.json.encode([__version__, told], order="sorted"))
 
 
+def source_of_seed(task: Task, seeds: SeedList, index: int, seed: Link) -> Source:
+    """Without its number, which the ledger gives."""
+    url = seed.url
+    if seed.ordinal is not None and task.id_range:
+        url = task.id_range.url
+    elif seed.kind is Kind.SITEMAP and url not in task.sitemaps:
+        url = url.removesuffix("robots.txt")  # a site's root was given
+    row = seeds.row(index)
+    return Source(0, redact(seed.search or url), redact(url), row.fields, row.company)
+
+
 class TaskSeeds:
     """A task's own seeds, as one run feeds them."""
 
@@ -39,7 +50,7 @@ class TaskSeeds:
 
     def links(self, start: int, count: int) -> Seeded:
         seeds = self.all.links(start, count)
-        wanted = [self._source(start + at, seed) for at, seed in enumerate(seeds)]
+        wanted = [source_of_seed(self.task, self.all, *pair) for pair in enumerate(seeds, start)]
         rows = self.cluster.ledger.sources.register(self.task.name, wanted, self.run.data_flag)
         links, openings = [], {}
         for seed, named in zip(seeds, wanted, strict=True):
@@ -54,15 +65,6 @@ class TaskSeeds:
                 links.append(seed)
                 openings[source.number] = Opening.of(source)
         return links, list(openings.values())
-
-    def _source(self, index: int, seed: Link) -> Source:
-        url = seed.url
-        if seed.ordinal is not None and self.task.id_range:
-            url = self.task.id_range.url
-        elif seed.kind is Kind.SITEMAP and url not in self.task.sitemaps:
-            url = url.removesuffix("robots.txt")  # a site's root was given
-        row = self.all.row(index)
-        return Source(0, redact(seed.search or url), redact(url), row.fields, row.company)
 
     @cached_property
     def _rules(self) -> str:

@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 
 TASK_BASIS = "task"  # of a run that has the task's own seeds
 
-_SUMMARY = select(*(column for column in runs.c if column.name != "definition"))
+SUMMARY = select(*(column for column in runs.c if column.name != "definition"))
 _OPEN = runs.c.is_open == true()
 
 
@@ -30,7 +30,7 @@ def _json(value: object) -> str:
     return msgspec.json.encode(value).decode()
 
 
-def _run(row: Row[Any]) -> Run:
+def run_from(row: Row[Any]) -> Run:
     return Run(
         task=row.task,
         flag=row.flag,
@@ -56,16 +56,16 @@ class RunTable:
 
     def _find(self, query: Any) -> list[Run]:
         with self.database.read() as db:
-            return [_run(row) for row in db.execute(query)]
+            return [run_from(row) for row in db.execute(query)]
 
     def get(self, run: RunId) -> Run | None:
-        return next(iter(self._find(_SUMMARY.where(of_run(runs, run)))), None)
+        return next(iter(self._find(SUMMARY.where(of_run(runs, run)))), None)
 
     def recent(
         self, task: str, most: int, *, before: int | None = None, basis: str | None = None
     ) -> list[Run]:
         """Newest first."""
-        query = _SUMMARY.where(runs.c.task == task).order_by(runs.c.flag.desc()).limit(most)
+        query = SUMMARY.where(runs.c.task == task).order_by(runs.c.flag.desc()).limit(most)
         if before is not None:
             query = query.where(runs.c.flag < before)
         if basis is not None:
@@ -76,7 +76,7 @@ class RunTable:
         return next(iter(self.recent(task, 1)), None)
 
     def open(self) -> list[Run]:
-        return self._find(_SUMMARY.where(_OPEN))
+        return self._find(SUMMARY.where(_OPEN))
 
     def task_of(self, run: RunId, *, seeds: bool = False) -> "Task | None":
         """The task as it was when the run began. With `seeds`, an open run's seed file has its
@@ -152,8 +152,8 @@ class RunTable:
         return row
 
     def _open_run(self, db: Connection, task: str) -> Run | None:
-        row = db.execute(_SUMMARY.where(_OPEN, runs.c.task == task)).first()
-        return _run(row) if row else None
+        row = db.execute(SUMMARY.where(_OPEN, runs.c.task == task)).first()
+        return run_from(row) if row else None
 
     def _insert(
         self, db: Connection, source: Row[Any], cause: Cause, now: int, **values: Any
@@ -179,7 +179,7 @@ class RunTable:
             "data_flag": values.get("data_flag") or flag,
         }
         db.execute(runs.insert().values(row))
-        return _run(db.execute(_SUMMARY.where(of_run(runs, RunId(source.task, flag)))).one())
+        return run_from(db.execute(SUMMARY.where(of_run(runs, RunId(source.task, flag)))).one())
 
     # Changing one run's row.
 
@@ -268,9 +268,15 @@ class RunTable:
         with self.database.read() as db:
             return [(id_, decode_link(link)) for id_, link in db.execute(query)]
 
+    def given(self, run: RunId) -> list[Link]:
+        """All that the run has from outside the task, pushed or inherited."""
+        with self.database.read() as db:
+            links = db.scalars(select(pushes.c.link).where(of_run(pushes, run)))
+            return list(map(decode_link, links))
+
     def basis(self, run: Run) -> str:
         """Equal for runs with the same seeds: the task's own, or the same pushed URLs."""
-        if run.cause is not Cause.PUSH:
+        if not run.cause.has_own_sources:
             return run.basis
         query = select(func.count(), func.sum(pushes.c.id % 2**36)).where(of_run(pushes, run.id))
         with self.database.read() as db:

@@ -7,12 +7,13 @@ import msgspec
 from sqlalchemy import Connection, Row, bindparam, false, func, select, true, update
 from xxhash import xxh3_64_intdigest
 
-from focuscrawl.model.source import Memory, Report, Source
+from focuscrawl.model.source import Memory, Report, Result, Source
 from focuscrawl.stores.backend import chunks
 from focuscrawl.stores.ledger.database import Database
 from focuscrawl.stores.ledger.schema import sources, tasks
 
 PAGE = 500  # rows in one read
+KEPT_RESULTS = 30  # of each source
 
 _decode_source = msgspec.json.Decoder(Source).decode
 _decode_report = msgspec.json.Decoder(Report).decode
@@ -41,6 +42,15 @@ def _row(row: Row[Any]) -> SourceRow:
     report = _decode_report(row.report) if row.report else None
     memory = _decode_memory(row.memory) if row.memory else Memory()
     return SourceRow(_decode_source(row.about), row.flag, report, memory, row.listed_by, row.pushed)
+
+
+def _with_result(row: SourceRow) -> Memory:
+    """A run that judges the source again, as a retry does, replaces its own result."""
+    if not row.report:
+        return row.memory
+    results = [result for result in row.memory.results if result.flag != row.flag]
+    results.append(Result(row.flag, row.report.outcome, row.report.records))
+    return msgspec.structs.replace(row.memory, results=results[-KEPT_RESULTS:])
 
 
 class SourceTable:
@@ -123,6 +133,19 @@ class SourceTable:
             yield from rows
             after = rows[-1].source.number
 
+    def listing(self, task: str) -> list[tuple[int, str | None]]:
+        """The number and outcome of each that the task still has, in order."""
+        query = select(sources.c.number, sources.c.outcome).order_by(sources.c.number)
+        with self.database.read() as db:
+            rows = db.execute(query.where(sources.c.task == task, sources.c.dropped == false()))
+            return [(number, outcome) for number, outcome in rows]
+
+    def about(self, task: str) -> list[Source]:
+        """Without their reports, which take longer to read."""
+        with self.database.read() as db:
+            found = db.scalars(select(sources.c.about).where(sources.c.task == task))
+            return list(map(_decode_source, found))
+
     def judge(self, task: str, rows: Sequence[SourceRow]) -> None:
         """Store their reports and memories, unless a later run has stored its own."""
         values = [
@@ -133,7 +156,7 @@ class SourceTable:
                 "flag": row.flag,
                 "outcome": row.report and row.report.outcome.value,
                 "report": row.report and _json(row.report),
-                "memory": msgspec.msgpack.encode(row.memory),
+                "memory": msgspec.msgpack.encode(_with_result(row)),
             }
             for row in rows
         ]

@@ -11,7 +11,7 @@ from focuscrawl.manager.cluster import Cluster
 from focuscrawl.manager.status import iso
 from focuscrawl.model.errors import InputError
 from focuscrawl.model.run import Run
-from focuscrawl.web import overview, runs
+from focuscrawl.web import overview, runs, sources
 from focuscrawl.web.links import local, task_path, with_query
 from focuscrawl.web.parameters import After, ReasonFilter, TheCluster, TheRun
 from focuscrawl.web.render import render
@@ -58,6 +58,7 @@ def _run_page(request: Request, cluster: Cluster, task: TaskSummary, run: Run) -
         task=task,
         run=status,
         latest=latest,
+        sources=sources.worst(cluster, task.name) if latest and not task.addon else None,
         samples=runs.curve(cluster, run, status),
         reasons=reasons,
         groups=groups,
