@@ -16,6 +16,7 @@ def web(
 ) -> None:
     """Serve the monitor, the HTTP API and metrics. It runs a manager too."""
     from focuscrawl import logs
+    from focuscrawl.cli.own_nodes import OwnNodes
     from focuscrawl.cli.supervisor import follow_parent
     from focuscrawl.manager.manager import Manager
     from focuscrawl.web.app import create_app
@@ -26,11 +27,12 @@ def web(
     logs.start()
     token = os.environ.get("FOCUSCRAWL_WEB_TOKEN", "").strip()
     names = os.environ.get("FOCUSCRAWL_WEB_HOSTS", "").split(",")
-    with open_cluster() as cluster:
-        app = create_app(cluster, host=host, token=token, names=names)
+    with open_cluster() as cluster, OwnNodes() as nodes:
+        app = create_app(cluster, host=host, token=token, names=names, local_nodes=nodes)
         with serving(app, host, port) as url:
             say(f"The monitor is at {url}")
             # It serves while a server is down, as that is when it is wanted most.
             if cluster.join_when_up(stop):
                 with Manager(cluster):
-                    stop.wait()
+                    while not stop.wait(0.5):
+                        nodes.check()

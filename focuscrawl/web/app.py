@@ -14,8 +14,9 @@ from focuscrawl.model.errors import FocusError, redact
 from focuscrawl.model.problems import TaskFileError
 from focuscrawl.web import api, pages
 from focuscrawl.web.errors import status_for
-from focuscrawl.web.guard import Access, Guard, for_programs
+from focuscrawl.web.guard import Access, Guard, for_programs, is_loopback
 from focuscrawl.web.health import Servers
+from focuscrawl.web.local_nodes import LocalNodes
 from focuscrawl.web.render import render
 from focuscrawl.web.schemas import Error, Problem
 
@@ -26,8 +27,10 @@ def create_app(
     host: str = "127.0.0.1",
     token: str | None = None,
     names: Iterable[str] = (),
+    local_nodes: LocalNodes | None = None,
 ) -> FastAPI:
-    """`host` is the address to listen on, and `names` are others that browsers call it by."""
+    """`host` is the address to listen on, and `names` are others that browsers call it by.
+    Only on loopback does it offer to crawl with the `local_nodes`."""
     access = Access.of(host, token, names)
     app = _App(
         title="focuscrawl",
@@ -38,6 +41,7 @@ def create_app(
         generate_unique_id_function=lambda route: route.name,
     )
     app.state.cluster, app.state.access, app.state.servers = cluster, access, Servers(cluster)
+    app.state.local_nodes = local_nodes if is_loopback(host) else None
     app.add_middleware(Guard, access=access)
     for kind in (FocusError, RequestValidationError, HTTPException):
         app.add_exception_handler(kind, _answer_error)

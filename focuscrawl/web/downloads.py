@@ -9,6 +9,7 @@ from urllib.parse import quote
 from starlette.responses import Response, StreamingResponse
 
 from focuscrawl.export import write_records
+from focuscrawl.export.records import Records
 from focuscrawl.export.table import to_json
 from focuscrawl.manager.queries import fields_of
 from focuscrawl.model.page import Page
@@ -25,28 +26,38 @@ MEDIA_TYPES = {
 }
 
 
-def export(store: PageStore, query: Query, format: Format, fields: list[str]) -> Response:
-    def records() -> Iterator[dict[str, Any]]:
-        return store.records(query)
+def described(*media_types: str) -> dict[str, Any]:
+    """A route's arguments, for one that gives a file: by default in any of the formats."""
+    content: dict[str, Any] = {one: {} for one in media_types or MEDIA_TYPES.values()}
+    return {"response_class": Response, "responses": {200: {"content": content}}}
 
-    fields = fields_of(store, query).all_spelled(fields)
+
+def export(store: PageStore, query: Query, format: Format, fields: list[str]) -> Response:
     stem = query.tasks[0] if len(query.tasks) == 1 else "records"
-    name = f"{stem}{'' if query.changes_of is None else '-changes'}.{format}"
-    headers = _attachment(name)
+    stem += "" if query.changes_of is None else "-changes"
+    fields = fields_of(store, query).all_spelled(fields)
+    return file(lambda: store.records(query), stem, format, fields)
+
+
+def file(
+    records: Records, stem: str, format: Format, fields: list[str] | None = None, **options: Any
+) -> Response:
+    """The `options` are those of `write_records`."""
+    headers = _attachment(f"{stem}.{format}")
     if format == "jsonl":
-        lines = _lines(records(), fields)
+        lines = _lines(records(), fields or [])
         # The first part is read now, while a store's trouble can still be the status.
         return StreamingResponse(
             chain([next(lines, b"")], lines), 200, headers, MEDIA_TYPES[format]
         )
-    file = tempfile.TemporaryFile()  # noqa: SIM115  # the response closes it
+    made = tempfile.TemporaryFile()  # noqa: SIM115  # the response closes it
     try:
-        write_records(records, None, fields=fields, format=format, stream=file)
+        write_records(records, None, fields=fields, format=format, stream=made, **options)
     except BaseException:
-        file.close()
+        made.close()
         raise
-    headers["content-length"] = str(file.seek(0, 2))
-    return StreamingResponse(_blocks(file), 200, headers, MEDIA_TYPES[format])
+    headers["content-length"] = str(made.seek(0, 2))
+    return StreamingResponse(_blocks(made), 200, headers, MEDIA_TYPES[format])
 
 
 def body(page: Page) -> Response:

@@ -18,9 +18,11 @@ from focuscrawl.model.errors import InputError
 
 AGENT_PREFIX = "/api/v1/agent/"  # it has a token, an allow-list and a size limit of its own
 MAX_REQUEST_BYTES = 4 * 1024 * 1024
+MAX_UPLOAD_BYTES = 32 * 1024 * 1024  # of the form that takes a spreadsheet
 MAX_LOGIN_BYTES = 16 * 1024  # all that is read from someone who has shown no token
 SESSION_SECONDS = 30 * 86400
 
+_OWN_LIMITS = {"/login": MAX_LOGIN_BYTES, "/start": MAX_UPLOAD_BYTES}
 _SAFE_METHODS = ("GET", "HEAD")
 _HEADERS = {
     "content-security-policy": (
@@ -141,7 +143,7 @@ class Guard:
         if path.startswith(AGENT_PREFIX):
             await self.app(scope, receive, send_safely)
             return
-        limit = MAX_LOGIN_BYTES if path == "/login" else MAX_REQUEST_BYTES
+        limit = _OWN_LIMITS.get(path, MAX_REQUEST_BYTES)
         if refusal := self._refusal(Request(scope), limit):
             await refusal(scope, receive, send_safely)
         else:

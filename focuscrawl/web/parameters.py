@@ -24,6 +24,7 @@ async def _servers(request: Request) -> Servers:
 TheCluster = Annotated[Cluster, Depends(_cluster)]
 TheServers = Annotated[Servers, Depends(_servers)]
 After = Annotated[str | None, Query(max_length=500, description="The `next` of the page before.")]
+Skip = Annotated[int, Query(ge=0, lt=2**31, description="The `next` of the page before.")]
 Limit = Annotated[int, Query(ge=1, le=1000)]
 ReasonFilter = Annotated[str | None, Query(description="Only failures with this reason.")]
 

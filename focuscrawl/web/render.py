@@ -64,6 +64,9 @@ _templates.globals |= {
 def render(request: Request, template: str, code: int = 200, /, **values: Any) -> HTMLResponse:
     access = request.app.state.access
     page = _templates.get_template(template).render(
-        request=request, signed_in=bool(access.token) and access.admits(request), **values
+        request=request,
+        local_nodes=request.app.state.local_nodes,
+        signed_in=bool(access.token) and access.admits(request),
+        **values,
     )
     return HTMLResponse(page.encode(errors="replace"), code)

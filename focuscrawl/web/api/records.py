@@ -17,11 +17,6 @@ everywhere = APIRouter(tags=["Records"])
 FieldNames = Annotated[str, Query(description="Names with commas between. Default: all.")]
 
 
-def _file(*media_types: str) -> dict[str, Any]:
-    content: dict[str, Any] = {media_type: {} for media_type in media_types}
-    return {"response_class": Response, "responses": {200: {"content": content}}}
-
-
 @router.get("/records", response_model=Paged[Record])
 def list_records(
     cluster: TheCluster, name: str, chosen: TheFilter, after: After = None, limit: Limit = 100
@@ -52,7 +47,7 @@ def get_charts(cluster: TheCluster, name: str, chosen: TheFilter) -> Charts:
     return Search(cluster.pages, query).charts()
 
 
-@router.get("/export", **_file(*downloads.MEDIA_TYPES.values()))
+@router.get("/export", **downloads.described())
 def export(
     cluster: TheCluster,
     name: str,
@@ -91,7 +86,7 @@ def list_all_records(
     return {"items": items, "next": more}
 
 
-@everywhere.get("/export", **_file(*downloads.MEDIA_TYPES.values()))
+@everywhere.get("/export", **downloads.described())
 def export_all(
     cluster: TheCluster,
     chosen: TheFilter,
@@ -107,7 +102,7 @@ def get_page(cluster: TheCluster, name: str, page_id: str) -> StoredPage:
     return records.source(records.page(cluster, name, page_id))
 
 
-@router.get("/pages/{page_id}/body", **_file("application/octet-stream"))
+@router.get("/pages/{page_id}/body", **downloads.described("application/octet-stream"))
 def get_page_body(cluster: TheCluster, name: str, page_id: str) -> Response:
     """The stored bytes, as a download."""
     return downloads.body(records.page(cluster, name, page_id))

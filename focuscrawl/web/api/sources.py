@@ -3,13 +3,16 @@
 from itertools import islice
 from typing import Annotated
 
-from fastapi import APIRouter, Query
+from fastapi import APIRouter, Query, Response
 from pydantic import BaseModel, ConfigDict, Field
 
 from focuscrawl.manager.sources import report
+from focuscrawl.manager.sources.recrawl import recrawl
+from focuscrawl.manager.status import iso
 from focuscrawl.model.source import SourceOutcome
+from focuscrawl.web import downloads, runs, sources
 from focuscrawl.web.parameters import Limit, TheCluster
-from focuscrawl.web.schemas import Paged, Time
+from focuscrawl.web.schemas import Paged, RunStatus, Time
 
 router = APIRouter(tags=["Sources"])
 
@@ -35,6 +38,15 @@ class SourceReport(BaseModel):
     run_started_at: Time | None = Field(description="Of the run that judged it.")
 
 
+class SourceResult(BaseModel):
+    run_started_at: Time
+    outcome: SourceOutcome
+    records: int
+
+
+SourceName = Annotated[str, Query(max_length=8192, description="As the report names it.")]
+
+
 @router.get("/tasks/{name}/sources")
 def list_sources(
     cluster: TheCluster,
@@ -48,3 +60,35 @@ def list_sources(
     found = list(islice(report.numbered(cluster, name, outcome, after), limit + 1))
     items = [SourceReport(**line) for _, line in found[:limit]]
     return Paged(items=items, next=str(found[limit - 1][0]) if len(found) > limit else None)
+
+
+@router.get("/tasks/{name}/sources/export", **downloads.described())
+def export_sources(
+    cluster: TheCluster,
+    name: str,
+    outcome: SourceOutcome | None = None,
+    format: downloads.Format = "jsonl",
+) -> Response:
+    """The report as a file."""
+    cluster.entry(name)
+    rows = report.lines if format.startswith("json") else report.rows
+    return downloads.file(
+        lambda: rows(cluster, name, outcome), f"{name}-sources", format, usual=report.COLUMNS
+    )
+
+
+@router.get("/tasks/{name}/sources/results")
+def list_source_results(cluster: TheCluster, name: str, source: SourceName) -> Paged[SourceResult]:
+    """One source's last 30 runs, oldest first."""
+    items = [
+        SourceResult(run_started_at=iso(one.flag) or "", outcome=one.outcome, records=one.records)
+        for one in sources.named(cluster, name, source).memory.results
+    ]
+    return Paged(items=items, next=None)
+
+
+@router.post("/tasks/{name}/sources/recrawl")
+def recrawl_source(cluster: TheCluster, name: str, source: SourceName) -> RunStatus:
+    """Start a run of this source alone. 409 while another run is open."""
+    run = recrawl(cluster, name, sources.named(cluster, name, source))
+    return runs.status(cluster, run)

@@ -98,6 +98,21 @@ document.addEventListener("submit", (event) => {
   if (question && !confirm(question)) event.preventDefault();
 });
 
+// After Back, a browser puts back what was last typed, though the list is that of the address.
+addEventListener("pageshow", (event) => {
+  if (event.persisted) document.querySelector('form[role="search"]')?.reset();
+});
+
+const start = document.getElementById("start");
+if (start) {
+  const { timezone, file } = start.elements;
+  timezone.value ||= Intl.DateTimeFormat().resolvedOptions().timeZone;
+  file.addEventListener("change", () => {
+    const tooLarge = file.files[0]?.size > file.dataset.maxMib * 2 ** 20 - 4096;
+    file.setCustomValidity(tooLarge ? "This file is too large to upload: use focuscrawl task add." : "");
+  });
+}
+
 const editor = document.getElementById("yaml");
 if (editor) {
   const numbers = editor.previousElementSibling;
