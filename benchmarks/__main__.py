@@ -1,11 +1,22 @@
-"""`make bench`: the comparison of CPU. `make bench ARGS=all` runs every benchmark."""
+"""`make bench`: CPU, and many hosts and tasks. `make bench ARGS=all` runs every benchmark."""
 
 import subprocess
 import sys
 
-ALL = ("cpu", "scale", "manners", "storage", "frontier", "sources", "exports", "monitor", "browser")
+USUAL = ("cpu", "real", "hosts", "many_tasks")
+ALL = (
+    *USUAL,
+    "scale",
+    "manners",
+    "storage",
+    "frontier",
+    "sources",
+    "exports",
+    "monitor",
+    "browser",
+)
 
-names = ALL if sys.argv[1:] == ["all"] else sys.argv[1:] or ["cpu"]
+names = ALL if sys.argv[1:] == ["all"] else sys.argv[1:] or USUAL
 if unknown := set(names) - set(ALL):
     sys.exit(f"No such benchmark: {', '.join(unknown)}. There are: all, {', '.join(ALL)}")
 for name in names:

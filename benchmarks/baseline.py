@@ -1,4 +1,7 @@
-"""A conventional scrapy-redis project: parsel, then page and record inserted into MongoDB."""
+"""A conventional scrapy-redis project: parsel, then page and record inserted into MongoDB.
+
+With `-a read=libraries` it has no selectors for a job's fields.
+"""
 
 import os
 
@@ -18,6 +21,20 @@ class MongoPipeline:
         return item
 
 
+def read_with_libraries(response):
+    """extruct for a JobPosting, and trafilatura only for a page that has none."""
+    import extruct
+    import trafilatura
+
+    marked = extruct.extract(response.text, syntaxes=["json-ld", "microdata"], uniform=True)
+    for item in marked["json-ld"] + marked["microdata"]:
+        if item.get("@type") == "JobPosting":
+            return item
+    found = trafilatura.bare_extraction(response.text, url=response.url, with_metadata=True)
+    names = ("title", "sitename", "date", "text")
+    return {name: getattr(found, name, None) for name in names}
+
+
 class BaselineSpider(RedisSpider):
     name = "baseline"
     custom_settings = {  # noqa: RUF012
@@ -33,10 +50,15 @@ class BaselineSpider(RedisSpider):
         "REMOTE_CONTROL_ENABLED": False,
     }
 
+    read = "selectors"
+
     def parse(self, response):
         yield from response.follow_all(response.css(rules.LINKS).getall(), self.parse_job)
         yield from response.follow_all(response.css(rules.NEXT).getall())
 
     def parse_job(self, response):
+        if self.read == "libraries":
+            yield {"url": response.url, "body": response.body} | read_with_libraries(response)
+            return
         found = {name: response.css(css).getall() for name, css in rules.FIELDS.items()}
         yield rules.record(response.url, found) | {"body": response.body}

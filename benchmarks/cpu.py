@@ -23,10 +23,10 @@ def until(condition):
 # Each contender starts its process and yields its id, and then crawls to the end.
 
 
-def baseline(farm, seeds, jobs):
+def baseline(farm, seeds, jobs, *options):
     # Away from scrapy.cfg, so that none of focuscrawl's settings apply.
     script, env = ROOT / "benchmarks" / "baseline.py", {"PYTHONPATH": str(ROOT)}
-    process = farm.spawn("scrapy", "runspider", script, cwd=farm.config.home, env=env)
+    process = farm.spawn("scrapy", "runspider", script, *options, cwd=farm.config.home, env=env)
     wait_for(lambda: "Spider opened" in process.log(), 60)
     yield process.pid
     farm.redis.lpush("baseline:start_urls", *(f'{{"url": "{seed}"}}' for seed in seeds))
@@ -59,7 +59,7 @@ CONTENDERS = {
 }
 
 
-def measure(rig, contender, origins, jobs):
+def measure(rig, contender, origins, jobs, check):
     """Start-up isn't counted; the end of the run is."""
     with rig.cluster() as farm:
         steps = contender(farm, [f"{origin}/jobs" for origin in origins], jobs)
@@ -74,7 +74,7 @@ def measure(rig, contender, origins, jobs):
         next(steps, None)
         used = {name: value - before[name] for name, value in reading().items()}
         steps.close()
-        _check(farm.db, origins, jobs)
+        check(farm.db, origins, jobs)
         used["bytes"] = sum(
             farm.db.command("collstats", name)["size"]
             for name in farm.db.list_collection_names()
@@ -93,19 +93,17 @@ def _check(db, origins, jobs):
         raise SystemExit(f"The records are not the site's jobs: {odd}")
 
 
-def main(jobs=5000, rounds=3, only=""):
-    runs = {name: [] for name in CONTENDERS if only in name or not only}
-    with Rig() as rig, rig.site(jobs, HOSTS) as origins:
-        for _ in range(rounds):
-            for name, found in runs.items():
-                found.append(measure(rig, CONTENDERS[name], origins, jobs))
+def compare(rig, contenders, origins, jobs, pages, rounds, check):
+    """Runs them in turns, and prints the medians."""
+    runs = {name: [] for name in contenders}
+    for _ in range(rounds):
+        for name, found in runs.items():
+            found.append(measure(rig, contenders[name], origins, jobs, check))
     middle = {
         name: {k: median(run[k] for run in found) for k in found[0]} for name, found in runs.items()
     }
     first = next(iter(middle.values()))
-    pages = jobs + HOSTS * -(-jobs // HOSTS // site.LIST_SIZE)
-    print(f"{jobs:,} jobs on {HOSTS} hosts, pages of {len(site.detail(1)) / 1000:.0f} KB, "
-          f"median of {rounds} interleaved runs\n")  # fmt: skip
+    print(f"{jobs:,} jobs on {len(origins)} hosts, median of {rounds} interleaved runs\n")
     print_table(
         ["Crawler", "Records per CPU-second", "Range", "Ratio", "Records a second"],
         [
@@ -135,6 +133,13 @@ def main(jobs=5000, rounds=3, only=""):
             for name, used in middle.items()
         ],
     )  # fmt: skip
+
+
+def main(jobs=5000, rounds=3, only=""):
+    contenders = {name: one for name, one in CONTENDERS.items() if only in name}
+    pages = jobs + HOSTS * -(-jobs // HOSTS // site.LIST_SIZE)
+    with Rig() as rig, rig.site(jobs, HOSTS) as origins:
+        compare(rig, contenders, origins, jobs, pages, rounds, _check)
 
 
 if __name__ == "__main__":

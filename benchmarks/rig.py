@@ -1,6 +1,7 @@
 """Real servers and the benchmark's site, for one benchmark."""
 
 import itertools
+import json
 import subprocess
 import sys
 import tempfile
@@ -16,6 +17,7 @@ from focuscrawl.local.servers import MongoServer, MysqlServer, RedisServer
 from tests.support.deployment import ROOT, Deployment
 
 MONGO_CACHE = "--wiredTigerEngineConfigString=cache_size=2G"  # a local server has only 256 MB
+DEFAULT_DELAY = {"limits": {"delay": None}}  # a Deployment's tasks have none
 TASK_RULES = {
     "list": {"links": rules.LINKS, "next": rules.NEXT},
     "detail": {"fields": rules.FIELDS},
@@ -46,13 +48,15 @@ class Rig(ExitStack):
         return self
 
     @contextmanager
-    def site(self, jobs: int, hosts: int, latency: float = 0) -> Iterator[list[str]]:
-        """Each host's origin."""
-        command = [sys.executable, "-m", "benchmarks.site", str(jobs), str(hosts), str(latency)]
+    def site(self, jobs: int, hosts: int, latency: float = 0, **more) -> Iterator[list[str]]:
+        """Each host's origin. `more` is the rest of a `site.Shape`."""
+        shape = site.Shape(jobs, hosts, latency, **more)
+        scheme = "https" if shape.tls else "http"
+        command = [sys.executable, "-m", "benchmarks.site", json.dumps(shape)]
         with subprocess.Popen(command, cwd=ROOT, stdout=subprocess.PIPE) as process:
             try:
                 port = int(process.stdout.readline())
-                yield [f"http://{site.address(host)}:{port}" for host in range(hosts)]
+                yield [f"{scheme}://{site.address(host)}:{port}" for host in range(hosts)]
             finally:
                 process.kill()
 
