@@ -22,7 +22,6 @@ from scrapy.http import Response
 from scrapy.settings import default_settings
 from scrapy.spidermiddlewares.httperror import HttpError
 from scrapy.spidermiddlewares.referer import RefererMiddleware
-from scrapy.utils.asyncgen import as_async_generator
 from scrapy.utils.log import failure_to_exc_info, logformatter_adapter
 from twisted.python.failure import Failure
 
@@ -31,6 +30,7 @@ from focuscrawl.model.link import Link
 from focuscrawl.model.run import Outcome
 from focuscrawl.model.suffixes import domain_splitter
 from focuscrawl.model.urls import origin_of
+from focuscrawl.node.large_pages import in_turns
 from focuscrawl.node.visit import current
 
 logger = logging.getLogger("scrapy.core.engine")
@@ -251,9 +251,7 @@ class EngineHooks:
 
         self.crawler.signals.connect(note_error, signals.item_error)
         try:
-            async for thing in (
-                output if hasattr(output, "__aiter__") else as_async_generator(output)
-            ):
+            async for thing in output if hasattr(output, "__aiter__") else in_turns(output):
                 if isinstance(thing, Request):
                     self._queue(thing)
                 elif thing is not None and take:
@@ -261,7 +259,7 @@ class EngineHooks:
                 elif thing is not None:
                     await start(thing)
         finally:
-            for item in take(held) if take else ():
+            async for item in in_turns(take(held) if take else ()):
                 await start(item)
             if running:
                 await asyncio.wait(running)

@@ -1,6 +1,7 @@
 """The Scrapy project's settings. In another project, the add-on gives them to a FocusSpider."""
 
 from focuscrawl.model import page
+from focuscrawl.node.capacity import DefaultLimit
 
 BOT_NAME = "focuscrawl"
 SPIDER_MODULES = ["focuscrawl.spiders"]
@@ -14,7 +15,7 @@ DEFAULT_REQUEST_HEADERS = {"Accept": page.ACCEPT}
 REFERRER_POLICY = "strict-origin-when-cross-origin"  # as in browsers
 URLLENGTH_LIMIT = 0  # the node has its own, and reports what it leaves out
 DOWNLOAD_DELAY = 1.0  # for a task that sets none; it holds across the cluster
-CONCURRENT_REQUESTS = 64  # of one node, over all its tasks
+CONCURRENT_REQUESTS = DefaultLimit(64)  # of one node, over all its tasks
 DOWNLOAD_MAXSIZE = page.MAX_BODY_BYTES
 DOWNLOAD_WARNSIZE = 0
 DOWNLOAD_TIMEOUT = 60

@@ -1,5 +1,6 @@
 """One page as a spider reads it: decoded and parsed once, with the rules that apply to it."""
 
+from dataclasses import dataclass, field
 from functools import cache, cached_property
 from pathlib import Path
 from typing import Any
@@ -12,8 +13,10 @@ from focuscrawl.extract import indexes
 from focuscrawl.extract.document import Document
 from focuscrawl.extract.listing import Listing
 from focuscrawl.extract.rules.lists import entries_of
+from focuscrawl.model.errors import PageError
 from focuscrawl.model.link import Kind, Link
 from focuscrawl.model.page import Page
+from focuscrawl.model.record import Draft
 from focuscrawl.model.rules import DetailRules, ListRules
 from focuscrawl.model.task import Task
 
@@ -60,7 +63,30 @@ def _code_digest() -> str:
     return digest.hexdigest()
 
 
+@dataclass
+class Findings:
+    """What the rules made of a page in another process."""
+
+    listing: Listing | None = None
+    drafts: list[Draft] = field(default_factory=list)
+    closed: bool = False
+    error: str | None = None  # of the links if there is no listing, and else of the drafts
+
+    def give_links(self, reading: "Reading") -> Listing:
+        if self.listing is None:
+            raise PageError(self.error)
+        reading.listing = self.listing
+        return self.listing
+
+    def give_drafts(self, reading: "Reading") -> list[Draft]:
+        if self.error is not None:
+            raise PageError(self.error)
+        reading.closed = self.closed
+        return self.drafts
+
+
 class Reading:
+    findings: Findings | None = None
     listing: Listing | None = None  # once the rules have found its links
     links_only = False  # its records are read elsewhere, or are stored already
 

@@ -4,6 +4,7 @@ import asyncio
 import ipaddress
 import socket
 import time
+from concurrent.futures import ThreadPoolExecutor
 from functools import lru_cache
 
 from aiohttp.abc import AbstractResolver, ResolveResult
@@ -14,6 +15,7 @@ from focuscrawl.model.run import Outcome
 
 CACHE_SECONDS = 120
 MAX_CACHED = 20_000
+MAX_LOOKUPS = 32  # at once
 
 _NAT64 = ipaddress.ip_network("64:ff9b::/96")
 
@@ -53,13 +55,17 @@ def private_by_name(host: str) -> bool | None:
 class Addresses:
     def __init__(self) -> None:
         self._cache: dict[str, tuple[float, list[tuple[int, str]], bool]] = {}
+        # Its own, as a name server that hangs keeps one for many seconds.
+        self._threads = ThreadPoolExecutor(MAX_LOOKUPS, "lookups")
 
     async def lookup(self, host: str) -> tuple[list[tuple[int, str]], bool]:
         """The host's families and addresses, and whether any is private."""
         cached = self._cache.get(host)
         if cached is None or cached[0] < time.monotonic():
             try:
-                found = await asyncio.to_thread(socket.getaddrinfo, host, 0, 0, socket.SOCK_STREAM)
+                found = await asyncio.get_running_loop().run_in_executor(
+                    self._threads, socket.getaddrinfo, host, 0, 0, socket.SOCK_STREAM
+                )
             except (OSError, UnicodeError) as error:
                 raise CannotResolveHostError(host) from error
             addresses = list(dict.fromkeys((int(info[0]), str(info[4][0])) for info in found))

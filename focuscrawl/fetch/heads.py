@@ -9,6 +9,8 @@ from typing import Any, cast
 from aiohttp import ClientConnectorError, TCPConnector
 from aiohttp.client_proto import ResponseHandler
 
+from focuscrawl.fetch.idle import FewIdle
+
 MAX_HEAD_BYTES = 2**20  # a longer one goes to the parser as it is
 
 _END = re.compile(rb"\n\r?\n")
@@ -76,8 +78,12 @@ class ForgivingHandler(ResponseHandler):
         super().data_received(data)
 
 
+class _Direct(FewIdle, TCPConnector):
+    pass
+
+
 def direct_connector(**options: Any) -> TCPConnector:
-    connector: Any = TCPConnector(**options)
+    connector: Any = _Direct(**options)
     # aiohttp has no public way to choose it.
     connector._factory = partial(ForgivingHandler, loop=asyncio.get_running_loop())
     return cast(TCPConnector, connector)
@@ -86,7 +92,7 @@ def direct_connector(**options: Any) -> TCPConnector:
 def socks_connector(**options: Any) -> TCPConnector:
     from aiohttp_socks import ProxyConnector
 
-    class Connector(ProxyConnector):
+    class Connector(FewIdle, ProxyConnector):
         async def _wrap_create_connection(self, *args: Any, **keys: Any) -> Any:
             try:
                 transport, theirs = await super()._wrap_create_connection(*args, **keys)

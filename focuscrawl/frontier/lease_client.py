@@ -86,6 +86,16 @@ class LeaseClient:
             self._when_taken.append(when_taken)
             self._send_within(LINGER_SECONDS if self._flying else 0)
 
+    def send_ahead(self, ack: Ack) -> Ack:
+        """Sends all but the last part of a large ack from the caller's thread, as no lease is taken
+        while an exchange lasts. Returns what is left for `ack`: all of it, if a part failed."""
+        *early, last = ack.parts()
+        with suppress(Exception):  # the exchange sends it again, and reports what is wrong
+            run, stage = self.leases.scripts.run, self.leases.stage
+            if all(run("ack", {"stage": stage, "acks": [part]}) == [1] for part in early):
+                return last
+        return ack
+
     def release(self, lease: Lease, crawl_delay: float | None = None) -> None:
         with self._changed:
             self._flying.pop(lease.token, None)

@@ -20,6 +20,7 @@ BAD_ENTRY = "bad entry: "
 
 # Ids and checks are fed only while less than this waits, which keeps Redis's memory flat.
 LOW_WATER = 2000
+BASE_CONCURRENCY = 16  # of a task that sets none, however few its hosts
 
 
 class Phase(StrEnum):
@@ -110,7 +111,9 @@ class Runs:
             "spider": task.spider,
             "priority": task.priority,
             "dfs": task.order == "dfs",
-            "concurrency": limits.concurrency,
+            "concurrency": limits.concurrency or BASE_CONCURRENCY,
+            # More hosts make a browser or the agents no quicker.
+            "grows": not (limits.concurrency or task.renders or task.fetch_by == "agents"),
             **_host_limits(limits),
             "widest": max(limits.per_host, *(own.per_host for own in sites.values()))
             if sites
@@ -348,7 +351,7 @@ def _host_limits(limits: "Limits") -> dict[str, float]:
     """Those that a host may have of its own, with times in ms."""
     given = {
         "delay": None if limits.delay is None else limits.delay * 1000,
-        "perHost": min(limits.per_host, limits.concurrency),
+        "perHost": min(limits.per_host, limits.concurrency or limits.per_host),
         "maxPages": limits.max_pages,
         "giveUp": limits.give_up_after * 1000,
     }

@@ -120,7 +120,7 @@ class Ack(msgspec.Struct, omit_defaults=True):
     def parts(self) -> list["Ack"]:
         """Itself in pieces of at most CHUNK links. Only the last ends the lease, so it takes the
         children that mustn't be sent twice."""
-        if self.weight <= CHUNK:
+        if self.weight <= CHUNK or self.part:
             return [self]
         early = [child for child in self.children if not child.repeats]
         parts = [

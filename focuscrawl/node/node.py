@@ -23,9 +23,10 @@ from focuscrawl.frontier.leases import Leases
 from focuscrawl.frontier.work import Ack, Lease, Reply
 from focuscrawl.manager.cluster import Cluster
 from focuscrawl.model.errors import PageError, UnavailableError, redact
-from focuscrawl.model.link import decode_link, encode_link
+from focuscrawl.model.link import Way, decode_link, encode_link
 from focuscrawl.model.urls import fault
 from focuscrawl.node import outcomes
+from focuscrawl.node.capacity import TICK_SECONDS, Capacity, DefaultLimit
 from focuscrawl.node.run_source import RunSource
 from focuscrawl.node.visit import Visit, current
 from focuscrawl.stages.parser import reason_for
@@ -38,8 +39,6 @@ if TYPE_CHECKING:
 logger = logging.getLogger(__name__)
 
 GRACE_SECONDS = 1.0  # that downloads get to end when the node stops; then they are handed back
-# A node whose CPU is full takes less at a time, so that priorities decide what it works on.
-BUSY_CPU, BUSY_CAPACITY = 0.9, 24
 
 
 T = TypeVar("T")
@@ -48,6 +47,12 @@ T = TypeVar("T")
 def node_of(crawler: Crawler) -> "Node":
     node: Node = vars(crawler)["focuscrawl_node"]
     return node
+
+
+def _waits_for_its_host(visit: Visit) -> bool:
+    """If it waits for a browser or an agent instead, more leases would only queue up behind it."""
+    task = visit.task
+    return task.fetch_by == "nodes" and not task.renders and visit.link.way is not Way.BROWSER
 
 
 class Node:
@@ -63,7 +68,10 @@ class Node:
         self.crawler, self.spider = crawler, crawler.spider
         self.cluster, self.engine = cluster, engine
         self.loop = asyncio.get_event_loop()
-        self.capacity = settings.getint("CONCURRENT_REQUESTS") or 1024
+        self.capacity = Capacity(
+            settings.getint("CONCURRENT_REQUESTS") or 1024,
+            is_default=isinstance(settings["CONCURRENT_REQUESTS"], DefaultLimit),
+        )
         self.addresses = Addresses()
         agent = settings["ROBOTSTXT_USER_AGENT"] or settings["USER_AGENT"] or "*"
         self.robots = Robots(lambda: cluster.members, engine.download, agent)
@@ -83,7 +91,6 @@ class Node:
         self.waiting: dict[str, str] = {}  # task, or "" for all -> why, for `status`
         self.closing = False
         self._pages = 0
-        self._cpu = (time.monotonic(), time.process_time(), 0.0)
         self._ticker: asyncio.TimerHandle | None = None
         self._scraping = 0
         self._turn = asyncio.Lock()  # held while a suspect is alone
@@ -101,9 +108,9 @@ class Node:
     def wants(self) -> int:
         if self.closing or self.runs.full or self.crawler.engine.paused:
             return 0
-        capacity = min(self.capacity, BUSY_CAPACITY) if self._cpu[2] > BUSY_CPU else self.capacity
         # Those whose slot is free still take memory until they are scraped.
-        return capacity - max(0, len(self.visits) - self.lease_client.flying - capacity)
+        unscraped = len(self.visits) - self.lease_client.flying
+        return self.capacity.size - max(0, unscraped - self.capacity.quick)
 
     def receive(self, reply: Reply) -> None:
         self.plans.follow(reply)
@@ -143,15 +150,13 @@ class Node:
 
     def _tick(self) -> None:
         self.watchdog.feed()
-        then, spent, _ = self._cpu
-        now, cpu = time.monotonic(), time.process_time()
-        self._cpu = (now, cpu, (cpu - spent) / max(now - then, 0.5))
+        self.capacity.tick()
         if isinstance(self.spider, RedisMixin) and self.spider.max_idle_time:
             if self.busy:
                 self.spider.spider_idle_start_time = int(time.time())
             else:
                 self.engine.wake()
-        self._ticker = self.loop.call_later(0.5, self._tick)
+        self._ticker = self.loop.call_later(TICK_SECONDS, self._tick)
 
     def enqueue(self, request: Request) -> bool:
         """Take a request that Scrapy gave to the scheduler. False if it is dropped."""
@@ -255,12 +260,16 @@ class Node:
         current.set(visit)
         logs.current_run.set(visit.lease.run)
         result: Response | Request | Exception
+        if _waits_for_its_host(visit):
+            self.capacity.began(visit)
         try:
             result = await self.engine.download(visit.request)
         except NotNow:
             raise
         except Exception as error:
             result = error
+        finally:
+            self.capacity.ended(visit)
         visit.downloading = False
         await outcomes.conclude(self, visit, result)
         await self.runs.before_ack(visit)
@@ -269,7 +278,7 @@ class Node:
     def release_slot(self, visit: Visit) -> None:
         """Free the slot before the page is stored. With one slot it is kept until the ack, so that
         the page's links are queued before the next is chosen and the order is exact."""
-        if visit.task.limits.concurrency > 1 or visit.hold or visit.health < 0:
+        if visit.task.limits.concurrency != 1 or visit.hold or visit.health < 0:
             self.lease_client.release_slot(visit.lease, visit.health, visit.hold)
         else:
             self.lease_client.release_slot_with_ack(visit.lease, visit.health)
@@ -308,6 +317,7 @@ class Node:
 
     def begin_closing(self) -> None:
         self.closing = True
+        self.loop.call_later(GRACE_SECONDS, self.runs.abort_reading)
         for visit in list(self.visits):
             if visit.job is None:
                 self._abort(visit)
@@ -319,5 +329,6 @@ class Node:
         if self._ticker:
             self._ticker.cancel()
         self.watchdog.stop()
+        self.runs.abort_reading()
         await asyncio.to_thread(self.runs.stop)
         await asyncio.to_thread(self.lease_client.close)

@@ -104,6 +104,9 @@ class RunSource(ABC):
         """Give the download's result to the spider. Returns the first error of its callback or the
         pipelines, or HttpError for a status that the spider doesn't take."""
 
+    def abort_reading(self) -> None:  # noqa: B027
+        """The node is closing, so a `read` that would take long is cancelled."""
+
     def refused(self, visit: Visit, response: Response) -> None:
         """The spider doesn't take this status."""
         visit.fail(retries.status_text(response.status))

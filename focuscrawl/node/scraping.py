@@ -15,6 +15,7 @@ from focuscrawl.model.errors import PageError
 from focuscrawl.model.link import Kind, Link, encode_link
 from focuscrawl.model.run import Outcome
 from focuscrawl.node.components import code_digest, item_components
+from focuscrawl.node.large_pages import LargePages, in_turns, is_large
 from focuscrawl.node.node import Node
 from focuscrawl.node.task_requests import response_for
 from focuscrawl.node.visit import Passed, Visit
@@ -35,6 +36,9 @@ class Scraping:
         self.node, self.spider = node, cast("TaskSpider", node.spider)
         self._own = item_components(node.crawler.settings)
         self._code_digest = code_digest(self._own)
+        self.large_pages = LargePages(type(self.spider), node.watchdog.seconds)
+        # Another process can stand in only for a spider that has no code or state of the user's.
+        self._built_in = type(self.spider).__module__.startswith("focuscrawl.")
 
     @property
     def items_wanted(self) -> bool:
@@ -111,6 +115,8 @@ class Scraping:
             return () if reading.links_only else found
 
         if isinstance(result, Response) and 200 <= result.status < 300:
+            if self._built_in and not has_callback and is_large(result.body):
+                reading.findings = await self.large_pages.read(reading)
             if not self.runs_user_code(visit.link) and node.engine.is_stock:
                 return await node.guarded(visit, self._take_short_cut(visit, result, reading))
             if has_callback and reading.links_only and visit.link.kind is Kind.DETAIL:
@@ -131,14 +137,14 @@ class Scraping:
         try:
             if links := self.spider.links_by_rules(reading).links:
                 referer_of, queued = engine.referers(response), 0
-                for link in links:
+                async for link in in_turns(links):
                     link.hops = hops
                     if visit.add(link):
                         link.set_referer(referer_of(link.url))
                         queued += 1
                 engine.count_requests(queued, hops)
             if not reading.links_only:
-                for draft in self.spider.drafts_by_rules(reading):
+                async for draft in in_turns(self.spider.drafts_by_rules(reading)):
                     await engine.process_item(RawItem.of(draft), response)
         except Exception as error:
             engine.spider_failed(error, cast(Any, visit.request), response)

@@ -189,6 +189,9 @@ class TaskRuns(RunSource):
             return await self.revisits.unchanged(visit, visit.known)
         return await self.scraping.read(visit, result)
 
+    def abort_reading(self) -> None:
+        self.scraping.large_pages.close()
+
     async def before_ack(self, visit: Visit) -> None:
         if visit.task.refresh_after and not visit.plan.first and not visit.hop:
             await self.revisits.skip_fresh(visit, visit.task.refresh_after)

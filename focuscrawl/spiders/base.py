@@ -174,6 +174,8 @@ class TaskSpider(RedisSpider):
 
     def links_by_rules(self, reading: Reading) -> Listing:
         """Also kept as `reading.listing`. Raises PageError for a page that is past a limit."""
+        if reading.findings:
+            return reading.findings.give_links(reading)
         if is_leaf(reading.link):
             listing = self.find_leaf_links(reading)
         else:
@@ -188,6 +190,8 @@ class TaskSpider(RedisSpider):
         return listing
 
     def drafts_by_rules(self, reading: Reading) -> list[Draft]:
+        if reading.findings:
+            return reading.findings.give_drafts(reading)
         self.check_page(reading)
         drafts = self.find_drafts(reading)
         # A notice on a list, or among several adverts, is about one of them at most.

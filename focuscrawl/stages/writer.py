@@ -19,6 +19,8 @@ UNSURE_SECONDS = 0.05
 MAX_WAITING = 400
 MAX_BYTES = 48 * 1024 * 1024
 
+LARGE = 2000  # links and records of one result
+
 _PARTS = [part.name for part in fields(Batch)]
 
 
@@ -35,11 +37,45 @@ class Result:
     def size(self) -> int:
         return sum(len(page.body) for page in self.batch.pages)
 
+    @property
+    def is_large(self) -> bool:
+        return self.ack.weight + len(self.batch.records) > LARGE
+
 
 class Writer:
+    """A large result takes seconds to store and to ack, so the others don't queue behind it."""
+
+    def __init__(self, store: PageStore, lease_client: LeaseClient) -> None:
+        self.store = store
+        self._lanes = _Lane(store, lease_client), _Lane(store, lease_client)
+
+    @property
+    def trouble(self) -> str | None:
+        """Why the store can't be written to."""
+        return self._lanes[0].trouble or self._lanes[1].trouble
+
+    @property
+    def full(self) -> bool:
+        return any(lane.full for lane in self._lanes)
+
+    def add(self, result: Result, within: float = LINGER_SECONDS) -> None:
+        self._lanes[result.is_large].add(result, within)
+
+    def hurry(self) -> None:
+        for lane in self._lanes:
+            lane.hurry()
+
+    def close(self, timeout: float = 5) -> None:
+        """What can't be written in time stays leased, and the lease client hands it back."""
+        until = time.monotonic() + timeout
+        for lane in self._lanes:
+            lane.close(max(0, until - time.monotonic()))
+
+
+class _Lane:
     def __init__(self, store: PageStore, lease_client: LeaseClient) -> None:
         self.store, self.lease_client = store, lease_client
-        self.trouble: str | None = None  # why the store can't be written to
+        self.trouble: str | None = None
         self._waiting: deque[Result] = deque()
         self._bytes = 0
         self._due = float("inf")
@@ -53,7 +89,7 @@ class Writer:
         return bool(self.trouble) or len(self._waiting) > MAX_WAITING or self._bytes > MAX_BYTES
 
     def add(self, result: Result, within: float = LINGER_SECONDS) -> None:
-        if not any(getattr(result.batch, part) for part in _PARTS):
+        if not result.is_large and not any(getattr(result.batch, part) for part in _PARTS):
             self.lease_client.ack(result.lease, result.ack, result.when_taken)
             return
         result.lease.storing = True
@@ -68,8 +104,7 @@ class Writer:
             if self._waiting:
                 self._write_within(0)
 
-    def close(self, timeout: float = 5) -> None:
-        """What can't be written in time stays leased, and the lease client hands it back."""
+    def close(self, timeout: float) -> None:
         with self._changed:
             self._closing = True
             self._write_within(0)
@@ -121,7 +156,8 @@ class Writer:
         written = {result.lease for result in wanted}
         for result in results:
             if result.lease in written:
-                self.lease_client.ack(result.lease, result.ack, result.when_taken)
+                ack = self.lease_client.send_ahead(result.ack) if result.is_large else result.ack
+                self.lease_client.ack(result.lease, ack, result.when_taken)
             else:  # never acked: a Redis that has rolled back would take its token again
                 self.lease_client.release(result.lease)
         return True

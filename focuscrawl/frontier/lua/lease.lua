@@ -132,11 +132,12 @@ local function crawler_source(plan)
   -- Each node that wants work gets a share of the slots, or the first would keep them all.
   local flying = call('HLEN', key.flying(run))
   local widest = plan.widest or plan.perHost
-  local usable = math.min(plan.concurrency, flying + widest * call('HLEN', key.hosts(run)))
+  local slots = slots_of(plan, flying)
+  local usable = math.min(slots, flying + widest * call('HLEN', key.hosts(run)))
   local askers = call('ZCARD', key.askers(spider))
     + call('ZCARD', key.askers(spider .. ':' .. run:match('^(.*):')))
   local share = math.ceil(usable / math.max(1, askers))
-  local room = math.min(plan.concurrency - flying, share - (input.flying[run] or 0))
+  local room = math.min(slots - flying, share - (input.flying[run] or 0))
 
   local levels, level, hosts, at = nil, 0, {}, 1
   return function()

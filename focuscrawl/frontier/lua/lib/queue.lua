@@ -19,9 +19,18 @@ local function held(run, stage, token)
   if packed then return cmsgpack.unpack(packed) end
 end
 
+-- The run's cap on requests in flight. If its task sets none, each host with work adds its own.
+local function slots_of(plan, flying)
+  if not plan.grows then return plan.concurrency end
+  local hosts = call('HLEN', key.hosts(plan.run))
+  return math.max(plan.concurrency, flying + (plan.widest or plan.perHost) * hosts)
+end
+
 local function show_free_slots(plan)
   local flying = call('HLEN', key.flying(plan.run))
-  call('HSET', key.info(plan.run, 'crawler'), 'remainThreadCnt', plan.concurrency - flying)
+  local slots = slots_of(plan, flying)
+  call('HSET', key.info(plan.run, 'crawler'),
+    'maxThreadCnt', slots, 'remainThreadCnt', slots - flying)
 end
 
 -- Frees a lease's place in the run's and the host's limits. False if that was done before.
