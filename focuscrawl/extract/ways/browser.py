@@ -62,6 +62,8 @@ def offer(page: JobPage, finds: Finds, *, auto: bool) -> None:
         wanted = (page.about_jobs or link.seed) and shells.has_gap(doc)
     if wanted and auto:
         listing.reserves.append(twin(link))
+        # The source's report has the sign, if the browser doesn't make up for it.
+        listing.warnings = [text for text in listing.warnings if GIVE_RULES not in text]
 
 
 def _leads_on(finds: Finds) -> bool:

@@ -71,4 +71,6 @@ def of_way(note: Note) -> Trouble | None:
 
 def is_dead_end(note: Note) -> bool:
     """For a reserve, which is a guess: it isn't there, or isn't what it was taken for."""
+    if note.reason.startswith(DRAWN_WITHOUT_BROWSER):
+        return False
     return not note.link.retries and of_failure(note).outcome is not SourceOutcome.BLOCKED
