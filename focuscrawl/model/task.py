@@ -54,8 +54,12 @@ class Limits(Section):
     delay: Annotated[float, Field(ge=0, le=DAY, allow_inf_nan=False), Duration] | None = Field(
         default=None, description="Seconds between requests to one host. Default: DOWNLOAD_DELAY."
     )
-    concurrency: Whole = Field(
-        default=16, ge=1, le=100_000, description="Requests in flight in the run."
+    concurrency: Whole | None = Field(
+        default=None,
+        ge=1,
+        le=100_000,
+        description="Requests in flight in the run. Default: `per_host` for each host, or 16 if "
+        "that is more.",
     )
     per_host: Whole = Field(
         default=4, ge=1, le=100_000, description="Requests in flight to one host."

@@ -71,6 +71,21 @@ def test_limits_hold_across_nodes(frontier, limits, hosts):
     assert info["remainThreadCnt"] == info["maxThreadCnt"] - len(leases)
 
 
+@pytest.mark.parametrize(
+    ("keys", "leased"),
+    [
+        ({"limits": {"concurrency": None, "per_host": 2}}, 60),
+        ({"limits": {"concurrency": 16, "per_host": 2}}, 16),
+        ({"limits": {"concurrency": None, "per_host": 2}, "render": True}, 16),
+    ],
+)
+def test_with_no_concurrency_each_host_brings_its_own_slots(frontier, keys, leased):
+    frontier.begin(*(f"h{host}/{n}" for host in range(30) for n in range(2)), **keys)
+    node = frontier.node()
+    assert len(node.take(40) + node.take(40)) == leased
+    assert (frontier.info()["maxThreadCnt"], frontier.info()["remainThreadCnt"]) == (leased, 0)
+
+
 def test_a_landing_frees_the_slot_once_and_keeps_the_lease(frontier):
     frontier.begin(*"123", limits={"concurrency": 1})
     node = frontier.node()
