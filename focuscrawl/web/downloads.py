@@ -14,6 +14,7 @@ from focuscrawl.export.table import to_json
 from focuscrawl.manager.queries import fields_of
 from focuscrawl.model.page import Page
 from focuscrawl.stores.pages import PageStore, Query
+from focuscrawl.web.changes import Changes
 
 Format = Literal["jsonl", "json", "csv", "xlsx", "parquet"]
 
@@ -37,6 +38,15 @@ def export(store: PageStore, query: Query, format: Format, fields: list[str]) ->
     stem += "" if query.changes_of is None else "-changes"
     fields = fields_of(store, query).all_spelled(fields)
     return file(lambda: store.records(query), stem, format, fields)
+
+
+def changes(found: Changes, stem: str, format: Format) -> Response:
+    """A workbook's second sheet has the counts by kind."""
+    if format.startswith("json"):
+        return file(found.lines, stem, format)
+    counts = found.counts().items() if format == "xlsx" else ()
+    sheets = {"counts": [{"change": kind, "count": count} for kind, count in counts]}
+    return file(found.rows, stem, format, found.columns(), sheets=sheets)
 
 
 def file(

@@ -6,13 +6,11 @@ has a page or its time is up, and a count of many records is worked out from the
 
 import re
 import time
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import Any
 
-from focuscrawl.export.currency import Converter
 from focuscrawl.extract.document import Document
 from focuscrawl.manager.cluster import Cluster
-from focuscrawl.manager.queries import make_query
 from focuscrawl.manager.status import iso
 from focuscrawl.model.errors import PageError, redact
 from focuscrawl.model.page import Page
@@ -28,31 +26,6 @@ SOURCE_CHARACTERS = 200_000
 
 _IDS = 16**8  # ranges are told by an id's first eight digits
 _FIRST_SHARE = 256
-
-
-@dataclass
-class Filter:
-    q: str
-    where: list[str]
-    status: str  # open, gone or all
-    unique: bool
-    changes: bool
-    sort: str = ""
-    currency: str = ""
-
-    def query(self, cluster: Cluster, task: str | None) -> Query:
-        """Of one task, or with None of all."""
-        return make_query(
-            cluster,
-            [entry.name for entry in cluster.ledger.tasks.entries()] if task is None else [task],
-            where=self.where,
-            text=self.q,
-            sort=self.sort,
-            status=None if self.status == "all" else self.status,
-            unique=self.unique,
-            changes=self.changes,
-            converter=Converter(self.currency) if self.currency else None,
-        )
 
 
 class Search:
@@ -85,10 +58,17 @@ class Search:
             return Total(count=count, exact=True)
         return Total(count=int(float(f"{count * _IDS / self._width:.2g}")), exact=False)
 
-    def charts(self) -> Charts:
-        sample, more = Search(self.store, replace(self.query, sort=None)).page(None, charts.SAMPLE)
+    def charts(self, currency: str = "") -> Charts:
+        """With a `currency`, the query converts yearly pay into it."""
+        query = replace(self.query, sort=None)
+        sample, more = Search(self.store, query).page(None, charts.SAMPLE)
         total = max(self.total().count, len(sample)) if more else len(sample)
-        return Charts(**charts.draw(sample, total))
+        ever, scale = sample, total / max(len(sample), 1)
+        if query.status == "open":  # what has closed since was an opening too
+            search = Search(self.store, replace(query, status=None))
+            ever, more = search.page(None, charts.SAMPLE)
+            scale = max(search.total().count / max(len(ever), 1), 1) if more else 1
+        return Charts(**charts.draw(sample, total, currency), **charts.openings(ever, scale))
 
 
 def _id(place: int) -> str | None:

@@ -52,6 +52,7 @@ _templates.filters |= {
     "shown": wording.shown,
 }
 _templates.globals |= {
+    "contrast": wording.contrast,
     "drawing": drawing,
     "seconds_between": wording.seconds_between,
     "static": _static_path,

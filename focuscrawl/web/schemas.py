@@ -201,6 +201,13 @@ class Change(Record):
     before: dict[str, Any] = Field(description="The old value of each field that changed.")
 
 
+class ChangeCounts(BaseModel):
+    new: int
+    changed: int
+    gone: int
+    reposted: int
+
+
 class Step(BaseModel):
     flag: int | None
     at: Time
@@ -233,13 +240,35 @@ class Salaries(BaseModel):
 
 
 class Location(BaseModel):
-    location: str
+    location: str = Field(description="A city's English name, or else the place as it is written.")
     count: int
+    is_city: bool = False
+    country: str | None = None
 
 
 class Postings(BaseModel):
     date: str
     count: int
+
+
+class CityPay(BaseModel):
+    city: str
+    country: str | None
+    currency: str | None
+    count: int
+    median: float = Field(description="Of the middles of the jobs' yearly ranges.")
+
+
+class Skill(BaseModel):
+    skill: str
+    count: int
+
+
+class Rest(BaseModel):
+    """What a list of the commonest leaves out."""
+
+    groups: int
+    count: int = Field(description="Their records.")
 
 
 class Charts(BaseModel):
@@ -249,8 +278,16 @@ class Charts(BaseModel):
     sampled: int
     salaries: list[Salaries] = Field(description="One for each currency and period.")
     locations: list[Location]
+    other_locations: Rest
     postings: list[Postings]
     postings_by: Literal["day", "week", "month"]
+    pay_by_city: list[CityPay] = Field(description="One for each city and currency.")
+    other_pay_by_city: Rest
+    skills: list[Skill]
+    other_skills: int
+    openings: list[Postings] = Field(description="Jobs that were open at each period's end.")
+    openings_by: Literal["day", "week", "month"]
+    openings_sampled: bool = Field(description="`openings` is scaled up from a sample.")
 
 
 class StoredPage(BaseModel):

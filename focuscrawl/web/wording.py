@@ -58,6 +58,20 @@ def shown(value: Any, most: int = 20_000) -> str:
     return text if len(text) <= most else f"{text[:most]}…"
 
 
+def contrast(old: Any, new: Any, most: int = 160) -> tuple[str, str]:
+    """Two values side by side. Long texts start near where they first differ."""
+    texts = [
+        "nothing" if value is None else ", ".join(map(shown, value)) if isinstance(value, list)
+        else shown(value, 10**7)
+        for value in (old, new)
+    ]  # fmt: skip
+    differences = (at for at, (a, b) in enumerate(zip(*texts, strict=False)) if a != b)
+    same = next(differences, min(map(len, texts)))
+    start = max(same - most // 4, 0) if max(map(len, texts)) > most else 0
+    before, after = ("…" * bool(start) + shown(text[start:], most) for text in texts)
+    return before, after
+
+
 def salary(record: dict[str, Any]) -> str:
     ends = [record.get("salary_min"), record.get("salary_max")]
     low, high = (compact(end) if isinstance(end, int | float) else None for end in ends)

@@ -153,6 +153,7 @@ def test_records_are_paged_searched_and_exported(open_page, world):
         page.get_by_text("JSON Lines").click()
     assert len(download.value.path().read_bytes().splitlines()) == found
 
+    page.get_by_role("link", name="Clear").click()
     page.get_by_role("link", name="Changes").click()
     expect(rows).to_have_count(sum(world.changed.values()))
     rows.filter(has_text="Changed").first.get_by_role("link").click()

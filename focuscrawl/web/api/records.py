@@ -7,9 +7,19 @@ from fastapi import APIRouter, Query, Response
 
 from focuscrawl.manager.queries import read_changes
 from focuscrawl.web import downloads, records
-from focuscrawl.web.parameters import After, Limit, TheCluster, TheFilter, Where
+from focuscrawl.web.changes import Changes
+from focuscrawl.web.parameters import After, Limit, TheCluster, TheQuestion, TheSpan, Where
 from focuscrawl.web.records import Search
-from focuscrawl.web.schemas import Change, Charts, Paged, Record, RecordDetail, StoredPage, Total
+from focuscrawl.web.schemas import (
+    Change,
+    ChangeCounts,
+    Charts,
+    Paged,
+    Record,
+    RecordDetail,
+    StoredPage,
+    Total,
+)
 
 router = APIRouter(prefix="/tasks/{name}", tags=["Records"])
 everywhere = APIRouter(tags=["Records"])
@@ -19,7 +29,7 @@ FieldNames = Annotated[str, Query(description="Names with commas between. Defaul
 
 @router.get("/records", response_model=Paged[Record])
 def list_records(
-    cluster: TheCluster, name: str, chosen: TheFilter, after: After = None, limit: Limit = 100
+    cluster: TheCluster, name: str, chosen: TheQuestion, after: After = None, limit: Limit = 100
 ) -> Any:
     """In id order, or by `sort`. A slow search gives a short page: go on until `next` is null."""
     query = chosen.query(cluster, name)
@@ -28,7 +38,9 @@ def list_records(
 
 
 @router.get("/records/count")
-def count_records(cluster: TheCluster, name: str, chosen: TheFilter, exact: bool = False) -> Total:
+def count_records(
+    cluster: TheCluster, name: str, chosen: TheQuestion, exact: bool = False
+) -> Total:
     """Of many records it is an estimate, unless `exact` asks for all to be read."""
     query = chosen.query(cluster, name)
     if exact:
@@ -42,16 +54,16 @@ def get_record(cluster: TheCluster, name: str, record_id: str) -> Any:
 
 
 @router.get("/charts")
-def get_charts(cluster: TheCluster, name: str, chosen: TheFilter) -> Charts:
+def get_charts(cluster: TheCluster, name: str, chosen: TheQuestion) -> Charts:
     query = chosen.query(cluster, name)
-    return Search(cluster.pages, query).charts()
+    return Search(cluster.pages, query).charts(chosen.currency.upper())
 
 
 @router.get("/export", **downloads.described())
 def export(
     cluster: TheCluster,
     name: str,
-    chosen: TheFilter,
+    chosen: TheQuestion,
     format: downloads.Format = "jsonl",
     fields: FieldNames = "",
 ) -> Response:
@@ -77,9 +89,42 @@ def list_changes(
     return {"items": lines[:limit], "next": more}
 
 
+@router.get("/changes/count")
+def count_changes(
+    cluster: TheCluster, name: str, chosen: TheQuestion, span: TheSpan
+) -> ChangeCounts:
+    """By kind, for one run or a span of days."""
+    return ChangeCounts(**Changes(cluster, name, chosen, span).counts())
+
+
+@router.get("/changes/export", **downloads.described())
+def export_changes(
+    cluster: TheCluster,
+    name: str,
+    chosen: TheQuestion,
+    span: TheSpan,
+    format: downloads.Format = "jsonl",
+) -> Response:
+    """Of one run or a span of days. A table has `<field>_before` beside each field that changed."""
+    return downloads.changes(Changes(cluster, name, chosen, span), f"{name}-changes", format)
+
+
+@everywhere.get("/changes/export", **downloads.described())
+def export_all_changes(
+    cluster: TheCluster, chosen: TheQuestion, span: TheSpan, format: downloads.Format = "jsonl"
+) -> Response:
+    """Every task's, for a span of days: by default the last seven."""
+    return downloads.changes(Changes(cluster, None, chosen, span), "changes", format)
+
+
+@everywhere.get("/charts")
+def get_all_charts(cluster: TheCluster, chosen: TheQuestion) -> Charts:
+    return Search(cluster.pages, chosen.query(cluster, None)).charts(chosen.currency.upper())
+
+
 @everywhere.get("/records", response_model=Paged[Record])
 def list_all_records(
-    cluster: TheCluster, chosen: TheFilter, after: After = None, limit: Limit = 100
+    cluster: TheCluster, chosen: TheQuestion, after: After = None, limit: Limit = 100
 ) -> Any:
     """Every task's records, as one list."""
     items, more = Search(cluster.pages, chosen.query(cluster, None)).page(after, limit)
@@ -89,7 +134,7 @@ def list_all_records(
 @everywhere.get("/export", **downloads.described())
 def export_all(
     cluster: TheCluster,
-    chosen: TheFilter,
+    chosen: TheQuestion,
     format: downloads.Format = "jsonl",
     fields: FieldNames = "",
 ) -> Response:

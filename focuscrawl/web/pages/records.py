@@ -1,44 +1,65 @@
-"""A task's records: the list, the changes, the charts and one record beside its page."""
+"""Records, of one task or of all: the list, the changes, the charts, and one beside its page."""
 
 from dataclasses import asdict, replace
 from importlib.util import find_spec
-from itertools import takewhile
-from typing import Any
+from typing import Annotated, Any
 
-from fastapi import APIRouter, Request, Response
+from fastapi import APIRouter, Depends, Request, Response
 
 from focuscrawl.manager.cluster import Cluster
 from focuscrawl.model.errors import InputError, PageError
+from focuscrawl.stores.pages import Query
 from focuscrawl.stores.stored import RESERVED
 from focuscrawl.web import overview, records
-from focuscrawl.web.errors import NotFoundError
-from focuscrawl.web.parameters import After, TheCluster, TheFilter
-from focuscrawl.web.records import Filter, Search
+from focuscrawl.web.changes import Changes
+from focuscrawl.web.errors import NotFoundError, status_for
+from focuscrawl.web.links import task_path
+from focuscrawl.web.parameters import After, Skip, TheCluster, TheQuestion, TheSpan
+from focuscrawl.web.question import Question, YearlyPay
+from focuscrawl.web.records import Search
 from focuscrawl.web.render import render
 from focuscrawl.web.schemas import Total
 
-router = APIRouter(prefix="/tasks/{name}")
+router = APIRouter()
 
 ROWS = 50
 COLUMNS = 5  # of records that aren't jobs
+CURRENCIES = ("EUR", "USD", "GBP", "CNY", "CHF", "JPY", "CAD", "AUD", "INR", "PLN", "SEK", "SGD")
 
 
-def _common(cluster: Cluster, name: str, chosen: Filter) -> dict[str, Any]:
-    cluster.entry(name)
-    kept = asdict(chosen) | {"status": chosen.status != "open" and chosen.status, "changes": False}
+async def _task(request: Request) -> str | None:
+    return request.path_params.get("name")
+
+
+TaskOrAll = Annotated[str | None, Depends(_task)]
+
+
+def _common(cluster: Cluster, name: str | None, chosen: Question) -> dict[str, Any]:
+    if name:
+        cluster.entry(name)
     return {
-        "task": overview.task(cluster, name, live=False),  # so records show while Redis is down
+        # Not live, so that records show while Redis is down.
+        "task": overview.task(cluster, name, live=False) if name else None,
+        "root": task_path(name) if name else "",
         "chosen": chosen,
-        "kept": kept,
-        "filtered": any(kept.values()),
+        "carried": chosen.parameters(),
+        "currencies": dict.fromkeys(filter(None, [*CURRENCIES, chosen.currency.upper()])),
+        "parquet": find_spec("pyarrow") is not None,
         "error": None,
+        "pay": None,
     }
 
 
+def _pay_of(query: Query) -> YearlyPay | None:
+    return query.derived if isinstance(query.derived, YearlyPay) else None
+
+
 @router.get("/records")
+@router.get("/tasks/{name}/records")
 def listed(
-    request: Request, cluster: TheCluster, name: str, chosen: TheFilter, after: After = None
+    request: Request, cluster: TheCluster, name: TaskOrAll, chosen: TheQuestion, after: After = None
 ) -> Response:
+    chosen = replace(chosen, changes=False)
     values = _common(cluster, name, chosen)
     try:
         search = Search(cluster.pages, chosen.query(cluster, name))
@@ -46,41 +67,56 @@ def listed(
         total = search.total() if after or more else Total(count=len(rows), exact=True)
     except InputError as error:
         return render(request, "records.html", 400, **values | {"error": str(error)})
-    # What follows `search` in a record is the store's, such as its source.
-    before = (takewhile(lambda name: name != "search", row) for row in rows)
-    own = dict.fromkeys(name for names in before for name in names if name not in RESERVED)
+    own = dict.fromkeys(n for row in rows for n in row if n not in RESERVED)
     return render(
         request,
         "records.html",
-        **values,
+        **values | {"pay": _pay_of(search.query)},
         rows=rows,
         after=after,
         more=more,
         total=total,
         searched=records.share_searched(more) if more and len(rows) < ROWS else None,
         columns=None if "salary_min" in own else list(own)[:COLUMNS] or ["url"],
-        parquet=find_spec("pyarrow") is not None,
     )
 
 
 @router.get("/changes")
+@router.get("/tasks/{name}/changes")
 def changes(
-    request: Request, cluster: TheCluster, name: str, chosen: TheFilter, after: After = None
+    request: Request,
+    cluster: TheCluster,
+    name: TaskOrAll,
+    chosen: TheQuestion,
+    span: TheSpan,
+    after: Skip = 0,
 ) -> Response:
-    return listed(request, cluster, name, replace(chosen, changes=True), after)
+    values = _common(cluster, name, chosen) | {"span": span, "runs": [], "run": None}
+    try:
+        found = Changes(cluster, name, chosen, span)
+        values |= {"span": found.span, "runs": found.runs, "run": found.run, "pay": found.pay}
+        page = found.page(after, ROWS)
+    except InputError as error:
+        return render(request, "changes.html", status_for(error), **values | {"error": str(error)})
+    # A link names the run, as another may have ended by the time that it is followed.
+    kept = values["carried"] | asdict(found.span) | {"run": found.run and found.run.flag}
+    more = str(after + ROWS) if page.more else None
+    return render(request, "changes.html", **values, page=page, kept=kept, after=after, more=more)
 
 
 @router.get("/charts")
-def charts(request: Request, cluster: TheCluster, name: str, chosen: TheFilter) -> Response:
+@router.get("/tasks/{name}/charts")
+def charts(request: Request, cluster: TheCluster, name: TaskOrAll, chosen: TheQuestion) -> Response:
     values = _common(cluster, name, chosen)
     try:
-        drawn = Search(cluster.pages, chosen.query(cluster, name)).charts()
+        query = chosen.query(cluster, name)
+        drawn = Search(cluster.pages, query).charts(chosen.currency.upper())
     except InputError as error:
         return render(request, "charts.html", 400, **values | {"error": str(error)})
-    return render(request, "charts.html", **values, charts=drawn)
+    return render(request, "charts.html", **values | {"pay": _pay_of(query)}, charts=drawn)
 
 
-@router.get("/records/{record_id}")
+@router.get("/tasks/{name}/records/{record_id}")
 def one(request: Request, cluster: TheCluster, name: str, record_id: str) -> Response:
     record = records.record(cluster, name, record_id)
     try:
