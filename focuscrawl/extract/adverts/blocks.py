@@ -50,7 +50,10 @@ def _groups(outline: Outline, taken: set[int]) -> list[list[Block]]:
     lines, groups, count = outline.lines, defaultdict(list), 0
     for at, line in enumerate(lines):
         box, rank = line.box, outline.ranks[at]
-        if at in taken or (box.furniture and not box.target) or count == MAX_TITLES:
+        if count == MAX_TITLES:
+            outline.page.whole = False
+            break
+        if at in taken or (box.furniture and not box.target):
             continue
         if rank == PLAIN and not box.bold and size_of(line.text) > 200:
             continue

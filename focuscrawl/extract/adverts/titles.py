@@ -174,7 +174,8 @@ def split_title(pieces: list[str], sure: bool = False) -> Title | None:
     for at, scrap in enumerate(found[1:], 1):
         if _ends_title(scrap):
             cut = text.find(scrap, text.find(found[at - 1]) + len(found[at - 1]))
-            if text[:cut].rstrip()[-1:] in (",", "，") and _is_clause(scrap) and not sure:
+            clause = _is_clause(scrap) or (size_of(text[:cut]) > 45 and _SENTENCE.search(text))
+            if text[:cut].rstrip()[-1:] in (",", "，") and clause and not sure:
                 return None  # a sentence's first clause
             text, rest = text[:cut].rstrip(_EDGES + "(（[【"), found[at:] + rest
             text += ")" * (text.count("(") - text.count(")"))

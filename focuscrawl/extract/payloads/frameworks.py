@@ -64,7 +64,8 @@ def values_of(doc: Document) -> list[Any]:
 
 def _string_at(text: str, at: int) -> str:
     token = _TOKEN.match(text, at)
-    return next(iter(loads(token[0])), "") if token else ""
+    value = token and next(iter(loads(token[0])), "")
+    return value if isinstance(value, str) else ""
 
 
 def _flight(text: str) -> Iterator[Any]:

@@ -200,6 +200,8 @@ def read_file(page: JobPage, finds: Finds) -> None:
         reason = "no job could be made out in a file that was linked as an advert"
         if page.hints.get("title") or "<table" in converted.html:
             finds.listing.signs.append(Sign(reason, url, _ADVICE))
+    if not inner.outline.page.whole:
+        finds.listing.signs.append(Sign("the file is too long to be read whole", url, _ADVICE))
     if finds.drafts:
         finds.listing.way = Way.PAGE
 

@@ -1,5 +1,6 @@
 """What the ways share: the page as they see it, and what they have found on it."""
 
+import re
 from collections import Counter
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
@@ -21,6 +22,7 @@ from focuscrawl.model.link import Kind, Link, Way
 from focuscrawl.model.record import Draft
 from focuscrawl.model.urls import canonical, resolve
 
+_LABEL = re.compile(r">([^<>:：]{2,30})[:：]")
 _HEADS = "h1, h2, h3, h4, h5, h6, summary, dt, strong, b, th, caption"
 
 
@@ -103,7 +105,8 @@ class JobPage:
             return not is_notice(title)
         if self.doc.format != "html":
             return True
-        if is_notice(title) or repeats_duties(str(single.fields.get("description"))):
+        text = str(single.fields.get("description"))
+        if is_notice(title) or repeats_duties(text) or len(_repeated_labels(text)) > 1:
             return False
         role = words.names_role(title)
         if not role and (words.CAREERS.within(title) or words.HIRING.within(title)):
@@ -145,6 +148,12 @@ class JobPage:
     @cached_property
     def adverts(self) -> list[Advert]:
         return find_adverts(self.outline)
+
+
+def _repeated_labels(html: str) -> list[str]:
+    """Each advert of a page has the same labels, whatever their words."""
+    counts = Counter(_LABEL.findall(html))
+    return [label for label, count in counts.items() if count > 1]
 
 
 def repeats_duties(html: str) -> bool:

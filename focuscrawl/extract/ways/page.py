@@ -4,8 +4,8 @@ import re
 from collections import Counter
 
 from focuscrawl.extract.adverts.drafts import Advert, draft_of, fold, give_keys, shared_facts
-from focuscrawl.extract.adverts.lines import MAX_NODES
 from focuscrawl.extract.adverts.titles import is_notice
+from focuscrawl.extract.adverts.words import names_role
 from focuscrawl.extract.discover.addresses import Address
 from focuscrawl.extract.job import site_name
 from focuscrawl.extract.job import words as job_words
@@ -44,7 +44,7 @@ def read(page: JobPage, finds: Finds) -> None:
             reason = f"the advert for {advert.title} may hold others that couldn't be told apart"
             listing.signs.append(Sign(reason, page.doc.url, _ADVICE))
     if not page.outline.page.whole:
-        reason = f"only the page's first {MAX_NODES:,} elements were read"
+        reason = "the page is too long to be read whole"
         listing.signs.append(Sign(reason, page.doc.url, _ADVICE))
 
 
@@ -85,7 +85,8 @@ def _is_its_own_page(page: JobPage, adverts: list[Advert]) -> bool:
     if len(adverts) != 1:
         own = [advert for advert in adverts if advert.whole or advert.row]
         named = is_notice(title) or any(fold(advert.title) in fold(title) for advert in adverts)
-        return len(own) < 2 and not named and page.link.kind is Kind.DETAIL
+        headed = page.link.kind is Kind.DETAIL or (names_role(title) and page.is_named(title))
+        return len(own) < 2 and not named and headed
     advert = adverts[0]
     if advert.row and is_notice(title):
         return False
