@@ -83,7 +83,7 @@ def _is_its_own_page(page: JobPage, adverts: list[Advert]) -> bool:
     assert page.single
     title = str(page.single.fields.get("title"))
     if len(adverts) != 1:
-        own = [advert for advert in adverts if advert.whole or advert.row]
+        own = [a for a in adverts if a.whole or a.row or (a.stated and not a.links)]
         named = is_notice(title) or any(fold(advert.title) in fold(title) for advert in adverts)
         headed = page.link.kind is Kind.DETAIL or (names_role(title) and page.is_named(title))
         return len(own) < 2 and not named and headed

@@ -5,7 +5,7 @@ from focuscrawl.model.link import Link
 from tests.support.sites import crawl
 
 URL = "https://acme.test/careers"
-TEXT = "<p>We are looking for help.</p><h4>Duties</h4><p>Work hard.</p><h4>Requirements</h4><p>Care.</p>"
+TEXT = "<p>We are looking for help.</p><h4>Duties</h4><p>Work.</p><h4>Requirements</h4><p>Care.</p>"
 
 
 def adverts(*titles):
