@@ -12,6 +12,7 @@ from lxml import etree
 from selectolax.lexbor import LexborHTMLParser
 
 from focuscrawl.extract import loose_json
+from focuscrawl.extract.needles import Needles, in_any_case
 from focuscrawl.extract.nesting import TOO_DEEP, check_nesting
 from focuscrawl.model import charset
 from focuscrawl.model.errors import PageError
@@ -52,6 +53,7 @@ _AMPERSAND = re.compile(
     rb"<!\[CDATA\[.*?(?:\]\]>|\Z)|</?>|&(?!(?:amp|lt|gt|quot|apos|#\w+);)(\w+;)?", re.S
 )
 _HTML_END = re.compile(rb"</[hH][tT][mM][lL]\s*>")
+_HTML_ENDS = Needles(in_any_case(b"</html"))
 _START_TAG = re.compile(rb"<[a-zA-Z]")
 _HTML_PARSER = etree.HTMLParser(encoding="utf-8", recover=True, huge_tree=True)
 
@@ -64,7 +66,7 @@ def parse_html(html: bytes) -> Any:
 
 def ends_early(html: bytes) -> bool:
     """Whether tags follow </html>. A browser shows them, but libxml2 drops them."""
-    end = _HTML_END.search(html)
+    end = next(filter(None, (_HTML_END.match(html, at) for at in _HTML_ENDS.starts(html))), None)
     return bool(end and _START_TAG.search(html, end.end()))
 
 

@@ -18,7 +18,7 @@ def browser_charset(body: bytes, content_type: str = "", url: str | None = None)
 
 def decode(body: bytes, content_type: str = "", url: str | None = None) -> tuple[str, str]:
     """The text and its charset. Valid UTF-8 is UTF-8 whatever its label; bad bytes give U+FFFD."""
-    if b"\x1b$" not in body:  # ISO-2022-JP is valid UTF-8 too
+    if b"\x1b" not in body or b"\x1b$" not in body:  # ISO-2022-JP is valid UTF-8 too
         with suppress(UnicodeDecodeError):
             return body.decode("utf-8-sig"), UTF8
     charset = browser_charset(body, content_type, url)

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, cast
 import msgspec
 
 from focuscrawl.extract import boards
-from focuscrawl.extract.files import MENTIONS_FILE, is_file
+from focuscrawl.extract.files import is_file, mentions_file
 from focuscrawl.extract.follow import Scope
 from focuscrawl.extract.listing import Listing
 from focuscrawl.extract.reading import Reading
@@ -69,7 +69,7 @@ class JobsiteSpider(TaskSpider):
             return onward
         if twin := self._in_browser(reading):
             return Listing([twin])
-        if _is_automatic(reading) and MENTIONS_FILE.search(doc.body):
+        if _is_automatic(reading) and mentions_file(doc.body):
             return _finds(reading).listing
         return Listing()
 
@@ -155,7 +155,10 @@ def _advert_elsewhere(reading: Reading) -> Listing:
         return Listing()
     from focuscrawl.extract.discover import leaf_links
 
-    return leaf_links(reading.doc, reading.link, reading.page.headers.get("refresh", ""))
+    memo, key = reading.doc.memo, ("elsewhere", encode_link(reading.link))
+    if key not in memo:
+        memo[key] = leaf_links(reading.doc, reading.link, reading.page.headers.get("refresh", ""))
+    return cast(Listing, memo[key])
 
 
 def _keep_in_scope(reading: Reading, listing: Listing) -> None:

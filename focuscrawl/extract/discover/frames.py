@@ -11,17 +11,20 @@ from focuscrawl.extract.discover.lines import lines_of
 from focuscrawl.extract.document import Document
 from focuscrawl.extract.follow import refresh_target
 from focuscrawl.extract.listing import Listing
+from focuscrawl.extract.needles import Needles
 from focuscrawl.model.link import Kind, Link
 from focuscrawl.model.urls import resolve
 
 MAX_HOPS = 5
 MAX_NOTE = 300  # letters on a page that only says that it moves on
 MAX_SURROUND = 500  # letters on a page whose advert is in its frame
+MAX_AROUND_WHOLE = 2000  # if the frame is the page itself; see `_is_whole`
 
 _FRAMES = (
     'iframe, frame, object[type="text/html"], object[type="application/pdf"], embed[src$=".pdf"], '
     'turbo-frame[src], [hx-get][hx-trigger*="load"]'
 )
+_FRAME_TAGS = Needles(b"<iframe <frame <IFRAME <FRAME <object <embed".split())
 _MAY_LEAD_ON = re.compile(rb"<(?:i?frame|I?FRAME|object|embed)\b")
 _WRITTEN = re.compile(r"""<iframe [^<>]{0,200}?src=\\?["']([^"'\\\s]{2,500})\\?["'](?!\s*\+)""")
 _SMALL = 20_000  # bytes
@@ -54,8 +57,12 @@ def frames_of(doc: Document, files: bool = False) -> list[Anchor]:
 
 
 def _letters(doc: Document) -> int:
-    body = doc.tree.css_first("main") or doc.tree.body
-    return sum(len(line.text.encode()) for line in lines_of(body)) if body else 0
+    """Counted only until they are more than any limit here."""
+    body, letters = doc.tree.css_first("main") or doc.tree.body, 0
+    for line in lines_of(body) if body else ():
+        if (letters := letters + len(line.text.encode())) > MAX_AROUND_WHOLE:
+            break
+    return letters
 
 
 def _scripted_target(doc: Document) -> str | None:
@@ -99,11 +106,11 @@ def leaf_links(doc: Document, link: Link, refresh: str = "") -> Listing:
     """The page that holds a listed job's advert, if its own page only frames it or moves on."""
     body = doc.body
     may_move = refresh or (len(body) < _SMALL and (b"location" in body or b"efresh" in body))
-    if not (may_move or _MAY_LEAD_ON.search(body)) or b"JobPosting" in body:
+    if not (may_move or _FRAME_TAGS.are_in(body, _MAY_LEAD_ON)) or b"JobPosting" in body:
         return Listing()
-    if doc.format != "html" or _letters(doc) > MAX_SURROUND + 1500 * (
-        not may_move and _is_whole(doc)
-    ):
+    if doc.format != "html" or (letters := _letters(doc)) > MAX_AROUND_WHOLE:
+        return Listing()
+    if letters > MAX_SURROUND and (may_move or not _is_whole(doc)):
         return Listing()
     if moved := redirect_of(doc, link, refresh):
         address = Address(moved.url)

@@ -3,6 +3,7 @@
 import re
 from dataclasses import dataclass
 
+from focuscrawl.extract.needles import Needles, in_any_case
 from focuscrawl.model.errors import PageError
 
 MAX_FILE_BYTES = 20 * 2**20
@@ -14,6 +15,7 @@ MAX_TEXT = 1_000_000  # characters
 
 FILE_TOO_LARGE = f"the file is larger than {MAX_FILE_BYTES >> 20} MiB"
 DAMAGED = "not a web page, and damaged as a file"
+_ENDINGS = Needles(in_any_case(*b".pdf .doc .xls .od .rtf .wps .zip .rar".split()))
 MENTIONS_FILE = re.compile(rb"\.(?i:pdf|docx?|xlsx?|od[ts]|rtf|wps|zip|rar)\b")
 PDF, ZIP, OLE = b"%PDF-", b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
 
@@ -27,6 +29,10 @@ class Converted:
 def is_file(body: bytes) -> bool:
     """Whether the bytes are of a kind that `convert` takes. Servers mislabel files."""
     return body.startswith((ZIP, OLE)) or body[:64].lstrip(b"\xef\xbb\xbf \t\r\n").startswith(PDF)
+
+
+def mentions_file(page: bytes) -> bool:
+    return _ENDINGS.are_in(page, MENTIONS_FILE)
 
 
 def convert(body: bytes) -> Converted:

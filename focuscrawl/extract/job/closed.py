@@ -13,6 +13,7 @@ from focuscrawl.extract.job.head import language
 from focuscrawl.extract.job.labels import WORDING, label_of
 from focuscrawl.extract.job.layout import HEADINGS, Layout, Line, layout_of
 from focuscrawl.extract.job.phrases import SENTENCE_END
+from focuscrawl.extract.needles import Needles
 
 _MAX_LINES = 150
 _UNSHOWN = re.compile(
@@ -116,22 +117,28 @@ def _is_styled_away(node: LexborNode, styles: str) -> bool:
 def _may_say_so(doc: Document) -> bool:
     """Spares the parse of a page that has none of the words."""
     lang = (language(doc.utf8, doc.url, "") or "").partition("-")[0].lower()
-    page = doc.utf8.lower()
-    return any(stem in page for stem in _stems(lang))
+    return _stems(lang if lang in _languages() else "").are_in(doc.utf8.lower())
+
+
+def _lists() -> list[dict[str, list[str]]]:
+    return [by_language(WORDING)[f"closed.{name}"] for name in ("states", "notices", "badges")]
 
 
 @cache
-def _stems(lang: str) -> frozenset[bytes]:
+def _languages() -> set[str]:
+    return {code for each in _lists() for code in each}
+
+
+@cache
+def _stems(lang: str) -> Needles:
     """A plain stretch of each phrase, since accents may be entities and Chinese traditional."""
-    lists = [by_language(WORDING)[f"closed.{name}"] for name in ("states", "notices", "badges")]
-    known = any(lang in each for each in lists)
     stems = {
         phrase[0]
         if HAN.match(phrase)
         else max(_STRETCH.findall(phrase) or [phrase], key=len).strip()
-        for each in lists
+        for each in _lists()
         for code, phrases in each.items()
-        if not known or code in ("en", "zh", lang)
+        if not lang or code in ("en", "zh", lang)
         for phrase in phrases
     }
-    return frozenset(s.encode() for s in stems if not any(t != s and t in s for t in stems))
+    return Needles(s.encode() for s in stems if not any(t != s and t in s for t in stems))

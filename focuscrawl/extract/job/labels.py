@@ -44,7 +44,12 @@ LABELS = _labels()
 
 def label_of(text: str) -> tuple[str, int] | None:
     """The field that a label names, and the label's rank. A lower rank is trusted more."""
-    return LABELS.get(key(text)) if len(text) < 45 else None
+    return _label_of(text) if len(text) < 45 else None
+
+
+@lru_cache(maxsize=16_384)  # a site's pages share most of their short lines
+def _label_of(text: str) -> tuple[str, int] | None:
+    return LABELS.get(key(text))
 
 
 @lru_cache(maxsize=1024)

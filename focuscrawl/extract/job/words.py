@@ -120,14 +120,14 @@ def section_of(text: str, loosely: bool = True) -> str | None:
     return _section(text, loosely) if len(text) < 56 else None
 
 
-@lru_cache(maxsize=1024)
+@lru_cache(maxsize=16_384)  # a site's pages share most of their short lines
 def _section(head: str, loosely: bool) -> str | None:
     if kind := SECTIONS.get(key(head).lstrip("0123456789一二三四五六七八九十")):
         return kind
     if not loosely or head.endswith((".", "。", "；", ";", ",")) or head.count(" ") > 5:
         return None
     lower = head.lower()
-    if (len(head) > 12 and max(head) >= "\u3040") or not _ANY_SECTION_WORD.search(lower):
+    if not _ANY_SECTION_WORD.search(lower) or (len(head) > 12 and max(head) >= "\u3040"):
         return None
     if _NOT_A_SECTION.search(lower) or (ROLE.search(lower) and head.isascii()):
         return None  # "Benefits Manager"
