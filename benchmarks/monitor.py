@@ -1,27 +1,34 @@
-"""Times the monitor's pages for a task with many records, against one with a hundredth of them.
+"""Times the monitor's pages for a task with many records, against one with a hundredth of them. Then
+the same for many sources, and for many tasks, where it also counts the SQL queries.
 
-python -m benchmarks.monitor [--records 1000000] [sqlite|mongo]
+python -m benchmarks.monitor [--records 1000000] [--sources 10000] [--tasks 1000] [sqlite|mongo]
 """
 
 import argparse
 import sys
 import tempfile
 import time
-from contextlib import ExitStack
+from contextlib import ExitStack, contextmanager
 from datetime import UTC, datetime
 from pathlib import Path
 
 import httpx
+import msgspec
 import psutil
+from sqlalchemy import event
 from xxhash import xxh3_128_hexdigest
 
 from benchmarks.rig import MONGO_CACHE
 from focuscrawl.local.servers import MongoServer
 from focuscrawl.manager.cluster import Cluster, wall_clock
 from focuscrawl.model.config import Config
-from focuscrawl.model.run import Cause
+from focuscrawl.model.run import Cause, Counters, State, Verdict
+from focuscrawl.model.seeds import SeedFile
+from focuscrawl.model.source import Memory, Report, Result, Source, SourceOutcome
 from focuscrawl.model.task import Task
-from focuscrawl.stores.stored import Entry
+from focuscrawl.stores.backend import chunks
+from focuscrawl.stores.feed import Feed
+from focuscrawl.stores.stored import Entry, flat
 from focuscrawl.web.app import create_app
 from focuscrawl.web.server import serving
 
@@ -31,7 +38,6 @@ SLOWEST_SECONDS = 2
 CITIES = ["Berlin", "London", "Austin", "北京", "上海"]
 PAGES = {
     "Overview": "/",
-    "Run": "/tasks/{task}",
     "Records": "/tasks/{task}/records",
     "Records, far in": "/tasks/{task}/records?after=f0000000",
     "Changes": "/tasks/{task}/changes",
@@ -41,7 +47,11 @@ PAGES = {
     "Search, no match": "/tasks/{task}/records?q=nowhere",
     "Filter, common": "/tasks/{task}/records?where=salary_min>=50000",
     "Filter, no match": "/tasks/{task}/records?where=salary_min<0",
+    "Main screen, with sources": "/tasks/{task}",
+    "Sources": "/tasks/{task}/sources",
+    "Sources, searched": "/tasks/{task}/sources?q=company+7",
 }
+RUNS = 10  # of each of the many tasks
 
 
 def record_id(task, number):
@@ -76,6 +86,69 @@ def fill(cluster, task, count):
         batch.sort(key=lambda one: one.id)
         for at in range(0, len(batch), 2000):
             cluster.pages.db.swap_entries(batch[at : at + 2000])
+        publish(cluster, task, flag, batch)
+
+
+def publish(cluster, task, flag, entries):
+    """Each as a `new` line of the change feed."""
+    db, told = cluster.pages.db, {"change": "new", "run_flag": flag, "before": {}}
+    for some in chunks(entries):
+        lines = [msgspec.json.encode(flat(one) | told) for one in some]
+        Feed(db).append(db.end_batch(newest=True), task, b"", lines)
+
+
+def fill_sources(cluster, task, count):
+    """A seed file's rows, each with a month of results."""
+    urls = [f"https://employer{number}.example.com/" for number in range(count)]
+    cluster.ledger.tasks.save(Task(name=task, seed_file=SeedFile(path="a", urls=urls)), wall_clock())
+    table, outcomes = cluster.ledger.sources, list(SourceOutcome)
+    memory = Memory(results=[Result(day, SourceOutcome.COMPLETE, day) for day in range(30)])
+    for some in chunks(enumerate(urls)):
+        rows = table.register(task, [Source(0, url, url, {}, f"Company {n}") for n, url in some], 1)
+        reports = (Report(outcomes[n % len(outcomes)], 20, reason="a reason") for n, _ in some)
+        judged = zip(rows.values(), reports, strict=True)
+        table.judge(task, [row._replace(flag=99, report=r, memory=memory) for row, r in judged])
+
+
+def add_tasks(cluster, numbers):
+    """Every other one has a run open."""
+    ledger = cluster.ledger
+    counters = Counters({"totalCnt": 9, "failCnt": 1}, tallies={"pages": 8}, at=wall_clock())
+    for number in numbers:
+        name = f"task-{number}"
+        ledger.tasks.save(Task(name=name, seeds=["https://example.com/"]), wall_clock())
+        for _ in range(RUNS):
+            run, _ = ledger.runs.start(name, Cause.START, wall_clock())
+            ledger.runs.end(run.id, State.FINISHED, counters, Verdict(), "", webhook=False)
+        if number % 2:
+            ledger.runs.start(name, Cause.START, wall_clock())
+
+
+def report_tasks(cluster, most):
+    """Prints the table, and returns whether each page's number of queries stayed the same."""
+    queries, counts, have = [], set(), 0
+    event.listen(cluster.ledger.database.engine, "before_cursor_execute", lambda *_: queries.append(1))
+    print("\n| Page | Tasks | ms | SQL queries |\n|---|---|---|---|")
+    with client_of(cluster) as client:
+        for size in (max(most // 100, 2), most):
+            add_tasks(cluster, range(have, size))
+            have = size
+            for path in ("/", "/metrics"):
+                seconds, _ = fastest(client, path, "", None)
+                queries.clear()
+                client.get(path).raise_for_status()
+                counts.add((path, len(queries)))
+                print(f"| {path} | {size:,} | {seconds * 1000:.0f} | {len(queries)} |")
+    return len(counts) == 2
+
+
+@contextmanager
+def client_of(cluster):
+    with (
+        serving(create_app(cluster), "127.0.0.1", 0) as url,
+        httpx.Client(base_url=url, timeout=120, trust_env=False) as client,
+    ):
+        yield client
 
 
 def fastest(client, path, task, mongod):
@@ -96,10 +169,7 @@ def fastest(client, path, task, mongod):
 
 def report(cluster, mongod):
     """Prints the table, and returns the most CPU seconds that a page took."""
-    with (
-        serving(create_app(cluster), "127.0.0.1", 0) as url,
-        httpx.Client(base_url=url, timeout=120, trust_env=False) as client,
-    ):
+    with client_of(cluster) as client:
         print("| Page | ms | CPU ms | CPU, as a ratio to a hundredth |\n|---|---|---|---|")
         most = 0
         for name, path in PAGES.items():
@@ -115,6 +185,8 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("store", nargs="?", choices=["sqlite", "mongo"], default="sqlite")
     parser.add_argument("--records", type=int, default=1_000_000)
+    parser.add_argument("--sources", type=int, default=10_000)
+    parser.add_argument("--tasks", type=int, default=1000)
     options = parser.parse_args()
     with ExitStack() as stack:
         home = Path(stack.enter_context(tempfile.TemporaryDirectory()))
@@ -127,7 +199,12 @@ def main():
         cluster = stack.enter_context(Cluster(Config(home, mongo_url=mongo_url)))
         fill(cluster, "small", options.records // 100)
         fill(cluster, "large", options.records)
+        fill_sources(cluster, "small", options.sources // 100)
+        fill_sources(cluster, "large", options.sources)
         slowest = report(cluster, mongod)
+        fixed = report_tasks(cluster, options.tasks)
+    if not fixed:
+        sys.exit("the number of SQL queries grows with the number of tasks")
     if slowest > SLOWEST_SECONDS:
         sys.exit(f"a page took more than {SLOWEST_SECONDS} s of CPU")
 
