@@ -2,12 +2,15 @@
 
 import sys
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from focuscrawl.cli.common import AsJson, TaskName, open_cluster, print_json, safe, say, table
 from focuscrawl.model.errors import InputError
+
+if TYPE_CHECKING:
+    from focuscrawl.stores.ledger.tasks import TaskEntry
 
 app = typer.Typer(no_args_is_help=True, help="Add, list, show and remove tasks.")
 
@@ -22,17 +25,24 @@ def add(
 ) -> None:
     """Check a task file and add its task, or update the task of that name."""
     from focuscrawl.manager.control import add_task
-    from focuscrawl.manager.status import iso
-    from focuscrawl.taskfile.files import load_task
+    from focuscrawl.taskfile.files import load_task, text_of_file
 
     task, warnings = load_task(file)
     for warning in warnings:
         say(f"warning: {warning}")
     with open_cluster() as cluster:
-        new = add_task(cluster, task)
-        due = iso(cluster.entry(task.name).next_at)
+        new = add_task(cluster, task, text_of_file(file))
+        due = _next_run(cluster.entry(task.name))
     then = f"Its next run is at {due}." if due else f"To run it: focuscrawl start {task.name}"
     say(f"{'Added' if new else 'Updated'} {task.name}. {then}")
+
+
+def _next_run(entry: "TaskEntry") -> str | None:
+    from focuscrawl.manager.status import in_zone, iso
+
+    if (due := iso(entry.next_at)) and entry.timezone not in (None, "UTC"):
+        return f"{due} ({in_zone(due, entry.timezone)})"
+    return due
 
 
 @app.command("list")
@@ -58,20 +68,23 @@ def list_(as_json: AsJson = False) -> None:
 @app.command()
 def show(task: TaskName, as_json: AsJson = False) -> None:
     """Print a task as a task file, without its secrets, and its next and latest runs."""
-    from focuscrawl.manager.status import describe, iso
+    from focuscrawl.manager.status import describe, iso, without_mended
     from focuscrawl.model.secrets import masked
     from focuscrawl.taskfile.files import dump_task
 
     with open_cluster() as cluster:
         definition = masked(cluster.task(task).dump(slim=True))
-        due = iso(cluster.entry(task).next_at)
+        entry = cluster.entry(task)
+        due = iso(entry.next_at)
         runs = [describe(r, r.counters) for r in cluster.ledger.runs.recent(task, RUNS_SHOWN)]
         skipped = [iso(tick) for tick, _ in cluster.ledger.history.skips(task, RUNS_SHOWN)]
     if as_json:
         print_json({"task": definition, "next_run": due, "runs": runs, "skipped": skipped})
         return
-    notes = [f"next run: {due}"] if due else []
-    notes += [f"run {r['started_at']}: {r['state']}, {r['records']:,} records" for r in runs]
+    notes = [f"next run: {_next_run(entry)}"] if due else []
+    for run in without_mended(runs):
+        began = (run["retry_of"] or run)["started_at"]
+        notes.append(f"run {began}: {run['state']}, {run['records']:,} records")
     notes += [f"skipped {tick}: the run before was still going" for tick in skipped]
     print(safe(dump_task(definition) + "".join(f"# {note}\n" for note in notes)), end="")
 

@@ -21,6 +21,7 @@ from focuscrawl.model.seeds import SeedList
 from focuscrawl.model.source import SourceOutcome
 from focuscrawl.model.task import Task
 from focuscrawl.stores.ledger.sources import SourceRow
+from focuscrawl.stores.ledger.tasks import StaleError
 
 LAST_WEBHOOK_SECONDS = 10
 STOP_SECONDS = 20  # long enough for a dead node's leases to expire
@@ -30,9 +31,20 @@ class ConflictError(FocusError):
     """The task isn't in a state for that."""
 
 
-def add_task(cluster: Cluster, task: Task) -> bool:
-    """Add or update it, and say whether it is new. An open run keeps the rules it began with."""
-    new = cluster.ledger.tasks.save(task, wall_clock())
+def add_task(
+    cluster: Cluster, task: Task, text: str | None = None, version: str | None = None
+) -> bool:
+    """Add or update it, and say whether it is new. An open run keeps the rules it began with.
+
+    `text` is its file, whose comments the editor shows. With a `version`, only that is replaced.
+    """
+    from focuscrawl.taskfile.written import as_written
+
+    written = as_written(task, text) if text else None
+    try:
+        new = cluster.ledger.tasks.save(task, wall_clock(), written=written, version=version)
+    except StaleError as error:
+        raise ConflictError(str(error)) from None
     if cluster.config.redis_url:  # else the first manager lists it, and Redis needn't start now
         cluster.members.list_inboxes({task.name: cluster.inbox(task.name)})
     return new

@@ -4,6 +4,7 @@ import io
 import json
 import re
 import unicodedata
+from collections import Counter
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from pathlib import Path
@@ -24,6 +25,7 @@ from focuscrawl.model.problems import (
     explain,
     nearest,
 )
+from focuscrawl.model.record import JOB_FIELDS, RAW_JOB_FIELDS
 from focuscrawl.model.rules import Rule
 from focuscrawl.model.seeds import FILE_CONTENT, SeedFile
 from focuscrawl.model.task import Task
@@ -42,6 +44,7 @@ _NO_SEEDS = f"a task needs one of {', '.join(SEED_KEYS)}"
 _SEED_FILES = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods", ".csv", ".tsv", ".txt")
 _NAME_KEY = re.compile(r'^ *name: |[{,]\s*"name" ?:', re.MULTILINE)  # of a task saved as .txt
 _SPIDERS = ("jobsite", "website")
+_JOB_NAMES = {*RAW_JOB_FIELDS, *JOB_FIELDS}
 _NO_SPACE = "a key needs a colon and a space after it"
 # What people who know Scrapy, or guess, write for our keys.
 _SYNONYMS = {
@@ -73,7 +76,7 @@ def load_task(
     except OSError as error:
         problem = Problem(None, "", f"can't be read: {error.strerror}")
         raise TaskFileError(str(path), [problem]) from None
-    if is_seed_file(path) and not _NAME_KEY.search(decode_file(data[:65536])[0]):
+    if _holds_seeds(path, data):
         return _task_of_seed_file(path, name, stored)
     if len(data) > MAX_FILE_BYTES:
         raise TaskFileError(str(path), [Problem(None, "", _TOO_LARGE)])
@@ -82,6 +85,19 @@ def load_task(
     if guess:
         warnings.insert(0, f"{path}: not UTF-8, so it was read as {guess}")
     return task, warnings
+
+
+def text_of_file(path: Path | str) -> str | None:
+    """Of a task file that `load_task` has read. None for a seed file, and for a pipe."""
+    if not Path(path).is_file():
+        return None
+    with Path(path).open("rb") as file:
+        data = file.read(MAX_FILE_BYTES)
+    return None if _holds_seeds(Path(path), data) else decode_file(data)[0]
+
+
+def _holds_seeds(path: Path, data: bytes) -> bool:
+    return is_seed_file(path) and not _NAME_KEY.search(decode_file(data[:65536])[0])
 
 
 def is_seed_file(path: Path | str) -> bool:
@@ -152,7 +168,27 @@ def parse_task(
     for host in _idle_sites(task) if task.sites else ():
         line = document.line_of(("sites", host))
         warnings.append(f"{label}:{line}: sites.{host}: has no effect, as no seed is on this host")
+    for key, meant in _mistyped_fields(task, document):
+        warnings.append(
+            f"{label}:{document.line_of(key)}: {key_text(key)}: not one of a job's fields, so it "
+            f"becomes a column of its own; did you mean {meant!r}?"
+        )
     return task, warnings
+
+
+def _mistyped_fields(task: Task, document: Document) -> Iterator[tuple[Key, str]]:
+    """Rules for fields whose names are a slip of the finger away from a job's."""
+    for key in document.lines if task.spider == "jobsite" else ():
+        if key[-3:-1] not in (("list", "fields"), ("detail", "fields")) or key[-1] in _JOB_NAMES:
+            continue
+        typed = str(key[-1]).lower()
+        meant = nearest(typed, RAW_JOB_FIELDS)
+        if not meant or (*key[:-1], meant) in document.lines or typed[0] != meant[0]:
+            continue
+        # One letter too many, too few or wrong, or some in the wrong order.
+        extra, lacking = Counter(typed) - Counter(meant), Counter(meant) - Counter(typed)
+        if max(extra.total(), lacking.total()) <= 1:
+            yield key, meant
 
 
 def task_from(data: dict[str, Any], label: str) -> Task:

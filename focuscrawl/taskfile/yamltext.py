@@ -101,10 +101,14 @@ def key_text(key: Key) -> str:
 
 
 class Document:
-    """`data` holds the values, `lines` where each key is, and `problems` the keys given twice."""
+    """`data` holds the values, `lines` where each key is, and `problems` the keys given twice.
+
+    `spans` says where each single value stands in `text`, which has plain spaces for its indents.
+    """
 
     def __init__(self, text: str) -> None:
         self.lines: dict[Key, int] = {}
+        self.spans: dict[Key, tuple[int, int]] = {}
         self.problems: list[Problem] = []
         if match := _FORBIDDEN.search(text):
             line = text.count("\n", 0, match.start()) + 1
@@ -128,6 +132,7 @@ class Document:
         return next((line for line in found if line), 1)
 
     def _parse(self, text: str) -> Node | None:
+        self.text = text
         yaml = YAML(typ="safe", pure=True)
         yaml.Scanner, yaml.Composer, yaml.max_depth = _Scanner, _Composer, MAX_DEPTH + 1
         try:
@@ -168,6 +173,7 @@ class Document:
         if len(key) > MAX_DEPTH:
             raise YamlError(_line(node), _TOO_MUCH)
         if isinstance(node, ScalarNode):
+            self.spans[key] = node.start_mark.index, node.end_mark.index
             return node.value if node.style else _scalar(node.value, shape)
         if not isinstance(node, MappingNode):
             inner = shape.item()

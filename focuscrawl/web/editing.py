@@ -2,15 +2,17 @@
 
 import re
 from collections.abc import Iterator
-from typing import Any
+from typing import Any, NamedTuple
 
 from focuscrawl.manager import control
 from focuscrawl.manager.cluster import Cluster
 from focuscrawl.model.problems import Key, Problem, TaskFileError
-from focuscrawl.model.secrets import MASK, masked, unmasked
+from focuscrawl.model.secrets import MASK, unmasked
 from focuscrawl.model.task import Task
-from focuscrawl.taskfile.files import dump_task, parse_task, task_from
+from focuscrawl.taskfile.files import parse_task, task_from
+from focuscrawl.taskfile.written import as_written
 from focuscrawl.taskfile.yamltext import Document, key_text
+from focuscrawl.web.errors import NotFoundError
 from focuscrawl.web.schemas import Saved
 
 LABEL = "task"
@@ -19,8 +21,21 @@ _MASKED = re.compile(rf"(?:^|[:=/]){re.escape(MASK)}(?:$|[@&;])")
 _ORPHAN = f"{MASK} stands for a saved secret only while its entry is unchanged; write it out"
 
 
-def text_of(task: Task) -> str:
-    return dump_task(masked(task.dump(slim=True)))
+class Opened(NamedTuple):
+    text: str
+    version: str  # for `save`
+
+
+def text_of(task: Task, written: str | None = None) -> str:
+    return as_written(task, written)
+
+
+def open_task(cluster: Cluster, name: str) -> Opened:
+    """The saved task's file, with its comments."""
+    cluster.entry(name)
+    if (saved := cluster.ledger.tasks.versioned(name)) is None:
+        raise NotFoundError(f"the task {name!r} has just been removed")
+    return Opened(text_of(saved.task, saved.written), saved.version)
 
 
 def read(text: str, previous: Task | None) -> tuple[Task, list[str]]:
@@ -40,15 +55,21 @@ def add(cluster: Cluster, text: str) -> Saved:
     task, warnings = read(text, None)
     if any(not entry.builtin for entry in cluster.ledger.tasks.entries(task.name)):
         raise control.ConflictError(f"there is a task named {task.name!r} already")
-    return Saved(name=task.name, new=control.add_task(cluster, task), warnings=warnings)
+    return Saved(name=task.name, new=control.add_task(cluster, task, text), warnings=warnings)
 
 
-def save(cluster: Cluster, name: str, text: str) -> Saved:
-    """Update the task of that name, or add it."""
-    task, warnings = read(text, cluster.ledger.tasks.get(name))
+def save(cluster: Cluster, name: str, text: str, version: str | None = None) -> Saved:
+    """Update the task of that name, or add it. With the `version` that the text was made from, a
+    task that has changed or gone since then is a conflict."""
+    saved = cluster.ledger.tasks.versioned(name)
+    if version is not None and not (saved and saved.version == version):
+        what = "was saved by someone else" if saved else "was removed"
+        raise control.ConflictError(f"the task {name!r} {what} after this text was opened")
+    task, warnings = read(text, saved.task if saved else None)
     if task.name != name:
         raise _refusal(text, [("name",)], f"should be {name!r}, as in the address")
-    return Saved(name=task.name, new=control.add_task(cluster, task), warnings=warnings)
+    new = control.add_task(cluster, task, text, version)
+    return Saved(name=task.name, new=new, warnings=warnings)
 
 
 def _masks(value: Any, key: Key = ()) -> Iterator[tuple[Key, str]]:

@@ -7,7 +7,8 @@ from typing import Any
 
 import msgspec
 
-from focuscrawl.extract.reading import Reading
+from focuscrawl.extract.reading import Reading, is_leaf
+from focuscrawl.extract.rules.drafts import page_draft
 from focuscrawl.model.errors import FocusError, PageError, redact
 from focuscrawl.model.page import Page
 from focuscrawl.model.task import Task
@@ -16,6 +17,7 @@ from focuscrawl.spiders.loader import reader_named
 from focuscrawl.stages.filter import make_records, record_id
 
 MAX_RECORDS, MAX_LINKS = 20, 100
+NO_TITLE = "the rules match, but a job needs a title and none was found: add a rule for `title`"
 
 
 def read(task: Task, page: Page) -> dict[str, Any]:
@@ -36,7 +38,16 @@ def read(task: Task, page: Page) -> dict[str, Any]:
         records = []
         warnings.append(str(error))
     unmatched = [rule for rule, matched in listing.rules.items() if not matched]
-    if task.detail and drafts and not page.link.board:
+    matches = {} if records else _matches(reading, listed=bool(listing.links))
+    if matches and spider.collects_jobs and not warnings:
+        titled = "title" in matches or any(draft.fields.get("title") for draft in drafts)
+        if not titled and not reading.closed:
+            warnings.append(NO_TITLE)
+    if reading.closed:
+        warnings.append("the page says that its job is closed, so it gives no record")
+    if task.detail and not drafts and not listing.links and not page.link.board:
+        unmatched += [f"detail.{name}" for name in task.detail.fields if name not in matches]
+    elif task.detail and drafts and not page.link.board:
         ruled = {name for name, source in drafts[0].sources.items() if source.startswith("rule")}
         unmatched += [
             f"detail.{name}" for name in task.detail.fields if name not in {*ruled, "url"}
@@ -55,8 +66,19 @@ def read(task: Task, page: Page) -> dict[str, Any]:
             for link in listing.links[:MAX_LINKS]
         ],
         "link_count": len(listing.links),
+        "matches": matches,
         "warnings": warnings,
     }
+
+
+def _matches(reading: Reading, *, listed: bool) -> dict[str, Any]:
+    """What the field rules find on a page that gives no record: in its first row, or in all of it."""
+    if reading.rows:
+        return reading.rows[0]
+    if listed and not is_leaf(reading.link) and reading.lists_something:
+        return {}
+    draft, hits = page_draft(reading.detail, reading.doc, reading.link)
+    return {name: draft.fields.get(name, draft.url) for name in hits}
 
 
 def main() -> None:

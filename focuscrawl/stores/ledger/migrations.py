@@ -4,10 +4,10 @@ import secrets
 from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING
 
-from sqlalchemy import BigInteger, Column, Connection, inspect, select, update
+from sqlalchemy import Column, Connection, inspect, select, update
 
 from focuscrawl.model.errors import FocusError
-from focuscrawl.stores.ledger.schema import meta, metadata, notes, seed_parts, sources
+from focuscrawl.stores.ledger.schema import meta, metadata, notes, runs, seed_parts, sources, tasks
 
 if TYPE_CHECKING:
     from alembic.operations import Operations
@@ -18,8 +18,9 @@ Step = Callable[["Operations"], None]
 def _add_sources(operations: "Operations") -> None:
     """A definition that holds its seed file's URLs stays as it is until the task is next saved."""
     db = operations.get_bind()
-    if "source" not in {column["name"] for column in inspect(db).get_columns(notes.name)}:
-        operations.add_column(notes.name, Column("source", BigInteger))
+    for new in (notes.c.source, tasks.c.written, runs.c.mended):
+        if new.name not in {column["name"] for column in inspect(db).get_columns(new.table.name)}:
+            operations.add_column(new.table.name, Column(new.name, new.type))
     for table in (seed_parts, sources, notes):
         table.create(db, checkfirst=True)
         for index in table.indexes:

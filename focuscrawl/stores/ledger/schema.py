@@ -49,6 +49,7 @@ tasks = _table(
     _column("inbox", String(255), null=True),  # if the spider names another than the usual
     _column("schedule", String(512), null=True),  # JSON, to tell whether an edit changed it
     _column("next_at", BigInteger, null=True),
+    _column("written", _LONG_TEXT, null=True),  # its file with its comments, and no secrets
     Index("tasks_due", "next_at"),
 )
 
@@ -72,6 +73,7 @@ runs = _table(
     _column("ended_at", BigInteger, null=True),
     _column("webhook_at", BigInteger, null=True),  # when its report is next due
     _column("webhook_tries", Integer),
+    _column("mended", _LONG_TEXT, null=True),  # JSON: of a retry, the run so far
     UniqueConstraint("is_open", "task", name="runs_one_open"),
     UniqueConstraint("task", "scheduled_for", name="runs_one_a_tick"),
     Index("runs_webhook", "webhook_at"),

@@ -5,7 +5,9 @@ from datetime import UTC, datetime
 from typing import TYPE_CHECKING, NamedTuple
 
 from sqlalchemy import Connection, delete, select, update
+from xxhash import xxh3_64_hexdigest
 
+from focuscrawl.model.errors import FocusError
 from focuscrawl.stores.ledger import seed_files
 from focuscrawl.stores.ledger.database import Database
 from focuscrawl.stores.ledger.schema import metadata, tasks
@@ -20,6 +22,25 @@ class TaskEntry(NamedTuple):
     builtin: bool
     inbox: str | None
     next_at: int | None
+    schedule: str | None = None  # JSON
+
+    @property
+    def timezone(self) -> str | None:
+        return json.loads(self.schedule)["timezone"] if self.schedule else None
+
+
+class TaskVersion(NamedTuple):
+    task: "Task"
+    written: str | None  # its file as it was last given, which a later save may have outdated
+    version: str  # changes with either
+
+
+class StaleError(FocusError):
+    """The task isn't the version that a save was made from."""
+
+
+def _version(definition: str, written: str | None) -> str:
+    return xxh3_64_hexdigest(json.dumps([definition, written]).encode())
 
 
 def read_task(definition: str, task: str = "", db: Connection | None = None) -> "Task":
@@ -41,10 +62,20 @@ class TaskTable:
         self.database = database
 
     def save(
-        self, task: "Task", now: int, *, builtin: bool = False, inbox: str | None = None
+        self,
+        task: "Task",
+        now: int,
+        *,
+        builtin: bool = False,
+        inbox: str | None = None,
+        written: str | None = None,
+        version: str | None = None,
     ) -> bool:
         """Add or update a task, and say whether it is new. A built-in task never replaces one
-        that the user gave the same name."""
+        that the user gave the same name. Without `written`, the stored text stays.
+
+        With a `version`, it raises StaleError unless that is still the stored one.
+        """
         schedule = task.schedule.model_dump_json() if task.schedule else None
         definition, parts = seed_files.take_apart(task)
         row = {
@@ -53,17 +84,21 @@ class TaskTable:
             "builtin": builtin,
             "schedule": schedule,
             "next_at": next_tick(task, now),
+            **({} if written is None else {"written": written}),
         }
         # Apart, as in MySQL an ignored insert holds a shared lock that two updates deadlock on.
         with self.database.write() as db:
-            if self.database.add_new(db, tasks, [{"name": task.name, "inbox": inbox, **row}]):
+            new = {"name": task.name, "inbox": inbox, **row}
+            if version is None and self.database.add_new(db, tasks, [new]):
                 seed_files.store(db, task.name, parts)
                 return True
         this = tasks.c.name == task.name
         with self.database.write() as db:
-            old = db.execute(
-                select(tasks.c.builtin, tasks.c.schedule).where(this).with_for_update()
-            ).one()
+            old = db.execute(select(tasks).where(this).with_for_update()).first()
+            if old is None:
+                raise StaleError(f"the task {task.name!r} was removed meanwhile")
+            if version not in (None, _version(old.definition, old.written)):
+                raise StaleError(f"a newer version of {task.name!r} was saved meanwhile")
             if old.schedule == schedule:
                 del row["next_at"]  # a tick that is due stays due
             if builtin:
@@ -77,6 +112,13 @@ class TaskTable:
         with self.database.read() as db:
             definition = db.scalar(select(tasks.c.definition).where(tasks.c.name == name))
             return read_task(definition, name, db) if definition else None
+
+    def versioned(self, name: str) -> TaskVersion | None:
+        query = select(tasks.c.definition, tasks.c.written).where(tasks.c.name == name)
+        with self.database.read() as db:
+            if (row := db.execute(query).first()) is None:
+                return None
+            return TaskVersion(read_task(row.definition, name, db), row.written, _version(*row))
 
     def entries(self, name: str | None = None) -> list[TaskEntry]:
         query = select(*(tasks.c[column] for column in TaskEntry._fields)).order_by(tasks.c.name)

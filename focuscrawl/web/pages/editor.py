@@ -1,5 +1,6 @@
 """Adding, editing and removing a task, with a preview of its rules."""
 
+from difflib import unified_diff
 from typing import Annotated, Any, Literal
 
 from fastapi import APIRouter, Form, Request, Response
@@ -7,7 +8,7 @@ from fastapi.responses import RedirectResponse
 from pydantic import BaseModel
 
 from focuscrawl.manager import control
-from focuscrawl.manager.cluster import Cluster
+from focuscrawl.manager.cluster import Cluster, UnknownTaskError
 from focuscrawl.model.errors import FocusError, UnavailableError
 from focuscrawl.model.problems import TaskFileError
 from focuscrawl.stores.pages import Query
@@ -18,7 +19,7 @@ from focuscrawl.web.parameters import TheCluster
 from focuscrawl.web.preview import preview
 from focuscrawl.web.records import Search
 from focuscrawl.web.render import render
-from focuscrawl.web.schemas import Line, PreviewRequest, Text
+from focuscrawl.web.schemas import Line, PreviewRequest, Saved, Text
 
 router = APIRouter()
 
@@ -42,7 +43,9 @@ seeds:
 
 class Edit(BaseModel):
     yaml: Text = ""
-    do: Literal["save", "preview"] = "preview"
+    do: Literal["save", "start", "overwrite", "preview"] = "preview"
+    version: Line = ""  # of the task when the text was opened
+    newer: Line = ""  # the version that `overwrite` may replace, as the page showed it
     source: Literal["stored", "fetch", "html"] = "fetch"
     url: Line = ""
     html: Text = ""
@@ -61,7 +64,8 @@ def new(request: Request, cluster: TheCluster, form: Annotated[Edit, Form()]) ->
 @router.get("/tasks/{name}/edit")
 def edit_form(request: Request, cluster: TheCluster, name: str, url: Line = "") -> Response:
     source = "stored" if cluster.ledger.runs.latest(name) else "fetch"
-    form = {"yaml": editing.text_of(cluster.task(name)), "source": source, "url": url}
+    text, version = editing.open_task(cluster, name)
+    form = {"yaml": text, "version": version, "source": source, "url": url}
     return _editor(request, cluster, name, Edit.model_construct(None, **form))
 
 
@@ -77,28 +81,54 @@ def _submit(request: Request, cluster: Cluster, name: str | None, form: Edit) ->
     form.yaml = form.yaml.replace("\r\n", "\n")
     try:
         if form.do == "preview":
-            asked = PreviewRequest(task=name, **form.model_dump(exclude={"do"}))
+            asked = PreviewRequest(task=name, **form.model_dump(exclude={"do", "version", "newer"}))
             return _editor(request, cluster, name, form, preview=preview(cluster, asked))
-        saved = editing.save(cluster, name, form.yaml) if name else editing.add(cluster, form.yaml)
+        saved = _save(cluster, name, form)
     except TaskFileError as error:
         return _editor(request, cluster, name, form, 400, problems=error.problems)
     except FocusError as error:
         return _editor(request, cluster, name, form, status_for(error), error=str(error))
-    if saved.warnings:
-        form.yaml = editing.text_of(cluster.task(saved.name))
-        return _editor(request, cluster, saved.name, form, saved=saved)
-    return RedirectResponse(with_query(task_path(saved.name), saved=1), 303)
+    trouble = None
+    if form.do == "start":
+        try:
+            control.start(cluster, saved.name)
+        except FocusError as error:
+            trouble = str(error)
+    if saved.warnings or trouble:
+        form.yaml, form.version = editing.open_task(cluster, saved.name)
+        return _editor(request, cluster, saved.name, form, saved=saved, error=trouble)
+    how = "started" if form.do == "start" else 1
+    return RedirectResponse(with_query(task_path(saved.name), saved=how), 303)
+
+
+def _save(cluster: Cluster, name: str | None, form: Edit) -> Saved:
+    if name is None:
+        return editing.add(cluster, form.yaml)
+    version = form.newer if form.do == "overwrite" else form.version
+    # A page that names no version still mustn't bring a removed task back.
+    return editing.save(
+        cluster, name, form.yaml, version or editing.open_task(cluster, name).version
+    )
 
 
 def _editor(
     request: Request, cluster: Cluster, name: str | None, form: Edit, code: int = 200, **given: Any
 ) -> Response:
-    try:
-        task = overview.task(cluster, name, live=False) if name else None
-    except UnavailableError:
-        task = None
     values = {"problems": (), "error": None, "preview": None, "saved": None} | given
-    lines = form.yaml.split("\n")
+    values |= {"removed": None, "newer": None}
+    task, lines = None, form.yaml.split("\n")
+    try:
+        if name:
+            task = overview.task(cluster, name, live=False)
+        if name and request.method == "POST":
+            now = editing.open_task(cluster, name)
+            if form.version not in ("", now.version):
+                changes = unified_diff(now.text.splitlines(), form.yaml.splitlines(), n=1)
+                values |= {"newer": now.version, "changes": list(changes)[2:]}
+    except UnknownTaskError:
+        name, code, values["removed"] = None, 409, name
+    except UnavailableError:
+        pass
     return render(
         request, "editor.html", code, task=task, name=name, form=form, lines=lines, **values
     )
