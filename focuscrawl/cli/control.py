@@ -27,7 +27,7 @@ def push(
         list[str], typer.Argument(metavar="URL...", help="URLs or JSON entries; - reads stdin.")
     ],
 ) -> None:
-    """Add URLs to the task's run, or start a run with them."""
+    """Add URLs to the task's run, or start a run with them. Their links are followed too."""
     from focuscrawl.manager import control
     from focuscrawl.model.charset import decode_file
 
@@ -37,6 +37,9 @@ def push(
     with open_cluster() as cluster:
         control.push(cluster, task, urls)
     say(f"Pushed {len(urls):,} to {task}.")
+    say(
+        "Each is crawled like a seed: its links are followed, so one page may lead to a whole site."
+    )
 
 
 def pause(task: TaskName) -> None:

@@ -52,6 +52,7 @@ def crawl(
     from focuscrawl.export import check_target, format_of, write_records
     from focuscrawl.manager.sources import report
     from focuscrawl.stores.pages import Query
+    from focuscrawl.taskfile.files import text_of_file
 
     for pair in assignments or ():
         if _SERVER_SETTING.match(pair):
@@ -65,7 +66,10 @@ def crawl(
         check_target(out)
     with open_cluster() as cluster:
         task, spider = _task_for(cluster, source, name, delay)
-        status = run_in_foreground(cluster, task, nodes, spider=spider, assignments=assignments)
+        text = text_of_file(source) if source.lower().endswith(_TASK_FILE) else None
+        status = run_in_foreground(
+            cluster, task, nodes, spider=spider, assignments=assignments, text=text
+        )
         if out and status["pages"]:
             with_report = task.seed_file and format_of(out) == "xlsx"
             sheets = {"sources": list(report.rows(cluster, task.name))} if with_report else None
@@ -135,6 +139,7 @@ def run_in_foreground(
     spider: str,
     assignments: list[str] | None = None,
     advise: bool = True,
+    text: str | None = None,
 ) -> dict[str, Any]:
     """Start or resume the task's run, serve it until it ends, and return its status.
 
@@ -159,7 +164,7 @@ def run_in_foreground(
     node_command(spider, assignments)  # checks them, before a run is made
     stop = on_signals()
     cluster.join()
-    running = _start(cluster, task)
+    running = _start(cluster, task, text)
     if running.spider != task.spider:
         spider = running.spider
     # They serve this task alone: another that was interrupted must not start again unasked.
@@ -215,12 +220,12 @@ def _check_access(task: "Task", assignments: list[str]) -> None:
         raise FocusError(why)
 
 
-def _start(cluster: "Cluster", task: "Task") -> "Task":
+def _start(cluster: "Cluster", task: "Task", text: str | None) -> "Task":
     """Returns the task as its run has it."""
     from focuscrawl.manager import control
     from focuscrawl.model.run import State, Switch
 
-    control.add_task(cluster, task)
+    control.add_task(cluster, task, text)
     last = cluster.ledger.runs.latest(task.name)
     if last and not last.ended and last.switch is Switch.STOP:
         control.stop(cluster, task.name)

@@ -105,14 +105,19 @@ def status(
 
 
 def _state(found: Status) -> str:
-    return str(found["state"]) + (" (suspect)" if found["suspect"] else "")
+    from focuscrawl.manager.status import shown_state
+
+    return shown_state(found) + (" (suspect)" if found["suspect"] else "")
 
 
 def _all(statuses: list[Status]) -> str:
     if not statuses:
         return "No task has run yet."
     numbers = ("pages", "records", "failures", "queued")
-    rows = [(s["task"], _state(s), s["started_at"], *(s[n] for n in numbers)) for s in statuses]
+    rows = [
+        (s["task"], _state(s), (s["retry_of"] or s)["started_at"], *(s[n] for n in numbers))
+        for s in statuses
+    ]
     lines = [table(["TASK", "STATE", "STARTED", *map(str.upper, numbers)], rows)]
     lines += [safe(f"warning: {s['task']}: {w}") for s in statuses for w in s["warnings"]]
     return "\n".join(lines)
@@ -123,9 +128,11 @@ def _one(found: Status) -> str:
     from focuscrawl.model.run import STAGES
 
     ended = f", ended {found['ended_at']}" if found["ended_at"] else ""
+    first = found["retry_of"] or found
+    retried = f", retried {found['started_at']}" if found["retry_of"] else ""
     lines = [
         safe(f"{found['task']}:{found['flag']} is {_state(found)}"),
-        f"Began {found['started_at']} ({found['cause']}){ended}",
+        f"Began {first['started_at']} ({first['cause']}){retried}{ended}",
         counts(found) + (f"; {found['unchanged']:,} unchanged" if found["unchanged"] else ""),
     ]
     if found["changes"]:
@@ -134,7 +141,10 @@ def _one(found: Status) -> str:
         lines.append(sources_line(found))
     fields = ("totalCnt", "failCnt", "ref")
     stages = [(stage, *(found[stage].get(field, 0) for field in fields)) for stage in STAGES]
-    lines += ["", table(["STAGE", "DONE", "FAILED", "WAITING"], stages)]
+    lines += [
+        "",
+        table(["STAGE", "DONE", "FAILED", "DROPPED" if found["dropped"] else "WAITING"], stages),
+    ]
     if searches := found["searches"]:
         rows = [(name, s["pages"], s["records"], s["failed"]) for name, s in searches.items()]
         lines += ["", table(["SEARCH", "PAGES", "RECORDS", "FAILED"], rows)]

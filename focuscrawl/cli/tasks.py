@@ -68,7 +68,7 @@ def list_(as_json: AsJson = False) -> None:
 @app.command()
 def show(task: TaskName, as_json: AsJson = False) -> None:
     """Print a task as a task file, without its secrets, and its next and latest runs."""
-    from focuscrawl.manager.status import describe, iso, without_mended
+    from focuscrawl.manager.status import describe, iso, shown_state, without_mended
     from focuscrawl.model.secrets import masked
     from focuscrawl.taskfile.files import dump_task
 
@@ -84,7 +84,7 @@ def show(task: TaskName, as_json: AsJson = False) -> None:
     notes = [f"next run: {_next_run(entry)}"] if due else []
     for run in without_mended(runs):
         began = (run["retry_of"] or run)["started_at"]
-        notes.append(f"run {began}: {run['state']}, {run['records']:,} records")
+        notes.append(f"run {began}: {shown_state(run)}, {run['records']:,} records")
     notes += [f"skipped {tick}: the run before was still going" for tick in skipped]
     print(safe(dump_task(definition) + "".join(f"# {note}\n" for note in notes)), end="")
 

@@ -16,7 +16,7 @@ from focuscrawl.manager.webhooks import send_due_reports
 from focuscrawl.model.entries import parse_entry
 from focuscrawl.model.errors import FocusError, InputError
 from focuscrawl.model.request import link_to
-from focuscrawl.model.run import Cause, Run, Switch, Verdict
+from focuscrawl.model.run import Cause, Run, RunId, Switch, Verdict
 from focuscrawl.model.seeds import SeedList
 from focuscrawl.model.source import SourceOutcome
 from focuscrawl.model.task import Task
@@ -161,7 +161,7 @@ def tidy_up(cluster: Cluster) -> None:
 def accept(cluster: Cluster, name: str, source: str | None = None) -> Run:
     """A drop is real: that of one source, or else all of the latest run's."""
     run = latest_run(cluster, name)
-    if run and run.ended and run.cause is Cause.RETRY:  # a retry isn't judged; the run before is
+    if run and run.ended and run.first_cause is Cause.RETRY:  # format 1 didn't judge a retry
         earlier = cluster.ledger.runs.recent(name, review.LOOK_BACK)
         run = next((past for past in earlier if past.cause is not Cause.RETRY), None)
     sources = cluster.ledger.sources
@@ -178,6 +178,10 @@ def accept(cluster: Cluster, name: str, source: str | None = None) -> Run:
         accept_source(cluster, task, row)
     if run.verdict:
         _revise(cluster, run, run.verdict, rows, whole=source is None)
+    if run.mended and (first := cluster.ledger.runs.get(RunId(name, run.mended.parts[0]))):
+        if first.verdict and run.verdict:
+            cluster.ledger.runs.judge(first.id, run.verdict)
+        return first
     return run
 
 
@@ -207,8 +211,7 @@ def _revise(
             verdict.sources = dict(counts - Counter([SourceOutcome.SUSPECT.value]))
     if whole or (accepted and not verdict.sources.get(SourceOutcome.SUSPECT)):
         pages.apply_blanks(run.task, run.data_flag)
-        verdict.suspect, verdict.drifted, verdict.accepted = False, False, True
-        verdict.warnings = [f"accepted: {warning}" for warning in verdict.warnings]
+        verdict.accept()
     pages.link_duplicates(run.task, run.data_flag)
     pages.publish(run.task)
     verdict.changes = pages.count_changes(run.task, run.data_flag)

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import msgspec
 
@@ -11,15 +11,19 @@ from focuscrawl.frontier.scripts import binary
 from focuscrawl.frontier.work import CHUNK, Child
 from focuscrawl.manager.cluster import Cluster
 from focuscrawl.manager.control import ConflictError
+from focuscrawl.manager.mending import mended_by
 from focuscrawl.manager.sources.opening import open_again
 from focuscrawl.manager.starter import begin
 from focuscrawl.manager.state_observer import copy_notes
 from focuscrawl.manager.status import iso, latest_run
 from focuscrawl.model.errors import redact
 from focuscrawl.model.link import SEED_PRIORITY, URGENT, Link, encode_link, unfiltered
-from focuscrawl.model.page import page_id
-from focuscrawl.model.run import Cause, Note, Outcome, Run
+from focuscrawl.model.page import Page, page_id
+from focuscrawl.model.run import Note, Outcome, Run
 from focuscrawl.model.urls import canonical
+
+if TYPE_CHECKING:
+    from focuscrawl.model.task import Task
 
 _WORDS = {
     Outcome.FAILED: "failed",
@@ -63,7 +67,8 @@ def _addon_notes(cluster: Cluster, run: Run) -> Iterator[tuple[bytes, Note]]:
 
 
 def retry(cluster: Cluster, name: str, reason: str | None = None) -> int:
-    """Fetch the latest run's failures again: in that run if it is open, else in a new one."""
+    """Fetch the latest run's failures again: in that run if it is open, else in a new
+    part of it."""
     run = latest_run(cluster, name)
     found = list(failures(cluster, run, reason)) if run else []
     found = [(place, note) for place, note in found if not note.reason.startswith(BAD_ENTRY)]
@@ -81,14 +86,14 @@ def retry(cluster: Cluster, name: str, reason: str | None = None) -> int:
         link.priority = SEED_PRIORITY + URGENT
     cluster.join()
     now = cluster.runs.now()
-    target, new = cluster.ledger.runs.start(
-        name, Cause.RETRY, now, links=links, data_flag=run.data_flag
-    )
-    if new:
-        # Those that weren't chosen stay in the list, which is now the new run's.
+    target, new = run, False
+    if run.ended:
         chosen = {place for place, _ in found}
         others = [note for place, note in failures(cluster, run) if place not in chosen]
-        cluster.ledger.history.add_notes(target.id, others)
+        mended = mended_by(run, [note for _, note in found], others)
+        target, new = cluster.ledger.runs.start_retry(run, mended, links, sorted(chosen), now)
+        if not new and target.data_flag == run.data_flag:
+            raise ConflictError(f"a retry of {name!r} has just begun; try again in a moment")
     begin(cluster, target)
     if new:
         return len(links)
@@ -147,7 +152,7 @@ def why(cluster: Cluster, name: str, url: str) -> dict[str, Any]:
     notes = _notes_on(cluster, run, url)
     ignored = cluster.task(name).ignored if run.managed else frozenset()
     page = cluster.pages.page(page_id(name, link, ignored)) if run.managed else None
-    record = cluster.pages.find_by_url(name, url) if run.managed else None
+    record = record_at(cluster, cluster.task(name), url, page) if run.managed else None
     # A link may be left out on one page and followed from another, so only a failure, or a note
     # from a later run than the page's, goes before a stored page.
     notes.sort(key=lambda found: (found[0], found[1].outcome is Outcome.FAILED), reverse=True)
@@ -156,6 +161,8 @@ def why(cluster: Cluster, name: str, url: str) -> dict[str, Any]:
         return answer(_WORDS[note.outcome], note.reason, flag)
     kept = f"its record {record['id']} is {record['status']}" if record else "it gave no record"
     if page:
+        if not record and (known := cluster.pages.known([page.id]).get(page.id)) and known.records:
+            kept = f"it gave {known.records:,} record{'s' * (known.records > 1)}"
         when = iso(int(page.fetched_at.timestamp() * 1000))
         return answer("stored", f"fetched at {when}; {kept}", page.flag)
     if record:
@@ -167,16 +174,26 @@ def why(cluster: Cluster, name: str, url: str) -> dict[str, Any]:
         return answer("queued", "the run has it: it waits, or has been fetched", run.flag)
     if not run.ended and cluster.runs.has_seen(run.id, link.fingerprint(ignored)):
         return answer("queued", "the run has it, and hasn't stored it yet", run.flag)
-    if run.state == "stopped":
+    if run.state == "stopped" or run.mends_part:
         return answer("never seen", "or it was still queued when the run was stopped", run.flag)
     return answer("never seen", "no page that was read led to it")
 
 
+def record_at(cluster: Cluster, task: "Task", url: str, page: Page | None) -> dict[str, Any] | None:
+    """The record at any spelling of the URL, as with tracking parameters or a fragment."""
+    from focuscrawl.stages.filter import record_id
+
+    spellings = (url, canonical(url, task.ignored), page.link.url if page else url)
+    found = (cluster.pages.find_by_url(task.name, one) for one in dict.fromkeys(spellings))
+    return next(filter(None, found), None) or cluster.pages.record(task.name, record_id(task, url))
+
+
 def _outweighs(flag: int, note: Note, latest: Run, fetched_at: float) -> bool:
-    if flag != latest.flag:
+    # A retry has its run's failures, but not the links that the run left out.
+    if flag < latest.data_flag or (flag != latest.flag and note.outcome is Outcome.FAILED):
         return False
     return note.at >= fetched_at if note.outcome is Outcome.FAILED else (
-        note.outcome is not Outcome.OUT_OF_SCOPE and fetched_at < latest.flag
+        note.outcome is not Outcome.OUT_OF_SCOPE and fetched_at < latest.data_flag
     )  # fmt: skip
 
 

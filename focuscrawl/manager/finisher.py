@@ -6,6 +6,7 @@ from focuscrawl.frontier.runs import Phase
 from focuscrawl.manager import review
 from focuscrawl.manager.alerts import outbox
 from focuscrawl.manager.cluster import Cluster
+from focuscrawl.manager.mending import hand_back
 from focuscrawl.manager.sources.leftovers import Leftovers
 from focuscrawl.manager.sources.report import rows_without_url
 from focuscrawl.manager.sources.settler import Settler
@@ -38,11 +39,14 @@ def finish(cluster: Cluster, run_id: RunId) -> bool:
         verdict = review.judge(cluster, run, task, counters)
         if run.cause is not Cause.RETRY:
             _settle_the_rest(cluster, run, task, verdict, counters)
+    elif run.mended:  # the sources that it didn't finish stay as they were
+        counters = hand_back(cluster, run, task, counters)
+        verdict = review.judge(cluster, run, task, counters)
     else:
         Settler(cluster, run, task).cut_short()
         verdict = Verdict(pages.profile(run.task, run.data_flag).records)
         verdict.sources = ledger.sources.outcomes(run.task, run.data_flag)
-    if not run.cause.has_own_sources and task.seed_file:
+    if not run.first_cause.has_own_sources and task.seed_file:
         whole = ledger.runs.task_of(run_id, seeds=True) or task
         for line in rows_without_url(whole):
             verdict.sources[line["outcome"]] = verdict.sources.get(line["outcome"], 0) + 1

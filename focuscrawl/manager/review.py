@@ -17,11 +17,13 @@ MAX_NAMED = 3  # sources of one outcome that the warnings name
 
 
 def judge(cluster: Cluster, run: Run, task: Task, counters: Counters) -> Verdict:
-    """For a run whose sources are all settled."""
+    """For a run whose sources are all settled. A retry is judged with the run that it mends."""
+    counters = run.totals(counters)
     profile = cluster.pages.profile(run.task, run.data_flag)
     verdict = Verdict(profile.records, profile.filled, drifted=False)
     verdict.sources = outcomes = cluster.ledger.sources.outcomes(run.task, run.data_flag)
-    if run.cause is Cause.RETRY:
+    before = run.mended.verdict if run.mended else None
+    if run.mends_part or run.first_cause is Cause.RETRY:
         return verdict
     earlier = _baseline(cluster, run)
     # Among many sources, each answers for its own count. A field may go blank in all of them,
@@ -41,6 +43,8 @@ def judge(cluster: Cluster, run: Run, task: Task, counters: Counters) -> Verdict
         verdict.warnings += _of_sources(cluster, run, outcomes)
     all_sound = all(SourceOutcome(outcome).sound for outcome in outcomes)
     verdict.complete = not drops and all_sound and saw_everything(counters)
+    if before and before.accepted and not outcomes.get(SourceOutcome.SUSPECT):
+        verdict.accept()
     return verdict
 
 
@@ -70,10 +74,14 @@ def saw_everything(counters: Counters) -> bool:
 
 def _baseline(cluster: Cluster, run: Run) -> drift.Earlier:
     """The latest sound runs with the same seeds, back to one whose drop was accepted."""
-    runs, found = cluster.ledger.runs, []
+    runs, found, taken = cluster.ledger.runs, [], {run.data_flag}
     for past in runs.recent(run.task, LOOK_BACK, before=run.flag, basis=runs.basis(run)):
-        if past.sound and past.verdict and past.counters.tallies.get(tallies.PAGES):
-            found.append((past.verdict, past.counters))
+        counters = past.totals(past.counters)
+        if past.data_flag in taken:  # a run counts once, as its last retry left it
+            continue
+        if past.sound and past.verdict and counters.tallies.get(tallies.PAGES):
+            taken.add(past.data_flag)
+            found.append((past.verdict, counters))
             if past.verdict.accepted or len(found) == BASELINE_RUNS:
                 break
     return found

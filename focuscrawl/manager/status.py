@@ -3,11 +3,12 @@
 from collections.abc import Iterator
 from datetime import UTC, datetime
 from typing import Any
+from zoneinfo import ZoneInfo
 
 from focuscrawl.manager.cluster import Cluster, UnknownTaskError
 from focuscrawl.model import tallies
 from focuscrawl.model.errors import redact
-from focuscrawl.model.run import STAGES, Cause, Counters, Run, RunId, State, Switch, Verdict
+from focuscrawl.model.run import STAGES, Cause, Counters, Mended, Run, RunId, State, Switch, Verdict
 from focuscrawl.model.source import SourceOutcome
 
 Status = dict[str, Any]
@@ -21,16 +22,30 @@ def iso(ms: int | None) -> str | None:
     return datetime.fromtimestamp(ms / 1000, UTC).strftime("%Y-%m-%dT%H:%M:%SZ")
 
 
-def describe(run: Run, counters: Counters) -> Status:
-    verdict, found = run.verdict, counters.tallies
+def in_zone(moment: str, zone: str | None) -> str:
+    """Such as "Mon 2026-03-16 06:00 Asia/Shanghai"."""
+    local = datetime.fromisoformat(moment).astimezone(ZoneInfo(zone or "UTC"))
+    return f"{local:%a %Y-%m-%d %H:%M} {zone or 'UTC'}"
+
+
+def describe(run: Run, own: Counters) -> Status:
+    """A retry has the totals of the run that it mends, and until its end that run's verdict."""
+    counters, mended = run.totals(own), run.mended
+    verdict, found = run.verdict or (mended.verdict if mended else None), counters.tallies
+    records = verdict.records if verdict else 0
+    if not run.verdict:
+        records += own.tallies.get(tallies.RECORDS, 0)
+    waiting = sum(getattr(counters, stage).get("ref", 0) for stage in STAGES)
     warnings = [*(verdict.warnings if verdict else ()), *counters.warnings]
     if run.state is State.LOST:
         warnings.append("Redis lost this run; the next one completes it")
+    if run.mends_part:
+        warnings.append("the run was stopped before its end, and a retry fetches only its failures")
     return {
         "task": run.task,
         "flag": run.flag,
         "state": run.state.value,
-        "records": verdict.records if verdict else found.get(tallies.RECORDS, 0),
+        "records": records,
         "warnings": [redact(warning) for warning in warnings],
         **{stage: getattr(counters, stage) for stage in STAGES},
         "spider": run.spider,
@@ -40,7 +55,8 @@ def describe(run: Run, counters: Counters) -> Status:
         "pages": found.get(tallies.PAGES, 0),
         "unchanged": found.get(tallies.UNCHANGED, 0),
         "failures": sum(getattr(counters, stage).get("failCnt", 0) for stage in STAGES),
-        "queued": sum(getattr(counters, stage).get("ref", 0) for stage in STAGES),
+        "queued": 0 if run.ended else waiting,
+        "dropped": waiting if run.ended else 0,
         "suspect": bool(verdict and verdict.suspect),
         "changes": verdict.changes if verdict else {},
         "sources": _outcomes(verdict, found),
@@ -48,7 +64,35 @@ def describe(run: Run, counters: Counters) -> Status:
             name: {"pages": 0, "records": 0, "failed": 0} | counts
             for name, counts in tallies.grouped(found, "search").items()
         },
+        "retry_of": mended and _retry_of(mended),
     }
+
+
+def _retry_of(mended: Mended) -> dict[str, Any]:
+    return {
+        "flag": mended.flag,
+        "cause": mended.cause.value,
+        "state": mended.state.value,
+        "started_at": iso(mended.flag),
+        "retries": len(mended.parts),
+        "seconds": mended.took / 1000,
+        "pages": mended.counters.tallies.get(tallies.PAGES, 0),
+    }
+
+
+def shown_state(status: Status) -> str:
+    """For people. A stopped run is no more finished when a retry of its failures is."""
+    mended = status["retry_of"]
+    return str(mended["state"] if mended and status["state"] == "finished" else status["state"])
+
+
+def without_mended(statuses: list[Status]) -> list[Status]:
+    """Of a task's runs, newest first, those that no later one among them is a retry of."""
+    kept: list[Status] = []
+    for status in statuses:
+        if not (kept and (mended := kept[-1]["retry_of"]) and status["flag"] >= mended["flag"]):
+            kept.append(status)
+    return kept
 
 
 def _outcomes(verdict: Verdict | None, found: dict[str, int]) -> dict[str, int]:

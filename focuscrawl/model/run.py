@@ -8,6 +8,7 @@ import msgspec
 from focuscrawl.model.link import Link
 
 STAGES = ("crawler", "parser", "filter")
+_WORK = ("totalCnt", "failCnt", "retryCnt")  # the fields of an info hash that add up
 
 
 class RunId(NamedTuple):
@@ -83,6 +84,24 @@ class Counters(msgspec.Struct):
     capped: bool = False
     at: int = 0  # ms, by Redis's clock
 
+    def plus(self, other: "Counters", sign: int = 1) -> "Counters":
+        """With the other's work added, or taken away. What is queued and switched stays."""
+
+        def added(mine: dict[str, int], theirs: dict[str, int]) -> dict[str, int]:
+            return mine | {name: max(0, mine.get(name, 0) + sign * n) for name, n in theirs.items()}
+
+        def work(stage: str) -> dict[str, int]:
+            theirs = getattr(other, stage)
+            return added(getattr(self, stage), {n: theirs[n] for n in _WORK if n in theirs})
+
+        return msgspec.structs.replace(
+            self,
+            **{stage: work(stage) for stage in STAGES},
+            tallies=added(self.tallies, other.tallies),
+            warnings=list(dict.fromkeys([*other.warnings, *self.warnings])),
+            capped=self.capped or other.capped,
+        )
+
 
 class Verdict(msgspec.Struct):
     """How a run compares with the sound ones before it."""
@@ -98,9 +117,25 @@ class Verdict(msgspec.Struct):
     # The run as a whole dropped, and not only some of its sources. Format 1 has only `suspect`.
     drifted: bool | None = None
 
+    def accept(self) -> None:
+        self.suspect, self.drifted, self.accepted = False, False, True
+        self.warnings = [f"accepted: {text.removeprefix('accepted: ')}" for text in self.warnings]
+
     @property
     def doubted(self) -> bool:
         return self.suspect if self.drifted is None else self.drifted
+
+
+class Mended(msgspec.Struct):
+    """The run that a retry is a part of, with its earlier retries."""
+
+    flag: int
+    cause: Cause
+    state: State  # in which it first ended
+    parts: list[int] = []  # the flags of that run and of its earlier retries, oldest first
+    took: int = 0  # ms in which they were open
+    counters: Counters = msgspec.field(default_factory=Counters)  # but for what is tried again
+    verdict: Verdict | None = None  # stands until the retry has its own
 
 
 class Run(msgspec.Struct):
@@ -122,6 +157,20 @@ class Run(msgspec.Struct):
     verdict: Verdict | None = None
     ended_at: int | None = None
     managed: bool = True  # else it is the add-on's, and only Redis has it
+    mended: Mended | None = None  # of a retry, unless format 1 stored it
+
+    def totals(self, own: Counters) -> Counters:
+        """Its counters, with those of the run that it mends."""
+        return own.plus(self.mended.counters if self.mended else Counters())
+
+    @property
+    def first_cause(self) -> Cause:
+        return self.mended.cause if self.mended else self.cause
+
+    @property
+    def mends_part(self) -> bool:
+        """Whether it is the retry of a run that didn't finish."""
+        return bool(self.mended and self.mended.state is not State.FINISHED)
 
     @property
     def id(self) -> RunId:
@@ -133,4 +182,5 @@ class Run(msgspec.Struct):
 
     @property
     def sound(self) -> bool:
-        return self.state is State.FINISHED and bool(self.verdict and not self.verdict.doubted)
+        finished = self.state is State.FINISHED and not self.mends_part
+        return finished and bool(self.verdict and not self.verdict.doubted)

@@ -129,5 +129,6 @@ class Memory(msgspec.Struct, omit_defaults=True):
     shortcuts_for: str = ""  # a digest of the seed and the rules with which they were found
     shortcut_runs: int = 0  # since the seed was last read
     way: str | None = None
+    counts: dict[int, dict[str, int]] = {}  # by flag: its tallies so far, for a retry to go on from
     troubles: list[Trouble] = []  # of pages that a retry of the failed list doesn't fetch again
     results: list[Result] = []  # of its last runs, oldest first

@@ -46,7 +46,7 @@ def as_written(task: Task, text: str | None) -> str:
         return plain
     current = Document(plain).data
     meaning = _meaning(current)
-    if _meaning(document.data) == meaning:
+    if meaning and _meaning(document.data) == meaning:
         return document.text
     with suppress(YamlError):
         stale = [
@@ -55,7 +55,7 @@ def as_written(task: Task, text: str | None) -> str:
             if _meaning(_with_key(current, document.data, key)) != meaning
         ]
         updated = Document(_rewritten(document, stale, wanted))
-        if not updated.problems and _meaning(updated.data) == meaning:
+        if meaning and not updated.problems and _meaning(updated.data) == meaning:
             return updated.text
     return "".join(f"{comment[0]}\n" for comment in _comments(document)) + plain
 
@@ -90,21 +90,23 @@ def _comments(document: Document) -> Iterator[re.Match[str]]:
 
 
 def _without_secrets(document: Document, task: Task) -> str:
-    text, edits = document.text, {}
+    dumped = task.dump(slim=True) | {"seed_file": None}
+    masks = dict(_masks(dumped, masked(dumped)))
+    secrets = sorted({part for value in masks for part in _parts(value)}, key=len, reverse=True)
+    comments = {found.span(): _clean_comment(found[0], secrets) for found in _comments(document)}
+    text, edits = document.text, dict(comments)
     for key, (start, end) in document.spans.items():
         value = document.data
         with suppress(LookupError, TypeError):
             for part in key:
                 value = value[part]
-            if (shown := masked(value, tuple(p for p in key if isinstance(p, str)))) != value:
+            shown = masked(value, tuple(part for part in key if isinstance(part, str)))
+            if shown != value and value not in masks.values():
                 old = text[start:end]
                 anchor = _ANCHOR.match(old)
+                inside = "".join(f"  {c}" for (at, _), c in comments.items() if start < at < end)
                 ending = old[len(old.rstrip()) :]
-                edits[start, end] = f"{anchor and anchor[0]}{_quoted(shown)}{ending}"
-    dumped = task.dump(slim=True) | {"seed_file": None}
-    secrets = sorted(set(_secrets(dumped, masked(dumped))), key=len, reverse=True)
-    for comment in _comments(document):
-        edits[comment.span()] = _clean_comment(comment[0], secrets)
+                edits[start, end] = f"{anchor and anchor[0]}{_quoted(shown)}{inside}{ending}"
     pieces, at = [], 0
     for (start, end), new in sorted(edits.items()):
         if start >= at:
@@ -117,17 +119,21 @@ def _quoted(value: str) -> str:
     return json.dumps(value, ensure_ascii=False)
 
 
-def _secrets(value: Any, shown: Any) -> Iterator[str]:
+def _masks(value: Any, shown: Any) -> Iterator[tuple[str, str]]:
+    """Each value that holds a secret, and how it is shown."""
     if isinstance(value, dict):
         value, shown = list(value.values()), list(shown.values())
     if isinstance(value, list):
         for pair in zip(value, shown, strict=True):
-            yield from _secrets(*pair)
+            yield from _masks(*pair)
     elif value != shown:
-        # Also the token without its scheme, and the password without its URL.
-        for secret in (value, value.rpartition(" ")[2], *re.findall(r":([^:/@]+)@", value)):
-            if len(secret) >= MIN_SECRET:
-                yield secret
+        yield value, shown
+
+
+def _parts(secret: str) -> list[str]:
+    """Itself, its token without a scheme, and its password without a URL."""
+    parts = secret, secret.rpartition(" ")[2], *re.findall(r":([^:/@]+)@", secret)
+    return [part for part in parts if len(part) >= MIN_SECRET]
 
 
 def _clean_comment(comment: str, secrets: list[str]) -> str:

@@ -73,7 +73,7 @@ def exposition(cluster: Cluster, seen: ClusterSnapshot) -> bytes:
         if task.next_run:
             readings.append(("next_run_timestamp_seconds", (task.name,), _seconds(task.next_run)))
         if last := task.last_result:
-            counts = task.sources if Cause(last.cause).has_own_sources else last.sources
+            counts = task.sources if Cause(last.first.cause).has_own_sources else last.sources
             readings += [("sources", (task.name, o), counts.get(o, 0)) for o in SourceOutcome]
         if task.run:
             readings += _of_run(task.run, ended.get(task.name))
@@ -88,7 +88,7 @@ def _of_run(run: RunStatus, ended: Run | None) -> Iterator[Reading]:
     # At its end a run's `records` loses those it read twice, and a counter must not fall.
     read = run.records
     if ended and ended.flag == run.flag and not is_open:
-        read = ended.counters.tallies.get(tallies.RECORDS, 0)
+        read = ended.totals(ended.counters).tallies.get(tallies.RECORDS, 0)
     yield "records_total", name, read
     yield "retries_total", name, crawler.get("retryCnt", 0)
     for stage in STAGES:

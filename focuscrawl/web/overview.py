@@ -115,6 +115,7 @@ def _summaries(
         rate = None
         if live and run and status and run.managed and run.state is State.RUNNING:
             at, pages = earlier.get(run.id, (run.flag, 0))
+            pages += status.retry_of.pages if status.retry_of else 0
             rate = round(max(0, status.pages - pages) / max(1, (now - at) / 1000), 2)
         last = ended.get(name)
         yield TaskSummary(
@@ -123,6 +124,8 @@ def _summaries(
             addon=not entry,
             has_seeds=bool(entry) and name not in seedless,
             next_run=iso(entry.next_at) if entry else None,
+            timezone=entry.timezone if entry else None,
+            builtin=bool(entry and entry.builtin),
             run=status,
             last_result=status if run and run.ended else last and told(last),
             rate=rate,
@@ -158,7 +161,7 @@ def _task_alerts(
     if warnings:
         more = f" (and {len(warnings) - 1} more)" if warnings[1:] else ""
         yield alert(warnings[0] + more, grave=run.suspect or run.state == "lost")
-    if Cause(run.cause).has_own_sources:  # the others are as an earlier run left them
+    if Cause(run.first.cause).has_own_sources:  # the others are as an earlier run left them
         others = Counter(task.sources) - Counter(run.sources)
         if bad := {name: n for name, n in others.items() if not SourceOutcome(name).sound}:
             message = f"sources of earlier runs: {report.summary(bad)}"

@@ -10,6 +10,7 @@ import msgspec
 
 from focuscrawl.manager.cluster import Cluster
 from focuscrawl.manager.control import ConflictError
+from focuscrawl.manager.failures import record_at
 from focuscrawl.model.errors import FocusError, InputError, PageError
 from focuscrawl.model.link import Link
 from focuscrawl.model.page import Page, page_id
@@ -80,7 +81,7 @@ def _stored(cluster: Cluster, task: Task, url: str | None) -> Page:
     if url:
         if page := store.page(page_id(task.name, Link(url), task.ignored)):
             return page
-        record = store.find_by_url(task.name, url)
+        record = record_at(cluster, task, url, None)
     else:
         first = next(store.records(Query(task.name, limit=1)), None)
         record = store.record(task.name, first["id"]) if first else None

@@ -10,7 +10,7 @@ from starlette.responses import HTMLResponse
 from xxhash import xxh3_64_hexdigest
 
 from focuscrawl import __version__
-from focuscrawl.manager.status import iso
+from focuscrawl.manager.status import in_zone, iso
 from focuscrawl.model.errors import redact
 from focuscrawl.web import drawing, links, overview, wording
 
@@ -43,6 +43,7 @@ _templates.filters |= {
     "counted": wording.counted,
     "duration": lambda seconds: wording.duration(seconds).replace(" ", "\xa0"),
     "iso": iso,
+    "in_zone": in_zone,
     "key": lambda text: xxh3_64_hexdigest(text.encode(errors="replace")),
     "number": wording.number,
     "redact": redact,

@@ -3,17 +3,20 @@
 from collections import Counter
 from itertools import islice
 
+from msgspec.structs import replace
+
 from focuscrawl.manager import failures
 from focuscrawl.manager.cluster import Cluster, wall_clock
 from focuscrawl.manager.state_observer import copy_notes
-from focuscrawl.manager.status import latest_run, status_of_run
+from focuscrawl.manager.status import describe, latest_run, status_of_run, without_mended
 from focuscrawl.model.errors import InputError, redact
-from focuscrawl.model.run import Run, RunId
+from focuscrawl.model.run import Counters, Run, RunId
 from focuscrawl.model.urls import mend
 from focuscrawl.web.errors import NotFoundError
 from focuscrawl.web.schemas import Failure, Host, Paged, Proxy, Reason, RunStatus, Sample, Why
 
 MAX_REASONS = 1000
+MAX_SAMPLES = 259  # of a run and its retries, besides the present
 
 
 def find(cluster: Cluster, task: str, flag: int) -> Run:
@@ -38,6 +41,13 @@ def history(cluster: Cluster, task: str, after: str | None, limit: int) -> Paged
     return Paged(items=items, next=str(items[-1].flag) if len(found) > limit else None)
 
 
+def whole_runs(cluster: Cluster, task: str, after: str | None, limit: int) -> Paged[RunStatus]:
+    """As `history`, with one entry for a run and its retries."""
+    page = history(cluster, task, after, limit)
+    items = [RunStatus(**one) for one in without_mended([i.model_dump() for i in page.items])]
+    return Paged(items=items, next=page.next and str((items[-1].retry_of or items[-1]).flag))
+
+
 def _number(after: str | None) -> int | None:
     if not after:
         return None
@@ -46,16 +56,37 @@ def _number(after: str | None) -> int | None:
     return int(after)
 
 
-def curve(cluster: Cluster, run: Run, now: RunStatus) -> list[Sample]:
-    """From nothing at the start, to the present of a run that is open."""
+def curve(cluster: Cluster, run: Run, now: RunStatus, *, gaps: bool = True) -> list[Sample]:
+    """From nothing at the start, to the present of a run that is open. A retry's goes on from
+    that of the run that it mends; without `gaps`, straight on from its last point."""
     if not run.managed:
         return []
-    samples = [Sample(at=run.flag, pages=0, records=0, failures=0, queued=0)]
-    samples += [Sample(**row) for row in cluster.ledger.history.samples(run.id)]
-    if not run.ended:
+    earlier = run.mended.parts if run.mended else []
+    parts = [cluster.ledger.runs.get(RunId(run.task, flag)) for flag in earlier]
+    samples: list[Sample] = []
+    skipped = 0
+    for part in filter(None, (*parts, run)):
+        skipped = part.flag - samples[-1].at if samples and not gaps else 0
+        for sample in _samples(cluster, part):
+            sample.at -= skipped
+            samples.append(sample)
+    if len(samples) > MAX_SAMPLES:
+        samples = [*samples[: -1 : len(samples) // (MAX_SAMPLES - 1) + 1], samples[-1]]
+    if run.ended:
+        samples[-1].queued = 0  # what a stop left was dropped
+    else:
         counts = now.model_dump(include={"pages", "records", "failures", "queued"})
-        samples.append(Sample(at=max(cluster.runs.now(), samples[-1].at), **counts))
+        samples.append(Sample(at=max(cluster.runs.now() - skipped, samples[-1].at), **counts))
     return samples
+
+
+def _samples(cluster: Cluster, run: Run) -> list[Sample]:
+    """In a retry, on top of the totals that it took over."""
+    before = describe(replace(run, verdict=None), Counters())
+    base = {name: before[name] for name in ("pages", "records", "failures")}
+    rows = cluster.ledger.history.samples(run.id)
+    later = (Sample(**row | {name: row[name] + n for name, n in base.items()}) for row in rows)
+    return [Sample(at=run.flag, queued=0, **base), *later]
 
 
 def idle_seconds(now: RunStatus) -> float:

@@ -4,7 +4,9 @@ from typing import Annotated, Any, Generic, Literal, TypeVar
 
 from pydantic import BaseModel, ConfigDict, Field
 
+from focuscrawl.manager.status import shown_state
 from focuscrawl.web.guard import MAX_REQUEST_BYTES
+from focuscrawl.web.wording import seconds_between
 
 T = TypeVar("T")
 
@@ -35,6 +37,18 @@ class SearchCounts(BaseModel):
     failed: int
 
 
+class RetryOf(BaseModel):
+    """The run that a retry is a part of."""
+
+    flag: int
+    cause: str
+    state: str = Field(description="In which it ended.")
+    started_at: Time
+    retries: int = Field(description="How many it has had, with this one.")
+    seconds: float = Field(description="For which it was open before this retry.")
+    pages: int = Field(description="Those of `pages` that were fetched before this retry.")
+
+
 class RunStatus(BaseModel):
     """As `focuscrawl status --json` gives it."""
 
@@ -60,6 +74,23 @@ class RunStatus(BaseModel):
     changes: dict[str, int]
     sources: dict[str, int] = Field(default={}, description="How many have each outcome.")
     searches: dict[str, SearchCounts]
+    dropped: int = Field(default=0, description="What was still queued when it was stopped.")
+    retry_of: RetryOf | None = Field(default=None, description="The counts include that run's.")
+
+    @property
+    def first(self) -> "RunStatus | RetryOf":
+        """What has the flag, cause and start of the run as a whole."""
+        return self.retry_of or self
+
+    @property
+    def shown_state(self) -> str:
+        return shown_state(self.model_dump(include={"state", "retry_of"}))
+
+    @property
+    def seconds(self) -> float:
+        """For which it has been open, without the time between it and its retries."""
+        before = self.retry_of.seconds if self.retry_of else 0
+        return before + seconds_between(self.started_at, self.ended_at)
 
 
 class TaskSummary(BaseModel):
@@ -67,7 +98,9 @@ class TaskSummary(BaseModel):
     spider: str
     addon: bool = Field(description="A spider that uses the add-on: it has no file or records.")
     has_seeds: bool = Field(description="If not, only a push starts a run.")
+    builtin: bool = Field(default=False, description="A spider's own task, made by its nodes.")
     next_run: Time | None
+    timezone: str | None = Field(default=None, description="Its schedule's.")
     run: RunStatus | None = Field(description="The latest run.")
     last_result: RunStatus | None = Field(description="The latest run that has ended.")
     rate: float | None = Field(description="Pages a second, lately. Null unless it is running.")
@@ -78,6 +111,7 @@ class TaskSummary(BaseModel):
 
 class TaskDetail(TaskSummary):
     yaml: str | None = Field(description="The task file, with `***` for each secret.")
+    version: str | None = Field(default=None, description="Of `yaml`, to send with a save.")
 
 
 class Saved(BaseModel):
@@ -318,6 +352,7 @@ class Preview(BaseModel):
     record_count: int
     links: list[PreviewLink] = Field(description="The first 100.")
     link_count: int
+    matches: dict[str, Any] = Field(default={}, description="With no record, what rules found.")
     warnings: list[str]
 
 
@@ -327,6 +362,9 @@ class Request(BaseModel):
 
 class TaskFile(Request):
     yaml: Text = Field(description="A task file. A `***` keeps the secret that it stands for.")
+    version: Line | None = Field(
+        default=None, description="For PUT: 409 unless the task still has this `version`."
+    )
 
 
 class Urls(Request):

@@ -3,7 +3,7 @@
 import io
 from typing import Any
 
-from ruamel.yaml import YAML
+from ruamel.yaml import YAML, YAMLError
 
 from focuscrawl.manager.cluster import Cluster
 from focuscrawl.model.errors import InputError
@@ -32,14 +32,16 @@ def host_for(task: Task, url: str) -> str:
     return task.site_of(url) or host_of(url)
 
 
-def text_of(task: Task, url: str) -> str:
-    rules = _yaml().load(editing.text_of(task)).get("sites", {}).get(host_for(task, url))
+def text_of(cluster: Cluster, task: Task, url: str) -> str:
+    sites = _loaded(editing.open_task(cluster, task.name).text).get("sites") or {}
+    rules = sites.get(_as_typed(sites, host_for(task, url)))
     return _dumped(rules) if rules else EXAMPLE
 
 
 def save(cluster: Cluster, task: Task, url: str, rules: str) -> None:
     """Blank rules remove the host's entry."""
-    editing.save(cluster, task.name, _task_text(task, host_for(task, url), rules))
+    text, version = editing.open_task(cluster, task.name)
+    editing.save(cluster, task.name, _task_text(task, text, host_for(task, url), rules), version)
 
 
 def try_out(cluster: Cluster, task: Task, url: str, rules: str, asked: PreviewRequest) -> Preview:
@@ -49,14 +51,14 @@ def try_out(cluster: Cluster, task: Task, url: str, rules: str, asked: PreviewRe
         host = host_for(task, mend(asked.url))
     except ValueError as error:
         raise InputError(f"the page's URL can't be used: {error}") from None
-    asked.yaml = _task_text(task, host, rules)
+    asked.yaml = _task_text(task, editing.text_of(task), host, rules)
     result = preview(cluster, asked)
     # Those with a line are about the whole file, which this form doesn't show.
     result.warnings = [warning for warning in result.warnings if not warning.startswith("line ")]
     return result
 
 
-def _task_text(task: Task, host: str, rules: str) -> str:
+def _task_text(task: Task, text: str, host: str, rules: str) -> str:
     """The task's file with these rules. A problem has its line in `rules`."""
     try:
         document = Document(rules)
@@ -64,12 +66,13 @@ def _task_text(task: Task, host: str, rules: str) -> str:
         raise TaskFileError("rules", [error.problem]) from None
     if document.problems:
         raise TaskFileError("rules", document.problems)
-    data = _yaml().load(editing.text_of(task))
-    sites = data.setdefault("sites", {})
+    data = _loaded(text)
+    sites = data["sites"] = data.get("sites") or {}
+    host = _as_typed(sites, host)
     if document.data is None:
         sites.pop(host, None)
     else:
-        sites[host] = document.data
+        sites[host] = _loaded(document.text)
     if not sites:
         del data["sites"]
     text = _dumped(data)
@@ -84,6 +87,20 @@ def _task_text(task: Task, host: str, rules: str) -> str:
 def _in_rules(problem: Problem, host: str, document: Document) -> Problem:
     key = problem.key.partition(host)[2].lstrip("\"'].") if host in problem.key else problem.key
     return Problem(document.line_of(tuple(key.split("."))) if key else None, key, problem.message)
+
+
+def _as_typed(sites: dict[str, Any], host: str) -> str:
+    """The file's own spelling of the key, such as a URL or capitals."""
+    spellings = (key for key in sites if host_of(mend(str(key))) == host)
+    return next(spellings, host)
+
+
+def _loaded(text: str) -> Any:
+    """With its comments."""
+    try:
+        return _yaml().load(text)
+    except YAMLError:  # a task may have tabs where ruamel.yaml takes none
+        return _yaml().load(text.replace("\t", " "))
 
 
 def _yaml() -> YAML:

@@ -72,7 +72,7 @@ def read(task: Task, page: Page) -> dict[str, Any]:
 
 
 def _matches(reading: Reading, *, listed: bool) -> dict[str, Any]:
-    """What the field rules find on a page that gives no record: in its first row, or in all of it."""
+    """What the field rules find on a page that gives no record, or in its first row."""
     if reading.rows:
         return reading.rows[0]
     if listed and not is_leaf(reading.link) and reading.lists_something:

@@ -44,7 +44,9 @@ def relative(moment: str) -> str:
     seconds = round(seconds_between(moment, None))
     if -1 <= seconds < 5:
         return "just now"
-    rough = " ".join(duration(abs(seconds)).split()[:2])
+    # One unit would call 47 hours "1 d", and 119 minutes "1 h".
+    words = duration(abs(seconds)).split()
+    rough = " ".join(words if seconds <= -3600 or seconds >= 86400 else words[:2])
     return f"{rough} ago" if seconds > 0 else f"in {rough}"
 
 

@@ -19,7 +19,7 @@ def accept_source(cluster: Cluster, task: Task, row: SourceRow) -> None:
     assert report
     pages.apply_blanks(task.name, row.flag, source.name)
     if run and report.read_whole:
-        _close_unmet(cluster, task, run, row)
+        _close_unmet(cluster, task, cluster.ledger.runs.last_part(run), row)
     pages.publish(task.name, source.name)
 
     outcome = SourceOutcome.COMPLETE if report.records else SourceOutcome.NOTHING_FOUND

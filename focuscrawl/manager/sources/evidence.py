@@ -45,6 +45,8 @@ class Evidence:
     unread: set[str] = field(default_factory=set)  # the ids of pages that failed, but for a 404
     unknown: list[Note] = field(default_factory=list)  # listed ones that never gave a record
     lenders: list[Lender] = field(default_factory=list)
+    mended: Report | None = None  # in a retry, its report so far
+    retried_pages: int = 0  # that the retry itself has read
 
     def count(self, name: str) -> int:
         return self.counts.get(name, 0)

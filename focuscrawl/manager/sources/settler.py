@@ -15,7 +15,7 @@ from focuscrawl.frontier.sources import SourceState, Step
 from focuscrawl.frontier.work import CHUNK, Child
 from focuscrawl.manager import drift
 from focuscrawl.manager.cluster import Cluster
-from focuscrawl.manager.sources import rounds, troubles, verdict
+from focuscrawl.manager.sources import retried, rounds, troubles, verdict
 from focuscrawl.manager.sources.checks import Checker
 from focuscrawl.manager.sources.evidence import Evidence, count_unread, gather
 from focuscrawl.manager.sources.opening import rules_digest
@@ -24,7 +24,7 @@ from focuscrawl.manager.state_observer import copy_notes
 from focuscrawl.model import tallies
 from focuscrawl.model.link import Link
 from focuscrawl.model.run import STAGES, Cause, Note, Run, RunId, Switch
-from focuscrawl.model.source import Report, SourceOutcome
+from focuscrawl.model.source import Report, SourceOutcome, Trouble
 from focuscrawl.model.task import Task
 from focuscrawl.model.urls import host_of
 from focuscrawl.stores.backend import chunks
@@ -32,6 +32,8 @@ from focuscrawl.stores.ledger.sources import SourceRow
 from focuscrawl.stores.pages import Profile, Unmet
 
 FIRST_CHECKS = 3  # of a source that failed; if they all fail too, no more are made
+_STOPPED = "the run was stopped before the source was read to its end"
+_RUN_AGAIN = "Run the task again."
 
 
 class Settler:
@@ -106,8 +108,7 @@ class Settler:
         if self._retry and row.report and row.flag == self.run.data_flag:
             if not progress.rounds:
                 progress.carried = [replace(trouble, firm=True) for trouble in row.memory.troubles]
-            if row.report.stated:
-                evidence.counts.setdefault(tallies.STATED, row.report.stated)
+            retried.take_over(evidence, row.report, self.run)
         return evidence
 
     def _step(
@@ -126,6 +127,8 @@ class Settler:
             gather(self.cluster, self.run, self.task, evidence)
             task = self.task.for_site(state.source.url)
             report = verdict.judge(task, evidence, self.run.data_flag)
+            if evidence.mended:
+                report = retried.revised(evidence, evidence.mended, report)
             if self._next_round(step, evidence, report, flags):
                 return step, None
             sound = [report, *(lender.report for lender in evidence.lenders)]
@@ -216,6 +219,7 @@ class Settler:
             report.changes = pages.count_changes(run.task, run.data_flag, name)
         left = report.outcome is SourceOutcome.SUSPECT and bool(self.checker.earlier_flags(name))
         memory = rounds.remembered(evidence, report, run.data_flag, self._rules, left)
+        memory = retried.remembered(evidence, memory, run)
         if memory.doubted and memory.doubted in memory.baseline:
             report.advice = "Nothing is left to close, so later runs are compared with this one."
         return SourceRow(evidence.source, run.data_flag, report, memory)
@@ -229,7 +233,10 @@ class Settler:
             for state in sources.read(run.id, numbers, parts=False):
                 if row := rows.get(state.source.number):
                     report = Progress.decoded(state.progress).report if state.judged else None
-                    report = report or self._stopped(state)
+                    if report is None:
+                        report = self._stopped(state)
+                        # So that a retry of its failures doesn't take it for complete.
+                        row.memory.troubles = [Trouble(_STOPPED, state.source.url, _RUN_AGAIN)]
                     judged.append(row._replace(flag=run.data_flag, report=report))
             self.cluster.ledger.sources.judge(run.task, judged)
 
@@ -237,8 +244,8 @@ class Settler:
         report = Report(
             SourceOutcome.NOTHING_FOUND,
             url=state.source.url,
-            reason="the run was stopped before the source was read to its end",
-            advice="Run the task again.",
+            reason=_STOPPED,
+            advice=_RUN_AGAIN,
         )
         if state.counts.get(tallies.RECORDS):
             pages, where = (

@@ -85,6 +85,12 @@ class History:
         with self.database.read() as db:
             return sorted(map(_note, db.execute(query)), key=lambda note: note.at)
 
+    def noted_since(self, run: RunId, at: int) -> set[int]:
+        """The fingerprints of the links that have failed or been left out since then."""
+        query = select(notes.c.id).where(of_run(notes, run), notes.c.at >= at)
+        with self.database.read() as db:
+            return set(db.scalars(query))
+
     def reasons(self, run: RunId, most: int = 100) -> list[tuple[str, int]]:
         """The commonest reasons for failures, with their counts."""
         query = select(notes.c.reason, func.count()).where(of_run(notes, run), _FAILED)

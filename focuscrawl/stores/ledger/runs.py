@@ -8,9 +8,20 @@ from sqlalchemy import ColumnElement, Connection, Row, Table, func, literal, sel
 
 from focuscrawl.model.errors import InputError
 from focuscrawl.model.link import Link, decode_link, encode_link
-from focuscrawl.model.run import Cause, Counters, Run, RunId, State, Switch, Verdict
+from focuscrawl.model.run import (
+    Cause,
+    Counters,
+    Mended,
+    Outcome,
+    Run,
+    RunId,
+    State,
+    Switch,
+    Verdict,
+)
+from focuscrawl.stores.backend import chunks
 from focuscrawl.stores.ledger.database import Database
-from focuscrawl.stores.ledger.schema import pushes, runs, skips, tasks
+from focuscrawl.stores.ledger.schema import notes, pushes, runs, skips, tasks
 from focuscrawl.stores.ledger.tasks import next_tick, read_task
 
 if TYPE_CHECKING:
@@ -45,7 +56,15 @@ def run_from(row: Row[Any]) -> Run:
         counters=msgspec.json.decode(row.counters, type=Counters),
         verdict=msgspec.json.decode(row.verdict, type=Verdict) if row.verdict else None,
         ended_at=row.ended_at,
+        mended=msgspec.json.decode(row.mended, type=Mended) if row.mended else None,
     )
+
+
+def _copy_failures(db: Connection, source: RunId, target: RunId, *conditions: Any) -> None:
+    columns = (literal(target.flag) if column.name == "flag" else column for column in notes.c)
+    failed = notes.c.outcome == Outcome.FAILED.value
+    copies = select(*columns).where(of_run(notes, source), failed, *conditions)
+    db.execute(notes.insert().from_select(notes.c.keys(), copies))
 
 
 class RunTable:
@@ -75,6 +94,12 @@ class RunTable:
     def latest(self, task: str) -> Run | None:
         return next(iter(self.recent(task, 1)), None)
 
+    def last_part(self, run: Run) -> Run:
+        """The run's latest retry, or itself."""
+        later = (runs.c.task == run.task) & (runs.c.flag > run.flag)
+        query = SUMMARY.where(later, runs.c.data_flag == run.data_flag, runs.c.mended.is_not(None))
+        return next(iter(self._find(query.order_by(runs.c.flag.desc()).limit(1))), run)
+
     def open(self) -> list[Run]:
         return self._find(SUMMARY.where(_OPEN))
 
@@ -102,16 +127,32 @@ class RunTable:
         now: int,
         *,
         links: Sequence[Link] = (),
-        data_flag: int | None = None,
     ) -> tuple[Run, bool]:
         """The task's open run, and whether this call made it. A new one inherits `links`."""
         with self.database.write() as db:
             row = self._lock(db, task)
             if running := self._open_run(db, task):
                 return running, False
-            run = self._insert(db, row, cause, now, data_flag=data_flag)
+            run = self._insert(db, row, cause, now)
             self._record(db, run.id, links, inherited=True)
             return run, True
+
+    def start_retry(
+        self, run: Run, mended: Mended, links: Sequence[Link], chosen: Sequence[int], now: int
+    ) -> tuple[Run, bool]:
+        """As `start`, for the ended run's failures with the ids `chosen`. The others stay in the
+        failed list, which is now the new run's."""
+        with self.database.write() as db:
+            row = self._lock(db, run.task)
+            if running := self._open_run(db, run.task):
+                return running, False
+            values = {"data_flag": run.data_flag, "basis": run.basis, "mended": _json(mended)}
+            retry = self._insert(db, row, Cause.RETRY, now, **values)
+            self._record(db, retry.id, links, inherited=True)
+            _copy_failures(db, run.id, retry.id)
+            for some in chunks(chosen):
+                db.execute(notes.delete().where(of_run(notes, retry.id), notes.c.id.in_(some)))
+            return retry, True
 
     def tick(self, task: str, now: int) -> Run | None:
         """If the task is due: make one run for all the ticks up to now, or record the skip."""
@@ -138,7 +179,11 @@ class RunTable:
                 return None
             self._end(db, lost.id, State.LOST, now, {})
             wanted = {"state": row.state, "switch": row.switch, "switch_order": row.switch_order}
+            if lost.mended:
+                wanted |= {"mended": row.mended, "basis": row.basis}
             heir = self._insert(db, row, lost.cause, now, data_flag=lost.data_flag, **wanted)
+            if lost.mended:
+                _copy_failures(db, lost.id, heir.id, notes.c.at < lost.flag)
             copies = select(
                 pushes.c.task, literal(heir.flag), pushes.c.id, true(), pushes.c.link
             ).where(of_run(pushes, lost.id))

@@ -44,14 +44,14 @@ def add_task(cluster: TheCluster, file: TaskFile) -> Saved:
 @router.get("/tasks/{name}")
 def get_task(cluster: TheCluster, name: str) -> TaskDetail:
     task = overview.task(cluster, name)
-    text = None if task.addon else editing.text_of(cluster.task(name))
-    return TaskDetail(**dict(task), yaml=text)
+    text, version = (None, None) if task.addon else editing.open_task(cluster, name)
+    return TaskDetail(**dict(task), yaml=text, version=version)
 
 
 @router.put("/tasks/{name}", responses={201: {"model": Saved}})
 def save_task(cluster: TheCluster, name: str, file: TaskFile, response: Response) -> Saved:
     """Update the task, or add it. An open run keeps the rules that it began with."""
-    saved = editing.save(cluster, name, file.yaml)
+    saved = editing.save(cluster, name, file.yaml, file.version)
     response.status_code = 201 if saved.new else 200
     return saved
 
@@ -100,7 +100,7 @@ def accept(
 
 @router.post("/tasks/{name}/retry")
 def retry(cluster: TheCluster, name: str, reason: ReasonFilter = None) -> Count:
-    """Fetch the latest run's failures again: in that run if it is open, else in a new one."""
+    """Fetch the latest run's failures again: in that run if it is open, else in a new part."""
     return Count(count=failures.retry(cluster, name, reason))
 
 

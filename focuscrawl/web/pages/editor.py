@@ -115,13 +115,14 @@ def _editor(
     request: Request, cluster: Cluster, name: str | None, form: Edit, code: int = 200, **given: Any
 ) -> Response:
     values = {"problems": (), "error": None, "preview": None, "saved": None} | given
-    values |= {"removed": None, "newer": None}
+    values |= {"removed": None, "newer": None, "unsaved": request.method == "POST"}
     task, lines = None, form.yaml.split("\n")
     try:
         if name:
             task = overview.task(cluster, name, live=False)
         if name and request.method == "POST":
             now = editing.open_task(cluster, name)
+            values["unsaved"] = form.yaml != now.text
             if form.version not in ("", now.version):
                 changes = unified_diff(now.text.splitlines(), form.yaml.splitlines(), n=1)
                 values |= {"newer": now.version, "changes": list(changes)[2:]}

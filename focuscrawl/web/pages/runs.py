@@ -41,7 +41,12 @@ def latest_run(request: Request, cluster: TheCluster, name: str) -> Response:
 
 @router.get("/runs/{flag}")
 def one_run(request: Request, cluster: TheCluster, run: TheRun) -> Response:
-    return _run_page(request, cluster, overview.task(cluster, run.task), run)
+    return _run_page(request, cluster, overview.task(cluster, run.task), _whole(cluster, run))
+
+
+def _whole(cluster: Cluster, run: Run) -> Run:
+    """A link to a run that has been retried since shows it as it is now."""
+    return cluster.ledger.runs.last_part(run) if run.managed else run
 
 
 def _run_page(request: Request, cluster: Cluster, task: TaskSummary, run: Run) -> Response:
@@ -59,7 +64,7 @@ def _run_page(request: Request, cluster: Cluster, task: TaskSummary, run: Run) -
         run=status,
         latest=latest,
         sources=sources.worst(cluster, task.name) if latest and not task.addon else None,
-        samples=runs.curve(cluster, run, status),
+        samples=runs.curve(cluster, run, status, gaps=False),
         reasons=reasons,
         groups=groups,
         hosts=runs.hosts(cluster, run),
@@ -71,7 +76,7 @@ def _run_page(request: Request, cluster: Cluster, task: TaskSummary, run: Run) -
 def history(request: Request, cluster: TheCluster, name: str, after: After = None) -> Response:
     task = overview.task(cluster, name)
     skips = [iso(tick) for tick, _ in cluster.ledger.history.skips(name)]
-    page = runs.history(cluster, name, after, ROWS)
+    page = runs.whole_runs(cluster, name, after, ROWS)
     return render(request, "history.html", task=task, page=page, after=after, skips=skips)
 
 
@@ -83,7 +88,7 @@ def failed(
     reason: ReasonFilter = None,
     after: After = None,
 ) -> Response:
-    task = overview.task(cluster, run.task)
+    task, run = overview.task(cluster, run.task), _whole(cluster, run)
     return render(
         request,
         "failures.html",

@@ -57,7 +57,7 @@ def listed(
 
 @router.get("/{number}")
 def one(request: Request, cluster: TheCluster, name: str, row: TheSource) -> Response:
-    form = RulesForm(rules=site_rules.text_of(cluster.task(name), row.source.url))
+    form = RulesForm(rules=site_rules.text_of(cluster, cluster.task(name), row.source.url))
     return _page(request, cluster, name, row, form)
 
 

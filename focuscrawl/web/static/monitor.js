@@ -130,5 +130,12 @@ if (editor) {
       editor.setSelectionRange(end - lines.at(-1).length, end);
     });
   }
+  let sent = false;
+  editor.form.addEventListener("submit", () => (sent = true));
+  addEventListener("pageshow", () => (sent = false));
+  addEventListener("beforeunload", (event) => {
+    const unsaved = "unsaved" in editor.form.dataset || editor.value !== editor.defaultValue;
+    if (unsaved && !sent) event.preventDefault();
+  });
   document.getElementById("preview")?.scrollIntoView({ block: "nearest" });
 }
