@@ -158,7 +158,8 @@ def _against(seen: _Sample, group: Group, context: Context) -> float:
     addresses, titles, roles, page = seen.addresses, seen.titles, seen.roles, context.address
     stated = roles > 0.6 and seen.facts > 0.6  # the rows read as jobs, whatever their URLs say
     against = 3.0 * seen.anchors[0].furniture
-    against += (2 if stated else 6) * _share(_is_filter(address, page) for address in addresses)
+    filters = _share(_is_filter(address, page) for address in addresses)
+    against += (2 if stated or (roles > 0.6 and group.has_ids) else 6) * filters
     against += 6 * _share(not (address.path or address.has_id) for address in addresses)
     against += (2 if roles > 0.5 and seen.rich and group.has_ids else 6) * _share(
         words.is_facet(title) and not call for title, call in zip(titles, seen.calls, strict=True)
@@ -232,6 +233,8 @@ def _joins(
         )
         > 0.5
     )
+    if len(other.anchors) > 3 and not other.roles and best.roles > 0.6 and other.score < SURE:
+        return False  # a blog's other posts have the URLs of its jobs
     if alike and best.has_ids and other.has_ids:
         return other.score >= ENOUGH or other.against < 2
     if alike and first.slot[0] == model.slot[0]:

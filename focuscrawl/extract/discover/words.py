@@ -96,7 +96,7 @@ def is_notice(text: str) -> bool:
     """Whether it is the title of a call for applicants, and not the name of a column of them."""
     match = NOTICE.search(text)
     is_column = len(text) < 12 and _FACET_END.ends(text)
-    return bool(match and len(text) - len(match[0]) > 4 and not is_column)
+    return bool(match and len(text) - len(match[0]) > 4 and not (is_column or STORY.search(text)))
 
 
 def states_terms(text: str) -> bool:

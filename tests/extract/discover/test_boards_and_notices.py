@@ -178,6 +178,63 @@ LISTS = {
         '<tr><td>{t}</td><td>2人</td><td><a href="LINK"><img src="x.gif"></a></td>'
         '<td><a href="/hr_add.asp?id={n}">我要应聘</a></td></tr>', ZH, "",
     ),
+    "a hospital's notices, many of them results": (
+        "https://h.example/col/col88/index.html", "人才招聘-市中心医院", "/art/2026/3/{d}/art_88_{n}.html",
+        '<li><a href="LINK">{t}</a><span>[2026-03-{d}]</span></li>',
+        "2026年公开招聘护理人员公告|关于公布笔试成绩的通知|拟录用人员公示|规培学员招收简章|面试安排|急诊科医师招聘启事", "",
+    ),
+    "a school's posts with nothing around them": (
+        "https://school.example/page/?title=Vacancies&pid=41", "Vacancies", "/page/?title={s}&pid={n}",
+        '<p><a href="LINK">{t}</a></p>', "Teacher of Maths|Midday Supervisor|Exam Invigilator", "",
+    ),
+    "Spanish, with a hash and an employer's host": (
+        "https://www.ij.example/ofertas-trabajo/madrid", "Ofertas de trabajo", "/madrid/{s}/of-i{h}",
+        '<li><h2><a href="LINK">{t}</a></h2><h3><a href="https://{f}.ij.example/">{c}</a></h3>Jornada completa</li>',
+        "Cajero|Repartidor|Dependiente|Soldador|Teleoperador", "",
+    ),
+    "Dutch, with the employer in the path": (
+        "https://nv.example/vacatures", "Vacatures", "/vacature/{f}/{s}",
+        '<div><a href="/werkgever/{f}"><img alt="{c}"></a><a href="LINK"><h2>{t}</h2></a>32 uur</div>',
+        "Kok|Lasser|Planner|Verkoper|Teamleider", "",
+    ),
+    "tags in each row": (
+        "https://ro.example/", "Remote jobs", "/remote-jobs/remote-{s}-{f}-{n}",
+        '<tr data-href="LINK"><td><a href="LINK"><h2>{t}</h2></a><a href="/{f}"><h3>{c}</h3></a></td>'
+        '<td><a href="/remote-{s}-jobs"><h3>{t}</h3></a></td></tr>', EN, "",
+    ),
+    "jobs under each employer's card": (
+        "https://wf.example/role/all", "Startup jobs", "/jobs/{n}-{s}",
+        '<div><a href="/company/{f}"><h2>{c}</h2></a>Actively hiring<div><a href="LINK">{t}</a> $90k</div></div>', EN, "",
+    ),
+    "fairs beside a careers office's jobs": (
+        "https://job.u.example/", "就业信息网", "/job/view/id/{n}",
+        '<li><a href="LINK">{t}</a><a href="/company/view/id/{n}">{c}</a>本科</li>', ZH,
+        "<ul>" + each('<li><a href="/teachin/view/id/{n}">{c}2027校园招聘宣讲会</a>03-{d} 14:00</li>', ZH, ZH_FIRMS) + "</ul>",
+    ),
+    "CVs beside jobs": (
+        "https://rc.example/", "某某人才网", "/job/{n}.html",
+        '<li><a href="LINK">{t}</a><span>5千-7千</span></li>', ZH,
+        "<ul>" + each('<li><a href="/resume/{n}.html">张先生 求职{t}</a>本科 3年经验</li>', ZH) + "</ul>",
+    ),
+    "Taiwanese": (
+        "https://www.t.example/jobs/search/?keyword=a", "找工作", "/job/7{h}?jobsource=list",
+        '<article><h2><a href="LINK">{t}</a></h2><a href="/company/1{h}">{c}股份有限公司</a>月薪35,000元</article>',
+        "門市人員|行政助理|軟體工程師|倉管|業務專員", "",
+    ),
+    "German calls of a university": (
+        "https://uni.example/universitaet/stellenausschreibungen", "Stellenausschreibungen",
+        "/universitaet/stellenausschreibungen/ausschreibung-{n}", '<li><a href="LINK">{t}</a> Frist: {d}.03.2026</li>',
+        "W2-Professur für Optik|Doktorandin Chemie|Hausmeister|Wissenschaftliche Hilfskraft", "",
+    ),
+    "notices on another site": (
+        "https://sp.u.example/zpxx.htm", "招聘信息", "https://rsc.other.example/info/12/{n}.htm",
+        '<li><a href="LINK">{t}</a></li>', CALLS, "",
+    ),
+    "a blog's category of jobs": (
+        "https://assoc.example/category/jobs/", "Jobs Archives", "/2026/03/{d}/{s}-at-{f}/",
+        '<article><h2><a href="LINK">{t} at {c}</a></h2><a href="/author/sam/">Sam</a><a href="LINK#comments">2 comments</a></article>', EN,
+        "<aside>" + each('<li><a href="/2026/02/{d}/notes-from-the-{f}-meeting/">Notes from the {c} meeting</a></li>', EN) + "</aside>",
+    ),
 }  # fmt: skip
 
 
