@@ -23,7 +23,9 @@ _FILTER_KEY = re.compile(
     r"cat|dep|team|loc|city|area|region|type|office|lang|sort|order|class|country|state|site|sess"
     r"|search|track|query|request"
 )
-_ID_PART = re.compile(r"\d{4}|[\da-f]{11}|^[a-z_-]{0,12}\d+$|^\d+[_-]|^(?=\D*\d\D*\d)(?=.*[a-z])\w{6,}$")
+_ID_PART = re.compile(
+    r"\d{4}|[\da-f]{11}|^[a-z_-]{0,12}\d+$|^\d+[_-]|^(?=\D*\d\D*\d)(?=.*[a-z])\w{6,}$"
+)
 _NUMBERED = re.compile(r"([a-z_-]{0,8}?)\d+$")
 _SUFFIX = re.compile(r"\.(?:s?html?|php|aspx?|jsp|do|action|cfm|ftl)$")
 _CAMEL = re.compile(r"(?<=[a-z])(?=[A-Z])")
