@@ -1,5 +1,5 @@
-"""Times the monitor's pages for a task with many records, against one with a hundredth of them. Then
-the same for many sources, and for many tasks, where it also counts the SQL queries.
+"""Times the monitor's pages for a task with many records and sources, against one with a hundredth
+of them. Then it counts the overview's SQL queries for many tasks.
 
 python -m benchmarks.monitor [--records 1000000] [--sources 10000] [--tasks 1000] [sqlite|mongo]
 """
@@ -100,7 +100,9 @@ def publish(cluster, task, flag, entries):
 def fill_sources(cluster, task, count):
     """A seed file's rows, each with a month of results."""
     urls = [f"https://employer{number}.example.com/" for number in range(count)]
-    cluster.ledger.tasks.save(Task(name=task, seed_file=SeedFile(path="a", urls=urls)), wall_clock())
+    cluster.ledger.tasks.save(
+        Task(name=task, seed_file=SeedFile(path="a", urls=urls)), wall_clock()
+    )
     table, outcomes = cluster.ledger.sources, list(SourceOutcome)
     memory = Memory(results=[Result(day, SourceOutcome.COMPLETE, day) for day in range(30)])
     for some in chunks(enumerate(urls)):
@@ -127,7 +129,9 @@ def add_tasks(cluster, numbers):
 def report_tasks(cluster, most):
     """Prints the table, and returns whether each page's number of queries stayed the same."""
     queries, counts, have = [], set(), 0
-    event.listen(cluster.ledger.database.engine, "before_cursor_execute", lambda *_: queries.append(1))
+    event.listen(
+        cluster.ledger.database.engine, "before_cursor_execute", lambda *_: queries.append(1)
+    )
     print("\n| Page | Tasks | ms | SQL queries |\n|---|---|---|---|")
     with client_of(cluster) as client:
         for size in (max(most // 100, 2), most):

@@ -142,7 +142,9 @@ def _is_failing(run: RunStatus) -> bool:
 
 
 def has_failed(run: RunStatus) -> bool:
-    return run.state == "finished" and not run.pages and run.failures > 0
+    """One source that is crawled again, and is still down, doesn't fail its task."""
+    ended = run.state == "finished" and run.cause != Cause.RECRAWL
+    return ended and not run.pages and run.failures > 0
 
 
 def _task_alerts(

@@ -77,7 +77,10 @@ async def _span(
     since: Annotated[str, _text("The first day, in UTC, instead of a run.")] = "",
     until: Annotated[str, _text("The last day.")] = "",
     kind: Literal["", "new", "changed", "gone", "reposted"] = "",
+    prefer: Annotated[str, Query(include_in_schema=False)] = "days",
 ) -> Span:
+    if run and prefer == "run":
+        since = until = ""
     return Span(int(run) if run else None, since.strip(), until.strip(), kind)
 
 

@@ -75,7 +75,9 @@ def add_busy_task(farm, name):
     for at, suspect in ((1000, False), (2000, True)):
         run, _ = ledger.runs.start(name, Cause.START, at)
         counters = Counters(tallies={"pages": 1}, at=at)
-        ledger.runs.end(run.id, State.FINISHED, counters, Verdict(suspect=suspect), "", webhook=False)
+        ledger.runs.end(
+            run.id, State.FINISHED, counters, Verdict(suspect=suspect), "", webhook=False
+        )
     run, _ = ledger.runs.start(name, Cause.START, 3000)
     counters = Counters({"totalCnt": 1, "failCnt": 1}, at=4000)
     ledger.runs.count(run.id, counters)
@@ -105,7 +107,9 @@ def test_the_overview_and_metrics_make_a_fixed_number_of_queries(servers, reques
 def test_sources_are_listed_worst_first_searched_and_paged(client, farm):
     farm.add(seeds=["https://a.test/"])
     table = farm.cluster.ledger.sources
-    wanted = [Source(0, f"https://s{n}.test/", "https://a.test/", {}, f"Firm{n}") for n in range(60)]
+    wanted = [
+        Source(0, f"https://s{n}.test/", "https://a.test/", {}, f"Firm{n}") for n in range(60)
+    ]
     outcomes = {59: SourceOutcome.SUSPECT, 30: SourceOutcome.PARTIAL}
     rows = [
         row._replace(flag=1, report=Report(outcomes.get(n, SourceOutcome.COMPLETE)))

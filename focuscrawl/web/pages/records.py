@@ -7,6 +7,7 @@ from typing import Annotated, Any
 from fastapi import APIRouter, Depends, Request, Response
 
 from focuscrawl.manager.cluster import Cluster
+from focuscrawl.manager.queries import FEED_FIELDS
 from focuscrawl.model.errors import InputError, PageError
 from focuscrawl.stores.pages import Query
 from focuscrawl.stores.stored import RESERVED
@@ -92,6 +93,8 @@ def changes(
     after: Skip = 0,
 ) -> Response:
     values = _common(cluster, name, chosen) | {"span": span, "runs": [], "run": None}
+    if chosen.sort.lstrip("-") in FEED_FIELDS:  # records have no such field
+        del values["carried"]["sort"]
     try:
         found = Changes(cluster, name, chosen, span)
         values |= {"span": found.span, "runs": found.runs, "run": found.run, "pay": found.pay}
@@ -99,7 +102,7 @@ def changes(
     except InputError as error:
         return render(request, "changes.html", status_for(error), **values | {"error": str(error)})
     # A link names the run, as another may have ended by the time that it is followed.
-    kept = values["carried"] | asdict(found.span) | {"run": found.run and found.run.flag}
+    kept = chosen.parameters() | asdict(found.span) | {"run": found.run and found.run.flag}
     more = str(after + ROWS) if page.more else None
     return render(request, "changes.html", **values, page=page, kept=kept, after=after, more=more)
 
