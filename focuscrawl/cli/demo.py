@@ -9,12 +9,12 @@ from typing import Annotated, Any
 
 import typer
 
-from focuscrawl.cli.common import open_cluster, say
+from focuscrawl.cli.common import open_cluster, say, table
 
 JOBS, NODES, SHOWN = 120, 2, 15
 DELAY = 0.03  # slow enough to watch
 EMPLOYERS_TASK = f"""name: demo
-seed_file: {{path: employers.csv, company: company}}
+seed_file: {{path: employers.xlsx, company: company}}
 limits: {{delay: {DELAY}, retries: 0}}
 render: false
 """
@@ -49,15 +49,16 @@ def _crawl_employers(out: Path) -> None:
 
     with tempfile.TemporaryDirectory(prefix="focuscrawl-demo-") as home, Employers() as employers:
         _isolate(home)
-        employers.write_spreadsheet(sheet := Path(home, "employers.csv"))
+        employers.write_spreadsheet(Path(home, "employers.xlsx"))
         say(f"Crawling this spreadsheet of invented employers with {NODES} nodes and no selectors:")
-        say(f"\n{sheet.read_text('utf-8')}")
+        say(f"\n{table(employers.rows[0], employers.rows[1:])}\n")
         (task_file := Path(home, "demo.yaml")).write_text(EMPLOYERS_TASK)
         task, _ = load_task(task_file)
         with open_cluster() as cluster:
             status = run_in_foreground(cluster, task, NODES, spider=task.spider, advise=False)
             records = list(cluster.pages.records(Query(task.name)))
             lines = list(report.lines(cluster, task.name))
+            sheets = {"sources": list(report.rows(cluster, task.name))}
     order = list(employers.sites)
     records.sort(key=lambda record: (order.index(record["source"]), record["title"]))
     _show(records)
@@ -65,7 +66,7 @@ def _crawl_employers(out: Path) -> None:
     say(report.summary(Counter(line["outcome"] for line in lines)))
     if has_failed(status):
         raise typer.Exit(1)
-    say(f"Wrote {write_records(lambda: iter(records), out):,} jobs to {out}")
+    say(f"Wrote {write_records(lambda: iter(records), out, sheets=sheets):,} jobs to {out}")
     say("Now try a spreadsheet of your own: focuscrawl crawl employers.xlsx -o jobs.xlsx")
 
 
@@ -131,12 +132,12 @@ def _show(records: list[dict[str, Any]]) -> None:
             del columns[name]
     columns = {name: cell for name, cell in columns.items() if any(map(cell, records))}
     caption = f"The first {SHOWN} of " * (len(records) > SHOWN) + f"{len(records)} cleaned jobs"
-    table = Table(box=box.ROUNDED, caption=caption, header_style="bold", border_style="dim")
+    grid = Table(box=box.ROUNDED, caption=caption, header_style="bold", border_style="dim")
     for name in columns:
-        table.add_column(name, style={"Title": "bold", "Salary": "green"}.get(name, ""))
+        grid.add_column(name, style={"Title": "bold", "Salary": "green"}.get(name, ""))
     for record in records[:SHOWN]:
-        table.add_row(*(cell(record) or "-" for cell in columns.values()))
-    console.print(table)
+        grid.add_row(*(cell(record) or "-" for cell in columns.values()))
+    console.print(grid)
 
 
 def _salary(record: dict[str, Any]) -> str | None:

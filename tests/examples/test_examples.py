@@ -7,7 +7,10 @@ from pathlib import Path
 import pytest
 
 from focuscrawl.demo.board import DOCS, PRODUCTS
+from focuscrawl.demo.board.employers import Employers
+from focuscrawl.demo.practice import FIRST_PORT
 from focuscrawl.manager import control
+from focuscrawl.manager.sources import report
 from focuscrawl.taskfile.files import load_task
 from tests.support.shared_farm import shared_farm
 from tests.support.waiting import wait_for
@@ -24,7 +27,7 @@ SEARCHES = {
     "search-post": [("e", ""), ("工程师", "")],
     "search-gbk": [("爬虫", ""), ("产品经理", "")],
 }
-OTHERS = ["seed-file", "products", "whole-site", "depth-first"]
+OTHERS = ["seed-file", "products", "whole-site", "depth-first", "employers"]
 
 
 @pytest.fixture(scope="module")
@@ -97,6 +100,34 @@ def test_each_search_has_its_counts_and_names_its_records(run_example, name):
 def test_seed_file(run_example):
     site, _, records = run_example("seed-file")
     assert facts(records) == facts(site.truth(city="Berlin") + site.truth(city="北京"))
+
+
+def test_a_spreadsheet_with_one_sites_rules_and_an_alert(nodes, site, tmp_path):
+    site.route("/chat", "ok")
+    with Employers() as employers:
+        for file in ("employers.yaml", "employers.csv"):
+            text = (EXAMPLES / file).read_text("utf-8")
+            for port, url in enumerate(employers.sites, FIRST_PORT):
+                text = re.sub(rf"127\.0\.0\.1:{port}\b", url.split("/")[2], text)
+            text = text.replace("${TEAM_CHAT_URL}", site.url("/chat").replace("http", "json", 1))
+            (tmp_path / file).write_text(text, "utf-8")
+        task, warnings = load_task(tmp_path / "employers.yaml")
+        assert (task.name, warnings) == ("employers", [])
+        nodes.run(**task.dump() | {"limits": {"retries": 0, "give_up_after": 1}})
+
+    outcomes = {x["source"]: x["outcome"] for x in report.lines(nodes.cluster, "employers")}
+    assert outcomes == {url: each.outcome for url, each in employers.sites.items()}
+    records = nodes.records("employers")
+    assert sorted((r["company"], r["source_sector"], r["title"]) for r in records) == sorted(
+        (each.name, each.sector, job.title)
+        for each in employers.sites.values()
+        for job in each.openings
+    )
+    assert {(r["company"], r["apply_to"]) for r in records if r.get("apply_to")} == {
+        ("Tidewater Haulage", "mailto:jobs@example.invalid")
+    }
+    message = json.loads(wait_for(lambda: site.hits)[0].body)["message"]
+    assert sorted(re.findall("• (.*)", message)) == ["Backend Developer", "Support Engineer"]
 
 
 def test_typed_fields(run_example):

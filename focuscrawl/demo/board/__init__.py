@@ -38,7 +38,8 @@ Not jobs:
     /products/?page=N        `a.product-link` and `nav.pager a` (`PRODUCTS`)
     /products/SKU            `h1`, `.sku`, `.price`, `.stock` and `.released`
 
-`employers.Employers` serves ten employers' own sites of the main kinds, for `demo --employers`.
+`employers.Employers` serves ten employers' own sites of the main kinds, for `demo --employers`
+and the tutorial.
 """
 
 from focuscrawl.demo.board.catalog import DOCS, PRODUCTS

@@ -72,12 +72,15 @@ def _own_pages(openings: list[Opening]) -> Pages:
     return {f"/careers/{x.slug}": f"<h1>{x.title}</h1>{x.text}{apply}" for x in openings}
 
 
-def _list_of_links() -> Employer:
+def _list_of_links(next_day: bool) -> Employer:
     jobs = _openings(
         "Transport Planner | Bristol | £34,000 - £38,000 a year",
         "Customs Clerk | Dover | £27,500 a year",
         "Fleet Technician | Bristol | £18.40 an hour",
     )
+    if next_day:
+        jobs[0] = jobs[0]._replace(pay="£36,000 - £40,000 a year")
+        jobs[1] = Opening("Data Engineer", "Bristol", "£52,000 a year")
     pages = {"/careers": _cards(jobs), **_own_pages(jobs)}
     return Employer("Tidewater Haulage", "Logistics", "complete", jobs, pages)
 
@@ -148,13 +151,13 @@ def _without_jobs() -> Iterator[Employer]:
     yield Employer("Old Wharf Print", "Printing", "unreachable", status=None)
 
 
-def employers() -> list[Employer]:
+def employers(next_day: bool = False) -> list[Employer]:
+    """On the next day, the first has one job that is new, one with more pay and one gone."""
     kinds = (
-        _list_of_links,
         _accordion,
         _bare_titles,
         _payload,
         _notice_with_a_sheet,
         _pdfs_and_a_scan,
     )
-    return [*(kind() for kind in kinds), *_without_jobs()]
+    return [_list_of_links(next_day), *(kind() for kind in kinds), *_without_jobs()]
