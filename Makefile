@@ -10,14 +10,14 @@ unexport PYTHONDONTWRITEBYTECODE
 .PHONY: help demo test lint chaos bench chromium
 
 help:
-	@echo "make demo    crawl ten bundled employers, show the report and write jobs.csv"
+	@echo "make demo    crawl ten bundled employers, show the report and write jobs.xlsx"
 	@echo "make test    run the tests on real servers (ARGS=... goes to pytest)"
 	@echo "make lint    check style, types and layers"
 	@echo "make chaos   run the long fault suite"
 	@echo "make bench   run the benchmarks"
 
 demo: $(VENV)/.installed
-	$(VENV)/bin/focuscrawl demo --employers -o jobs.csv
+	$(VENV)/bin/focuscrawl demo --employers -o jobs.xlsx
 
 test: $(VENV)/.installed-dev chromium
 	$(VENV)/bin/python -m pytest -n 3 $(ARGS)

@@ -8,7 +8,7 @@ if TYPE_CHECKING:
     from focuscrawl.library import read_jobs, records
     from focuscrawl.spiders.focus import FocusSpider
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 __all__ = ["Addon", "FocusSpider", "read_jobs", "records"]
 
 _HOMES = {
