@@ -144,6 +144,18 @@ class Runs:
         active = self.scripts.run("begin", {"task": run.task, "flag": str(flag), **terms})
         return RunId(run.task, int(active))
 
+    def add_counts(self, run: RunId, counters: Counters) -> None:
+        """Count an earlier run's tallies and its work that didn't fail as this run's."""
+        with self.redis() as client:
+            pipe = client.pipeline(transaction=False)
+            for name, count in counters.tallies.items():
+                pipe.hincrby(key("tallies", run=run), name, count)
+            for stage in STAGES:
+                info = getattr(counters, stage)
+                done = max(0, info["totalCnt"] - info["failCnt"])
+                pipe.hincrby(key("info", run=run, stage=stage), "totalCnt", done)
+            pipe.execute()
+
     def seal(self, run: RunId) -> None:
         """For the add-on's runs, which no feeder serves. It also settles one that is sealed."""
         if not self.feed(run, Position(Phase.SEEDING), Position(Phase.SEALED)):

@@ -16,10 +16,11 @@ from focuscrawl.manager.sources.opening import open_again
 from focuscrawl.manager.starter import begin
 from focuscrawl.manager.state_observer import copy_notes
 from focuscrawl.manager.status import iso, latest_run
+from focuscrawl.model import tallies
 from focuscrawl.model.errors import redact
 from focuscrawl.model.link import SEED_PRIORITY, URGENT, Link, encode_link, unfiltered
 from focuscrawl.model.page import Page, page_id
-from focuscrawl.model.run import Note, Outcome, Run
+from focuscrawl.model.run import Counters, Note, Outcome, Run
 from focuscrawl.model.urls import canonical
 
 if TYPE_CHECKING:
@@ -107,12 +108,14 @@ def retry(cluster: Cluster, name: str, reason: str | None = None) -> int:
 
 
 def _retry_in_addon(cluster: Cluster, run: Run, links: list[Link], places: list[bytes]) -> None:
-    target, others = run, []
+    target, others, chosen = run, [], set(places)
     if run.ended:
         target = msgspec.structs.replace(run, flag=cluster.runs.begin_again(run.id).flag)
-        # Redis keeps only the latest run, so the failures that weren't chosen move to it. They go
-        # with the first links, as a run with no work would end.
-        chosen = set(places)
+        # Redis keeps only the latest run, so its counts and the failures that weren't chosen move
+        # to it. Those go with the first links, as a run with no work would end.
+        read = sum(note.stage != "crawler" for at, note in failures(cluster, run) if at in chosen)
+        again = Counters(crawler={"totalCnt": read}, tallies={tallies.PAGES: read})
+        cluster.runs.add_counts(target.id, run.counters.plus(again, -1))
         others = [
             Entry([], fault=note.reason, work=binary(encode_link(note.link)))
             for place, note in failures(cluster, run)

@@ -96,7 +96,8 @@ def test_the_commands_steer_it_with_only_the_redis_url(project, farm, site):
     first = farm.status("shop")["flag"]
     site.route("/late", "<title>late</title>")
     assert failures.retry(farm.cluster, "shop", "HTTP 404 Not Found") == 1
-    farm.wait("shop", after=first)
+    retried = farm.wait("shop", after=first)
+    assert (retried["pages"], retried["failures"], retried["crawler"]["totalCnt"]) == (3, 1, 4)
     assert project.names("shop") == ["1", "late"]
     assert list(farm.failures("shop")) == [site.url("/never")]
     assert not farm.redis.keys(f"shop:{first}:*")

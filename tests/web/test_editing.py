@@ -3,7 +3,7 @@
 import pytest
 
 from focuscrawl.taskfile.files import load_task
-from focuscrawl.web import editing
+from focuscrawl.web import editing, site_rules
 
 SECRETS = {
     "seeds": ["https://user:hush1@a.test/"],
@@ -35,6 +35,18 @@ def test_an_edit_neither_shows_nor_loses_a_secret(client, farm):
     assert client.post("/tasks/t/edit", data=form).status_code == 303
     task = farm.cluster.task("t")
     assert task.seeds == ["https://user:new@a.test/"] and task.headers == SECRETS["headers"]
+
+
+def test_a_sources_rules_and_a_save_without_text_keep_the_comments(farm):
+    text = "# Top.\nname: t\nseeds: [https://a.test/]  # ours\nsites:\n  A.test: {render: true}\n"
+    cluster, url = farm.cluster, "https://a.test/"
+    editing.add(cluster, text + "priority: 2  # urgent\n")
+    site_rules.save(cluster, cluster.task("t"), url, "limits: {delay: 5}  # slow\n")
+    assert site_rules.text_of(cluster, cluster.task("t"), url).endswith("# slow\n")
+    farm.add(seeds=["https://b.test/"])
+    shown = editing.open_task(cluster, "t").text
+    assert all(f"# {said}\n" in shown for said in ("Top.", "ours", "slow", "urgent"))
+    assert editing.read(shown, None)[0].dump() == cluster.task("t").dump()
 
 
 def test_entries_that_look_alike_keep_their_own_passwords(farm):

@@ -7,7 +7,7 @@ from msgspec.structs import replace
 from focuscrawl.manager.sources.evidence import Evidence
 from focuscrawl.model import tallies
 from focuscrawl.model.run import Run
-from focuscrawl.model.source import Memory, Report, Role, SourceOutcome, role_of
+from focuscrawl.model.source import Memory, Report, Role, SourceOutcome, Trouble, role_of
 
 
 def take_over(evidence: Evidence, report: Report, run: Run) -> None:
@@ -42,12 +42,13 @@ def revised(evidence: Evidence, before: Report, now: Report) -> Report:
     return replace(now, way=before.way or now.way)
 
 
-def remembered(evidence: Evidence, memory: Memory, run: Run) -> Memory:
+def remembered(evidence: Evidence, report: Report, memory: Memory, run: Run) -> Memory:
     """With the tallies that a retry would go on from. A retry finds no shortcuts of its own."""
     old = evidence.memory
     counts = {flag: found for flag, found in old.counts.items() if flag >= run.data_flag}
     if evidence.failures or evidence.count(tallies.FAILED) or evidence.mended:
         counts[run.flag] = evidence.counts
+    memory = replace(memory, troubles=[*memory.troubles, *_of_others(evidence, report)])
     if not evidence.mended:
         return replace(memory, counts=counts)
     return replace(
@@ -58,3 +59,12 @@ def remembered(evidence: Evidence, memory: Memory, run: Run) -> Memory:
         shortcut_runs=old.shortcut_runs,
         way=old.way,
     )
+
+
+def _of_others(evidence: Evidence, report: Report) -> list[Trouble]:
+    """What it lacks of pages that other sources fetch. A retry doesn't see those as its own."""
+    url, advice = report.url or evidence.source.url, "Run the task again."
+    theirs = any(note.link.source != evidence.source.number for note in evidence.unknown)
+    if report.read_whole or not (theirs or any(not x.report.read_whole for x in evidence.lenders)):
+        return []
+    return [Trouble("pages that it shares with another source were not read", url, advice)]

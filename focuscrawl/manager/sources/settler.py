@@ -219,7 +219,7 @@ class Settler:
             report.changes = pages.count_changes(run.task, run.data_flag, name)
         left = report.outcome is SourceOutcome.SUSPECT and bool(self.checker.earlier_flags(name))
         memory = rounds.remembered(evidence, report, run.data_flag, self._rules, left)
-        memory = retried.remembered(evidence, memory, run)
+        memory = retried.remembered(evidence, report, memory, run)
         if memory.doubted and memory.doubted in memory.baseline:
             report.advice = "Nothing is left to close, so later runs are compared with this one."
         return SourceRow(evidence.source, run.data_flag, report, memory)
