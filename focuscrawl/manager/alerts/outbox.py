@@ -68,7 +68,7 @@ class Outbox:
         self._stuck_since: dict[RunId, float] = {}
 
     def __call__(self) -> None:
-        running = {run.id for run in self._cluster.ledger.runs.open()}
+        running = set(self._cluster.runs.active().values())
         self._queue_stuck([run_id for run_id in running if self._alerts_of(run_id)])
         due = {RunId(*one) for one in (self._cluster.pages.note(*_DUE) or {}).items()}
         for run_id in sorted(due):
