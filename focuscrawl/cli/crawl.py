@@ -252,9 +252,12 @@ def _follow(
     """None if it was interrupted."""
     from focuscrawl.cli.progress import Progress
     from focuscrawl.cli.reports import poll_run
+    from focuscrawl.local.disk import check_room
 
     with Progress(name) as progress:
         for status in poll_run(cluster, name):
+            if cluster.config.uses_home:
+                check_room(cluster.config.home)
             if status and status["ended_at"]:
                 return status
             if status:

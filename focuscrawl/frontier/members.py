@@ -61,6 +61,16 @@ class Members:
             with self.redis() as client:
                 client.hset(key("cluster"), "format", FORMAT)
 
+    def identity(self, *, make: bool = True) -> tuple[str, str]:
+        """What tells this Redis from another: a mark in its data, and one of its process."""
+        with self.redis() as client:
+            if (mark := client.hget(key("cluster"), "identity")) is None and make:
+                client.hsetnx(key("cluster"), "identity", secrets.token_hex(8))
+                mark = client.hget(key("cluster"), "identity")
+            database = client.connection_pool.connection_kwargs.get("db", 0)
+            process = str(client.info("server").get("run_id") or secrets.token_hex(8))[:16]
+        return (mark or b"").decode(), f"{process}/{database}"
+
     def nodes(self) -> list[dict[str, Any]]:
         """Nodes and workers, with `silent`: the seconds since the last heartbeat."""
         nodes = []

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any, Self, TypeVar, cast
 from focuscrawl.frontier.keys import key
 from focuscrawl.loops import report
 from focuscrawl.model.config import Config
-from focuscrawl.model.errors import InputError, UnavailableError
+from focuscrawl.model.errors import FocusError, InputError, UnavailableError
 
 if TYPE_CHECKING:
     from focuscrawl.frontier.members import Members
@@ -130,6 +130,21 @@ class Cluster:
                 "pages": (self.pages.identity, self.pages.label),
             }
         )
+        self._claim_ledger()
+
+    def _claim_ledger(self) -> None:
+        """Waits to see whether the ledger's last Redis is still in use, or has been replaced."""
+        mine = self.members.identity()
+        first = other = self.ledger.owner.claim(*mine)
+        while other:
+            if other != first:
+                raise FocusError(
+                    f"{self.ledger.database.label} is in use by a cluster on another Redis than "
+                    f"{self.scripts.label}, and each would take the other's runs for lost. Give "
+                    "all processes the same FOCUSCRAWL_REDIS_URL, or this cluster its own database."
+                )
+            time.sleep(0.25)
+            other = self.ledger.owner.claim(*mine)
 
     def join_when_up(self, stop: threading.Event) -> bool:
         """For a service, whose servers may come up after it. False if it was stopped first."""

@@ -41,8 +41,10 @@ def add_task(
     from focuscrawl.taskfile.written import as_written
 
     written = as_written(task, text) if text else None
+    # Ticks are due by Redis's clock. The embedded one has this machine's, and needn't start now.
+    now = cluster.runs.now() if cluster.config.redis_url else wall_clock()
     try:
-        new = cluster.ledger.tasks.save(task, wall_clock(), written=written, version=version)
+        new = cluster.ledger.tasks.save(task, now, written=written, version=version)
     except StaleError as error:
         raise ConflictError(str(error)) from None
     if cluster.config.redis_url:  # else the first manager lists it, and Redis needn't start now

@@ -1,6 +1,7 @@
 """Ends a run that is done or stopped: settles its data, then commits its end to SQL."""
 
 import logging
+from functools import partial
 
 from focuscrawl.frontier.runs import Phase
 from focuscrawl.manager import review
@@ -13,6 +14,7 @@ from focuscrawl.manager.sources.settler import Settler
 from focuscrawl.manager.state_observer import copy_notes
 from focuscrawl.model.run import Cause, Counters, Run, RunId, State, Switch, Verdict
 from focuscrawl.model.task import Task
+from focuscrawl.stores.ledger.thinning import thin
 
 logger = logging.getLogger(__name__)
 
@@ -59,6 +61,13 @@ def finish(cluster: Cluster, run_id: RunId) -> bool:
     ledger.history.sample(run_id, counters, last=True)
     ledger.history.drop_left_out(
         run.task, ledger.runs.recent(run.task, RUNS_WITH_ALL_NOTES)[-1].flag
+    )
+    thin(
+        ledger.database,
+        run.task,
+        counters.at,
+        task.keep_history,
+        partial(pages.open_flags, run.task),
     )
 
     state = State.FINISHED if done else State.STOPPED

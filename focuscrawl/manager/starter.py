@@ -32,7 +32,9 @@ def begin(cluster: Cluster, run: Run) -> bool:
 
 
 def start_due_runs(cluster: Cluster) -> None:
-    for task in cluster.ledger.tasks.due(cluster.now()):
+    if due := cluster.ledger.tasks.due(cluster.now()):
+        cluster.join()
+    for task in due:
         if run := cluster.ledger.runs.tick(task, cluster.runs.now()):
             begin(cluster, run)
 

@@ -34,6 +34,11 @@ class Config:
             if (url := getattr(self, name)) is not None:
                 _check(name, url)
 
+    @property
+    def uses_home(self) -> bool:
+        """Whether any store is the embedded one."""
+        return not (self.redis_url and self.mongo_url and self.mysql_url)
+
     @classmethod
     def from_env(cls, env: Mapping[str, str] | None = None) -> "Config":
         """Read the FOCUSCRAWL_* variables. An empty one counts as unset."""

@@ -208,6 +208,9 @@ class Task(Section):
     keep_versions: Whole = Field(
         default=2, ge=1, le=10**6, description="Stored versions of each page, the newest included."
     )
+    keep_history: (
+        Annotated[float, Field(ge=DAY, le=36500 * DAY, allow_inf_nan=False), Duration] | None
+    ) = Field(default=None, description="The age past which runs are thinned. Default: 30d.")
     webhook: Url | None = Field(default=None, description="A URL that is told of each run's end.")
     render: RenderKey = Field(
         default=None,

@@ -52,7 +52,9 @@ def test_a_next_link_is_followed_only_on_its_own_host():
 
 
 def learned(*texts, **more):
-    seen = [learning.Exchange(call(t), json.dumps(reply(n, **more)), n) for n, t in enumerate(texts)]
+    seen = [
+        learning.Exchange(call(t), json.dumps(reply(n, **more)), n) for n, t in enumerate(texts)
+    ]
     [(api, own)] = learning.apis_of(seen, "https://acme.test/careers", "Nurse 0")
     return Listed(api, [one.text for one in own], works=True)
 

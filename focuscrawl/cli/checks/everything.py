@@ -53,6 +53,7 @@ def _servers(cluster: Cluster, needs_stores: bool) -> Iterator[Finding]:
             yield from together.check_identities(cluster, found)
         yield from together.check_inboxes(cluster, has_tasks)
     if has_redis and has_tasks:
+        yield from together.check_owner(cluster)
         yield from together.check_runs(cluster)
     if has_tasks:
         yield from together.check_browser(cluster)

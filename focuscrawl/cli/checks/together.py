@@ -55,6 +55,16 @@ def check_identities(cluster: Cluster, stores: dict[str, Store | None]) -> Itera
         yield ok("cluster.stores", "the stores are those of the cluster on this Redis")
 
 
+def check_owner(cluster: Cluster) -> Iterator[Finding]:
+    owner = cluster.ledger.owner.in_use()
+    if owner and not owner.is_same(*cluster.members.identity(make=False)):
+        yield error(
+            "cluster.redis",
+            f"{cluster.ledger.database.label} is in use by a cluster on another Redis",
+            "give every process the same FOCUSCRAWL_REDIS_URL, or this cluster its own database",
+        )
+
+
 def check_inboxes(cluster: Cluster, has_tasks: bool) -> Iterator[Finding]:
     inboxes = {key("inbox", task=name) for name in BUILTIN_SPIDERS}
     if has_tasks:

@@ -1,0 +1,55 @@
+"""Thins a task's old runs, so that the ledger grows by a row a week and not by one a run."""
+
+from collections.abc import Callable, Collection
+
+from sqlalchemy import delete, select
+
+from focuscrawl.stores.ledger.database import Database
+from focuscrawl.stores.ledger.schema import meta, notes, pushes, runs, samples, skips
+
+DEFAULT_DAYS = 30
+LATEST_KEPT = 10  # whole, however old
+AT_ONCE = 500
+_DAY_MS = 86_400_000
+
+
+def thin(
+    database: Database,
+    task: str,
+    now: int,
+    age: float | None,
+    needed: Callable[[], Collection[int]],
+) -> None:
+    """Runs that began more than `age` seconds before `now` lose their curves and notes, and all
+    but the first of each week are deleted. Those whose data flags are `needed` stay.
+
+    With no `age`, it is DEFAULT_DAYS, and runs from before the first thinning stay whole:
+    an earlier release kept them for good.
+    """
+    since = 0
+    with database.write() as db:
+        database.add_new(db, meta, [{"name": "thinned_since", "value": str(now)}])
+        if age is None:
+            since = int(db.scalar(select(meta.c.value).where(meta.c.name == "thinned_since")) or 0)
+    before = now - int(DEFAULT_DAYS * _DAY_MS if age is None else age * 1000)
+    own = select(runs.c.flag, runs.c.data_flag, runs.c.webhook_at).where(runs.c.task == task)
+    own = own.where(runs.c.flag >= since)
+    with database.read() as db:
+        latest = db.execute(own.order_by(runs.c.flag.desc()).limit(LATEST_KEPT)).all()
+        before = min(before, latest[-1].flag) if latest else since
+        old = db.execute(own.where(runs.c.flag < before).order_by(runs.c.flag)).all()
+    if not old:
+        return
+    wanted = needed()
+    firsts = {run.flag // (7 * _DAY_MS): run.flag for run in reversed(old)}.values()
+    kept = {*firsts, *(run.flag for run in old if run.data_flag in wanted or run.webhook_at)}
+    doomed = [run.flag for run in old if run.flag not in kept][:AT_ONCE]
+    with database.write() as db:
+        for table in (samples, notes):
+            db.execute(
+                delete(table).where(table.c.task == task, table.c.flag.between(since, before - 1))
+            )
+        skipped = skips.c.scheduled_for.between(since, before - 1)
+        db.execute(delete(skips).where(skips.c.task == task, skipped))
+        for table in (pushes, runs):
+            db.execute(delete(table).where(table.c.task == task, table.c.flag.in_(doomed)))
