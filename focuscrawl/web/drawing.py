@@ -27,7 +27,8 @@ def ceiling(value: float) -> int:
 
 def curve(samples: Sequence[Sample], name: str) -> Curve:
     start, span = samples[0].at, max(samples[-1].at - samples[0].at, 1)
-    points = [(sample.at - start, getattr(sample, name)) for sample in samples]
+    # Another manager's sample may be a little later than the run's last.
+    points = [(min(sample.at - start, span), getattr(sample, name)) for sample in samples]
     top = ceiling(max(value for _, value in points))
     line = "M" + "L".join(f"{at / span * 100:.2f},{100 - v / top * 100:.2f}" for at, v in points)
     nearest = (
