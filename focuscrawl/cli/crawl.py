@@ -147,6 +147,7 @@ def run_in_foreground(
     """
     from focuscrawl.cli.progress import tell_result
     from focuscrawl.cli.supervisor import Supervisor
+    from focuscrawl.extract.boards.catalog import entries
     from focuscrawl.manager import control
     from focuscrawl.manager.alerts.outbox import Outbox
     from focuscrawl.manager.cluster import BUILTIN_SPIDERS
@@ -156,10 +157,7 @@ def run_in_foreground(
         from focuscrawl.spiders.loader import load_reader
 
         load_reader(spider)
-    if task.spider == "jobsite":
-        from focuscrawl.extract.boards.catalog import entries
-
-        entries()  # checks the user's own board files
+    entries()  # checks the user's own board files
     _check_access(task, assignments or [])
     node_command(spider, assignments)  # checks them, before a run is made
     stop = on_signals()

@@ -313,10 +313,10 @@ class Task(Section):
 
     @property
     def renders_if_needed(self) -> bool:
-        """Whether `render` is `auto`, as given or by default."""
+        """Whether `render` is `auto`, as given or by default. Only a search for jobs asks."""
         if self.render is not None:
             return self.render == "auto"
-        return self.spider == "jobsite" and not self.list and self.fetch_by == "nodes"
+        return not self.list and self.fetch_by == "nodes"
 
     @cached_property
     def _site_tasks(self) -> dict[str, "Task"]:

@@ -76,6 +76,7 @@ class Unmet(NamedTuple):
     described: bool = False
     search: str | None = None
     shared: bool = False  # more than one source lists it
+    job: bool = True
 
 
 @dataclass(slots=True)

@@ -170,6 +170,7 @@ class Store(PageStore):
                 bool(e.fields.get("description")),
                 e.search,
                 len(e.sources) > 1,
+                e.job,
             )
             for e in entries
         ]

@@ -63,8 +63,11 @@ class Checker:
         """For each job that a list led to: the page at which its link ends, after redirects."""
         prints = {
             record.record_id: link.fingerprint(self.task.ignored)
-            for record in (unmet if self.task.spider != "website" else ())
-            if (link := record.link) and role_of(link) is Role.LISTED and link.ordinal is None
+            for record in unmet
+            if record.job
+            and (link := record.link)
+            and role_of(link) is Role.LISTED
+            and link.ordinal is None
         }
         ends = self.cluster.runs.sources.redirected(self.run.id, list(prints.values()))
         return {i: page_id_at(self.task.name, end) for i, end in zip(prints, ends, strict=True)}
