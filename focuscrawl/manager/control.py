@@ -171,10 +171,14 @@ def accept(cluster: Cluster, name: str, source: str | None = None) -> Run:
         rows = [_suspect_source(cluster, name, source)]
     else:
         rows = list(sources.all(name, outcome=SourceOutcome.SUSPECT))
-    if not run or not (rows or (run.verdict and run.verdict.suspect)):
+    if not run or not (rows or _suspect(run)):
         raise ConflictError(f"the latest run of {name!r} isn't suspect")
     if not run.ended and (source is None or rows[0].flag != run.data_flag):
         raise ConflictError(f"a run of {name!r} is under way, and will judge its sources anew")
+    if rows and all(row.flag != run.data_flag for row in rows) and (source or not _suspect(run)):
+        # A push or a recrawl has come since, and the drop is an earlier run's.
+        earlier = cluster.ledger.runs.recent(name, review.LOOK_BACK)
+        run = next((past for past in earlier if past.data_flag == rows[0].flag), run)
     task = cluster.task(name)
     for row in rows:
         accept_source(cluster, task, row)
@@ -185,6 +189,10 @@ def accept(cluster: Cluster, name: str, source: str | None = None) -> Run:
             cluster.ledger.runs.judge(first.id, run.verdict)
         return first
     return run
+
+
+def _suspect(run: Run) -> bool:
+    return bool(run.verdict and run.verdict.suspect)
 
 
 def _suspect_source(cluster: Cluster, task: str, given: str) -> SourceRow:

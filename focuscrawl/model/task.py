@@ -94,7 +94,9 @@ class Site(Section):
     follow: Follow | None = Field(default=None, description="Which of its links are followed.")
     render: RenderKey = Field(default=None, description="Load its pages in a browser.")
     limits: Limits | None = Field(
-        default=None, description="Those that aren't given are the task's."
+        default=None,
+        description="Those that aren't given are the task's.",
+        exclude_if=lambda limits: limits is None,  # its serializer hides it from exclude_defaults
     )
 
     @field_serializer("limits")

@@ -127,7 +127,7 @@ def _summaries(
             timezone=entry.timezone if entry else None,
             builtin=bool(entry and entry.builtin),
             run=status,
-            last_result=status if run and run.ended else last and told(last),
+            last_result=status if run and run.ended else told(last) if last else None,
             rate=rate,
             sources=outcomes.get(name, {}),
         )

@@ -172,18 +172,20 @@ def mend_sources(page, world):
     expect(page.locator("#source-1 .spark rect")).to_have_count(3)
     assert "1 blocked" in world.client.get("/api/v1/overview").text
 
-    crawl(f"Crawl again: {world.globex.url('/jobs')}")
+    dropped = crawl(f"Crawl again: {world.globex.url('/jobs')}")
+    assert crawl(f"Crawl again: {world.walled.url('/jobs')}")["sources"] == {"blocked": 1}
+    expect(page.locator("#heading .state")).to_have_text("Finished")
     expect(page.locator("#sources tbody tr").first).to_contain_text(
         re.compile("Globex.*Suspect", re.S)
     )
     page.once("dialog", lambda dialog: dialog.accept())
     page.get_by_text("Accept the drop").click()
     expect(page.locator("#source-2 .state")).to_have_text("Complete")
+    judged = world.client.get(f"{API}/runs/{dropped['flag']}").json()
+    assert (judged["suspect"], judged["changes"]["gone"]) == (False, 11)
     page.locator("#source-1").get_by_text("Records").click()
     expect(titles(page)).to_have_count(5)
 
-    assert crawl(f"Crawl again: {world.walled.url('/jobs')}")["sources"] == {"blocked": 1}
-    expect(page.locator("#heading .state")).to_have_text("Finished")
     world.walled.route("/jobs", '<p><a class="x" href="/p/1">1</a></p>')
     world.walled.route("/p/1", "<b>Welder</b>")
     page.goto(f"{TASK}/sources?outcome=blocked")

@@ -31,7 +31,8 @@ def recrawl(cluster: Cluster, name: str, row: SourceRow) -> Run:
 
 
 def _seeds(cluster: Cluster, task: Task, row: SourceRow) -> list[Link]:
-    seeds, links = SeedList(task), []
+    seeds = SeedList(task)
+    links: list[Link] = []
     for index, seed in enumerate(islice(seeds, min(seeds.first_id, MAX_SEEDS))):
         if links and index >= len(task.seeds):
             break  # only `seeds` can give one source several, such as POSTs to one URL

@@ -92,7 +92,8 @@ def changes(
     span: TheSpan,
     after: Skip = 0,
 ) -> Response:
-    values = _common(cluster, name, chosen) | {"span": span, "runs": [], "run": None}
+    values = _common(cluster, name, chosen)
+    values.update(span=span, runs=[], run=None)
     if chosen.sort.lstrip("-") in FEED_FIELDS:  # records have no such field
         del values["carried"]["sort"]
     try:
