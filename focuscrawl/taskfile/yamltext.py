@@ -124,7 +124,7 @@ class Document:
                 line = text.count("\n", 0, tab.start()) + 1
                 raise YamlError(line, "a tab, where other lines have spaces; use spaces") from None
             root = self._parse(_INDENT.sub(lambda match: match[0].expandtabs(4), text))
-        self.data = None if root is None else self._value(root, Shape(), ())
+        self.data: Any = None if root is None else self._value(root, Shape(), ())
 
     def line_of(self, key: Key) -> int:
         """The key's line, or that of the nearest key around it."""
