@@ -35,7 +35,7 @@ def test_the_tutorials_task_is_the_example_that_is_crawled(tmp_path):
     (tmp_path / "task.yaml").write_text(dict(blocks("docs/tutorial.md"))["yaml"])
     task, _ = load_task(tmp_path / "task.yaml")
     example, _ = load_task(ROOT / "examples" / "employers.yaml")
-    assert list(task.seed_urls) == list(sites.sites)
+    assert task.seed_file.urls == list(sites.sites)
     assert task.dump() | {"seed_file": None} == example.dump() | {"seed_file": None}
 
 
