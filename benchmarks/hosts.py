@@ -4,6 +4,7 @@ python -m benchmarks.hosts [hanging] [memory] [large]
 """
 
 import time
+from functools import partial
 from pathlib import Path
 from statistics import median
 from urllib.request import urlopen
@@ -18,10 +19,8 @@ from focuscrawl.manager import control
 JOBS_A_HOST = 2
 
 
-def _seed_file(farm, origins):
-    file = farm.config.home / "employers.txt"
-    file.write_text("".join(f"{origin}/jobs\n" for origin in origins))
-    return str(file)
+def _seeds(origins):
+    return [f"{origin}/jobs" for origin in origins]
 
 
 def _healthy_seconds(rig, hosts, one_in, with_hanging):
@@ -30,8 +29,8 @@ def _healthy_seconds(rig, hosts, one_in, with_hanging):
         rig.cluster() as farm,
     ):
         healthy = [origin for n, origin in enumerate(origins) if not site.hangs(n, one_in)]
-        seed_file = _seed_file(farm, origins if with_hanging else healthy)
-        farm.add(seed_file=seed_file, **TASK_RULES, **DEFAULT_DELAY)
+        seeds = _seeds(origins if with_hanging else healthy)
+        farm.add(seeds=seeds, **TASK_RULES, **DEFAULT_DELAY)
         farm.node()
         began = time.monotonic()
         farm.start()
@@ -71,9 +70,7 @@ def memory(rig, shapes=((2000, False), (2000, True), (10_000, False))):
         with rig.site(jobs, hosts, lifelike=True, tls=tls) as origins, rig.cluster() as farm:
             node = farm.node()
             before = cpu_of(node.pid)
-            run = farm.start(
-                seed_file=_seed_file(farm, origins), verify_tls=not tls, **DEFAULT_DELAY
-            )
+            run = farm.start(seeds=_seeds(origins), verify_tls=not tls, **DEFAULT_DELAY)
             until(lambda: farm.cluster.ledger.runs.get(run.id).ended)  # noqa: B023
             status = farm.status()
             if status["records"] != jobs:
@@ -93,20 +90,24 @@ def large(rig, delay=0.05):
             with urlopen(f"{steady}/silence") as answer:
                 return float(answer.read())
 
+        def is_read(task, links):
+            status = farm.status(task)
+            return status["ended_at"] or (links and status["queued"] >= links)
+
         node = farm.node()
         farm.start("steady", seeds=[f"{steady}/jobs"], limits={"delay": delay}, **TASK_RULES)
         until(lambda: farm.status("steady")["records"] > 20)
-        for name, path, rules in (
-            ("A small list", "/jobs", {}),
-            ("A list of 19 MB, selector rules", "/all", TASK_RULES),
-            ("A list of 19 MB, no rules", "/all", {}),
-            ("A PDF of 60 full pages", "/advert.pdf", {}),
+        for name, path, rules, links in (
+            ("A small list", "/jobs", {}, 20),
+            ("A list of 19 MB, selector rules", "/all", TASK_RULES, 48_600),
+            ("A list of 19 MB, no rules", "/all", {}, 19_900),
+            ("A PDF of 60 full pages", "/advert.pdf", {}, 0),
         ):
             task = f"t{len(rows)}"
             silence()
             began = time.monotonic()
             farm.start(task, seeds=[other + path], **rules, **DEFAULT_DELAY)
-            until(lambda: farm.status(task)["pages"])  # noqa: B023
+            until(partial(is_read, task, links))
             seconds, status = time.monotonic() - began, farm.status(task)
             if failures := farm.failures(task):
                 raise SystemExit(f"It wasn't read: {failures}")

@@ -19,11 +19,11 @@ from focuscrawl.engine_hooks import EngineHooks, refusal_to_start, use_bundled_s
 from focuscrawl.manager.cluster import Cluster
 from focuscrawl.model.config import Config
 from focuscrawl.model.errors import FocusError
+from focuscrawl.node import memory
 from focuscrawl.node.node import Node
 from focuscrawl.node.task_runs import TaskRuns
 from focuscrawl.spiders.base import TaskSpider
 
-_CALM = (20_000, 20, 20)  # the garbage collector's thresholds
 _SETTINGS = {
     "FOCUSCRAWL_HOME": "FOCUSCRAWL_HOME",
     "FOCUSCRAWL_REDIS_URL": "REDIS_URL",
@@ -67,7 +67,8 @@ class NodeExtension:
         )
         self._thresholds = gc.get_threshold()
         if own:
-            crawler.signals.connect(_calm_the_collector, signals.engine_started)
+            memory.limit_the_heap()
+            crawler.signals.connect(memory.calm_the_collector, signals.engine_started)
         self._log_format = crawler.settings.get("FOCUSCRAWL_LOG_FORMAT")
         crawler.signals.connect(self._adopt_logs, signals.spider_opened)
         crawler.signals.connect(self._close, signals.spider_closed)
@@ -87,7 +88,7 @@ class NodeExtension:
     async def _close(self, reason: str) -> None:
         await asyncio.to_thread(self.node.runs.closed, reason)
         await asyncio.to_thread(self.cluster.close)
-        if gc.get_threshold() == _CALM:
+        if gc.get_threshold() == memory.CALM:
             gc.unfreeze()
             gc.set_threshold(*self._thresholds)
 
@@ -98,9 +99,3 @@ def _allow_many_connections() -> None:
     wanted = 65536 if hard == resource.RLIM_INFINITY else min(hard, 65536)
     with suppress(ValueError, OSError):
         resource.setrlimit(resource.RLIMIT_NOFILE, (max(soft, wanted), hard))
-
-
-def _calm_the_collector() -> None:
-    """What is loaded by now lives for ever, and a page's objects are freed by their counts."""
-    gc.freeze()
-    gc.set_threshold(*_CALM)

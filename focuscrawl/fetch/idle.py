@@ -4,8 +4,8 @@ from typing import Any
 
 from aiohttp import BaseConnector
 
-# Enough for the hosts that one node can ask each second. One over TLS takes about 100 KB.
-MAX_IDLE_HOSTS = 400
+# About as many as one node can ask in a second. One over TLS takes about 100 KB.
+MAX_IDLE_HOSTS = 256
 
 
 class FewIdle(BaseConnector):

@@ -46,7 +46,9 @@ class Capacity:
         """Call it every TICK_SECONDS."""
         then, spent = self._then
         now, cpu = self._then = time.monotonic(), time.process_time()
-        self._busy = (cpu - spent) / max(now - then, TICK_SECONDS) > BUSY_CPU
+        # On a crowded machine the node has no whole core to fill, but its ticks come late.
+        late = now - then > 1.25 * TICK_SECONDS
+        self._busy = late or (cpu - spent) / max(now - then, TICK_SECONDS) > BUSY_CPU
         if now - then > 1.5 * TICK_SECONDS:
             return  # the node was slow, not the hosts
         self._ticks.update(list(self._ticks))

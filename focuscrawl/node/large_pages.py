@@ -8,19 +8,20 @@ import asyncio
 import gc
 import os
 import pickle
+import signal
 import subprocess
 import sys
 import time
-from collections.abc import AsyncIterator, Iterable
+from collections.abc import AsyncIterator, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from typing import IO, TYPE_CHECKING, Any, TypeVar
 
 from focuscrawl.extract.files import is_file
 from focuscrawl.extract.reading import Findings, Reading
+from focuscrawl.model.errors import PageError
 from focuscrawl.model.task import Task
 from focuscrawl.stages.parser import reason_for
-from focuscrawl.stages.watchdog import Watchdog
 
 if TYPE_CHECKING:
     from focuscrawl.spiders.base import TaskSpider
@@ -54,7 +55,7 @@ async def in_turns(things: Iterable[T]) -> AsyncIterator[T]:
 
 
 class LargePages:
-    """One page at a time. `seconds` is the watchdog's limit for each."""
+    """One page at a time. `seconds` is the limit for each, or 0 for none."""
 
     def __init__(self, spider: type["TaskSpider"], seconds: float) -> None:
         self._spider, self._seconds = spider, seconds
@@ -153,13 +154,31 @@ def _receive_findings(pipe: IO[bytes]) -> Findings:
     return findings
 
 
-def _findings(spider: "TaskSpider", reading: Reading) -> Findings:
+@contextmanager
+def _time_limit(seconds: float) -> Iterator[None]:
+    """As the watchdog's, but in CPU time: nothing here blocks, and it holds no other work up."""
+
+    def interrupt(*_: object) -> None:
+        raise PageError(f"reading the page took more than {seconds:g} s")
+
+    signal.signal(signal.SIGVTALRM, interrupt)
+    signal.setitimer(signal.ITIMER_VIRTUAL, seconds, 1)
+    signal.setitimer(signal.ITIMER_PROF, seconds and max(3 * seconds, 5))  # it ends the process
+    try:
+        yield
+    finally:
+        signal.setitimer(signal.ITIMER_VIRTUAL, 0)
+        signal.setitimer(signal.ITIMER_PROF, 0)
+
+
+def _findings(spider: "TaskSpider", reading: Reading, seconds: float) -> Findings:
     findings = Findings()
     try:
-        findings.listing = spider.links_by_rules(reading)
-        if not reading.links_only:
-            findings.drafts = spider.drafts_by_rules(reading)
-            findings.closed = reading.closed
+        with _time_limit(seconds):
+            findings.listing = spider.links_by_rules(reading)
+            if not reading.links_only:
+                findings.drafts = spider.drafts_by_rules(reading)
+                findings.closed = reading.closed
     except Exception as error:
         findings.error = reason_for(error, reading.link.url)
     return findings
@@ -174,12 +193,7 @@ def _serve(seconds: float) -> None:
             spider, task, page, links_only = pickle.load(sys.stdin.buffer)
             reading = Reading(Task.model_validate(task), page)
             reading.links_only = links_only
-            watchdog = Watchdog(seconds)
-            watchdog.start()
-            with watchdog.guard():
-                findings = _findings(spider(), reading)
-            watchdog.stop()
-            _send_findings(answers, findings)
+            _send_findings(answers, _findings(spider(), reading, seconds))
 
 
 if __name__ == "__main__":

@@ -204,6 +204,8 @@ class Node:
 
     def _abort(self, visit: Visit) -> None:
         """A page that has arrived is kept; only a download is cut short."""
+        if visit.over:
+            return
         if visit.job is None:
             self.visits.discard(visit)
             self.lease_client.release(visit.lease)
@@ -239,6 +241,7 @@ class Node:
             self._settle(visit, job)
         finally:
             visit.drop_page()
+            visit.job = None  # its error's traceback holds the visit
 
     def _settle(self, visit: Visit, job: "asyncio.Task[None]") -> None:
         if job.cancelled() or isinstance(error := job.exception(), NotNow):
@@ -272,6 +275,7 @@ class Node:
             self.capacity.ended(visit)
         visit.downloading = False
         await outcomes.conclude(self, visit, result)
+        del result  # an error's traceback holds this frame
         await self.runs.before_ack(visit)
         current.set(None)  # the visit holds this task, and a cycle would wait for the collector
 

@@ -31,10 +31,10 @@ CompressionDictionaries = list[
 class Codec:
     def __init__(self, db: Backend) -> None:
         self._db = db
-        self._lock = threading.Lock()  # a compressor serves one thread at a time
+        self._lock = threading.Lock()  # for the counts, and the adding of a dictionary
         self._poor: Counter[tuple[str, str]] = Counter()
         # A name holds a digest of the content, so what is in memory is never out of date.
-        self._compressor = lru_cache(MAX_LOADED)(self._new_compressor)
+        self._prepared = lru_cache(MAX_LOADED)(self._prepare)
         self._dictionary = lru_cache(MAX_LOADED)(self._load)
 
     def pack(
@@ -49,8 +49,8 @@ class Codec:
         dictionaries, host, body = by_task[page.task], host_of(page.link.url), page.body
         own = [name for name, its_host in dictionaries if its_host == host]
         name = own[-1] if own else dictionaries[0][0] if dictionaries else None
+        packed = self._compressor(name).compress(body)
         with self._lock:
-            packed = self._compressor(name).compress(body)
             room = len(dictionaries) < MAX_DICTIONARIES and len(own) < len(POOR_PAGES)
             if room and _poor(body, packed) and self._asks(page.task, host, len(own)):
                 name = self._add(page.task, host, body, dictionaries)
@@ -86,11 +86,15 @@ class Codec:
             raise PageError(f"the page's compression dictionary, {name}, has been removed")
         return zstd.ZstdCompressionDict(zstd.decompress(data), dict_type=zstd.DICT_TYPE_RAWCONTENT)
 
-    def _new_compressor(self, name: str | None) -> zstd.ZstdCompressor:
-        dictionary = self._load(name)
-        if dictionary is None:
+    def _prepare(self, name: str | None) -> zstd.ZstdCompressionDict | None:
+        if (dictionary := self._load(name)) is not None:
+            dictionary.precompute_compress(compression_params=_PARAMETERS)
+        return dictionary
+
+    def _compressor(self, name: str | None) -> zstd.ZstdCompressor:
+        """A new one each time: keeping one takes nearly a megabyte, and is no quicker."""
+        if (dictionary := self._prepared(name)) is None:
             return zstd.ZstdCompressor(level=3)
-        dictionary.precompute_compress(compression_params=_PARAMETERS)
         return zstd.ZstdCompressor(dict_data=dictionary, compression_params=_PARAMETERS)
 
 

@@ -106,7 +106,7 @@ def _date(pieces: list[_Piece]) -> str:
     """A date with its year, unless the row calls it a closing date or has two."""
     found = []
     for before, piece in zip([None, *pieces], pieces, strict=False):
-        if match := _DATE.search(piece.text):
+        if "20" in piece.text and (match := _DATE.search(piece.text)):
             said = piece.text[: match.start()] or (before.text[-25:] if before else "")
             about = f"{said} {piece.label} {piece.names} {piece.text[match.end() :]}".lower()
             if not words.NOT_POSTED.search(about):

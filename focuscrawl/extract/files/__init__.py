@@ -16,7 +16,7 @@ MAX_TEXT = 1_000_000  # characters
 FILE_TOO_LARGE = f"the file is larger than {MAX_FILE_BYTES >> 20} MiB"
 DAMAGED = "not a web page, and damaged as a file"
 _ENDINGS = Needles(in_any_case(*b".pdf .doc .xls .od .rtf .wps .zip .rar".split()))
-MENTIONS_FILE = re.compile(rb"\.(?i:pdf|docx?|xlsx?|od[ts]|rtf|wps|zip|rar)\b")
+_WHOLE_ENDING = re.compile(rb"\.(?i:pdf|docx?|xlsx?|od[ts]|rtf|wps|zip|rar)\b")
 PDF, ZIP, OLE = b"%PDF-", b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
 
 
@@ -32,7 +32,7 @@ def is_file(body: bytes) -> bool:
 
 
 def mentions_file(page: bytes) -> bool:
-    return _ENDINGS.are_in(page, MENTIONS_FILE)
+    return _ENDINGS.are_in(page, _WHOLE_ENDING)
 
 
 def convert(body: bytes) -> Converted:

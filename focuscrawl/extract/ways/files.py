@@ -10,7 +10,7 @@ from focuscrawl.extract.adverts.lines import PLAIN, size_of
 from focuscrawl.extract.adverts.outline import Setting
 from focuscrawl.extract.adverts.titles import is_notice, marks_closed, split_title, title_of
 from focuscrawl.extract.document import Document
-from focuscrawl.extract.files import MENTIONS_FILE, convert
+from focuscrawl.extract.files import convert, mentions_file
 from focuscrawl.extract.job import read_advert
 from focuscrawl.extract.listing import Sign
 from focuscrawl.extract.ways import links
@@ -65,7 +65,7 @@ def read(page: JobPage, finds: Finds) -> None:
 
 def _links_to_file(page: JobPage) -> bool:
     """A quick look, which spares most pages the thorough one."""
-    if not (b"PDF" in page.doc.utf8 or MENTIONS_FILE.search(page.doc.utf8)):
+    if not (b"PDF" in page.doc.utf8 or mentions_file(page.doc.utf8)):
         return False
     for node in page.doc.tree.css("a[href]")[:3000]:
         href, beside = node.attributes.get("href") or "", node.next
