@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator
 import brotli
 import zstandard
 from scrapy import Request
-from scrapy.http import Response, TextResponse
+from scrapy.http import Response
 from scrapy.responsetypes import responsetypes
 
 from focuscrawl.extract.files import is_file
@@ -62,8 +62,9 @@ def unpacked(request: Request, response: Response, limit: int) -> Response:
         body = b""  # its status says all
     del response.headers[b"Content-Encoding"]
     kind = responsetypes.from_args(headers=response.headers, url=response.url, body=body)
-    anew = {"encoding": None} if issubclass(kind, TextResponse) else {}
-    return response.replace(cls=kind, body=body, **anew)
+    # `replace` would first guess a charset for the compressed bytes.
+    kept = {name: getattr(response, name) for name in Response.attributes}
+    return kind(**kept | {"body": body})
 
 
 def decode(body: bytes, header: bytes, limit: int, *, cut: bool = False) -> bytes:
