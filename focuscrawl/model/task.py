@@ -300,7 +300,8 @@ class Task(Section):
     @property
     def renders(self) -> bool:
         """Whether the task or one of its sites is set to use a browser."""
-        return any(one.render not in (None, False, "auto") for one in (self, *self.sites.values()))
+        given = [self.render, *(site.render for site in self.sites.values())]
+        return any(render not in (None, False, "auto") for render in given)
 
     @property
     def rendering(self) -> Render | None:

@@ -212,7 +212,7 @@ class Explorer:
         known, value = names(own[0]), own[0].value
         is_longer = any(names(one) - known for one in own)
         is_longer |= bool(says_more(value, 1)) or (total_in(value) or 0) > api.count
-        call = api.paging and paging.next_call(api.first, api.paging, 1, value)
+        call = paging.next_call(api.first, api.paging, 1, value) if api.paging else None
         if call and (is_longer or (api.paging and api.count >= api.paging.size)):
             second = await self._replay(call)
             if second and names(second) - known:

@@ -221,7 +221,8 @@ class Tab:
             if not home:
                 headers.pop("authorization", None)
             elif cookies := await self.page.context.cookies(url):
-                headers["cookie"] = header_of((c["name"], c["value"]) for c in cookies)
+                pairs = ((cookie["name"], cookie["value"]) for cookie in cookies)
+                headers["cookie"] = header_of(pairs).decode("latin-1")
         return None
 
 

@@ -60,7 +60,7 @@ def test_an_empty_board_says_so(name):
 
 
 @pytest.mark.parametrize("reply", [{"results": []}, page("<p>Back soon</p>"), ""])
-@pytest.mark.parametrize("name", PLATFORMS.keys() - {"adp"})
+@pytest.mark.parametrize("name", sorted(PLATFORMS.keys() - {"adp"}))
 def test_a_reply_of_another_shape_is_never_an_empty_board(name, reply):
     web, board = board_of(name)
     web.route(board.list, reply)
