@@ -6,6 +6,7 @@ import subprocess
 import tempfile
 from pathlib import Path
 
+import openpyxl
 import pytest
 
 from focuscrawl.demo.board.employer_sites import employers
@@ -44,15 +45,19 @@ def test_it_prints_a_table_and_writes_a_csv(demo, tmp_path):
         assert len(list(csv.DictReader(file))) == 120
 
 
-@pytest.mark.parametrize("demo", [["--employers"]], indirect=True)
+@pytest.mark.parametrize("demo", [["--employers", "-o", "jobs.xlsx"]], indirect=True)
 def test_each_employer_gives_its_jobs_and_its_outcome(demo, tmp_path):
     out, err = demo.communicate(timeout=150)
     assert demo.returncode == 0, err
     for each in employers():
         assert re.search(rf"{each.name} +{each.outcome} +{len(each.openings)} ", out)
     assert "the PDF is a scan" in out
-    with (tmp_path / "jobs.csv").open(encoding="utf-8-sig") as file:
-        found = [(row["company"], row["title"], row["location"]) for row in csv.DictReader(file)]
+    jobs, sources = (
+        [dict(zip(headings, row, strict=True)) for row in rows]
+        for headings, *rows in (s.values for s in openpyxl.load_workbook(tmp_path / "jobs.xlsx"))
+    )
+    assert [row["outcome"] for row in sources] == [each.outcome for each in employers()]
+    found = [(row["company"], row["title"], row["location"]) for row in jobs]
     wanted = [(each.name, job.title, job.place) for each in employers() for job in each.openings]
     assert sorted(found) == sorted(wanted)
 
