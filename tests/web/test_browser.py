@@ -72,7 +72,7 @@ def test_a_faults_cause_is_one_key_press_from_the_overview(open_page, world):
     button(page, "Live").wait_for()
     for _ in range(12):
         page.keyboard.press("Tab")
-        if "odd" in page.locator(":focus").inner_text():
+        if "2 of 4 pages failed" in page.locator(":focus").inner_text():
             break
     assert page.evaluate("getComputedStyle(document.activeElement).outlineStyle") == "solid"
     page.keyboard.press("Enter")

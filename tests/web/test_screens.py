@@ -1,14 +1,18 @@
 """Screens that need no crawl: the start form, many tasks, many sources, and the charts' sums."""
 
 import io
+import json
 
 import openpyxl
 import pytest
 from sqlalchemy import event
 
 from focuscrawl.cli.own_nodes import OwnNodes
+from focuscrawl.manager import control
+from focuscrawl.manager.feeder import Feeder
+from focuscrawl.manager.intake import take_in
 from focuscrawl.model.link import Link
-from focuscrawl.model.run import Cause, Counters, Note, Outcome, State, Verdict
+from focuscrawl.model.run import Cause, Counters, Note, Outcome, RunId, State, Verdict
 from focuscrawl.model.source import Report, Source, SourceOutcome
 from focuscrawl.stores import charts
 from focuscrawl.web import wording
@@ -126,6 +130,24 @@ def test_sources_are_listed_worst_first_searched_and_paged(client, farm):
     assert len(client.get("/api/v1/tasks/t/sources/export?format=csv").text.splitlines()) == 61
     assert "no longer among the seeds" in client.post("/tasks/t/sources/1/recrawl").text
     assert client.get("/tasks/t/sources/61").status_code == 404
+
+
+def test_a_search_and_a_pushed_request_are_crawled_again_as_they_were_asked(client, farm):
+    cluster, url = farm.cluster, "https://a.test/find"
+    run = farm.start(searches=[{"url": url, "form": {"q": "{q}"}, "values": {"q": ["x", "y"]}}])
+    Feeder.of(cluster, run.id).feed()
+    control.push(cluster, "t", [json.dumps({"url": url, "method": "POST", "q": "z"})])
+    take_in(cluster, "t")
+
+    def recrawl(source):
+        return client.post("/api/v1/tasks/t/sources/recrawl", params={"source": source})
+
+    assert recrawl("q=y").status_code == 409
+    for row, body in zip(cluster.ledger.sources.all("t"), (b"q=x", b"q=y", b"q=z"), strict=True):
+        control.stop(cluster, "t")
+        flag = recrawl(row.source.name).raise_for_status().json()["flag"]
+        [link] = cluster.ledger.runs.given(RunId("t", flag))
+        assert (link.method, link.body, link.source) == ("POST", body, row.source.number)
 
 
 @pytest.mark.parametrize(

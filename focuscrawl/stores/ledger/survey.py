@@ -4,7 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Collection
 from typing import Any
 
-from sqlalchemy import ColumnElement, Row, false, func, select, true
+from sqlalchemy import ColumnElement, false, func, select, true
 
 from focuscrawl.model.run import Cause, Outcome, Run, RunId, State
 from focuscrawl.stores.ledger.database import Database
@@ -21,7 +21,7 @@ class Survey:
     def __init__(self, database: Database, names: Collection[str] | None = None) -> None:
         self._database, self._names = database, names
 
-    def _rows(self, query: Any, task: ColumnElement[str]) -> list[Row[Any]]:
+    def _rows(self, query: Any, task: ColumnElement[str]) -> list[Any]:
         if self._names is not None:
             query = query.where(task.in_(self._names))
         with self._database.read() as db:
