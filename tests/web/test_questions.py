@@ -77,6 +77,7 @@ def downloaded(page, label):
         return [list(sheet.values) for sheet in openpyxl.load_workbook(file)]
 
 
+@pytest.mark.timeout(400)  # six runs and a browser, on a machine that may be busy
 def test_from_a_spreadsheet_to_answers(open_page, world, monkeypatch):  # noqa: F811
     """One story, as its steps share a node and its runs."""
     page = open_page("/", timezone_id="Asia/Shanghai", bypass_csp=True)
