@@ -110,7 +110,8 @@ def mysql_down(rig):
     mysql.kill()
     began, rig.board.held_path = time.monotonic(), None
     run = rig.runs.active_run(rig.task)
-    rig.wait_for(lambda: rig.runs.counters(run).crawler["status"] == 2, "the crawl to go on")
+    # All its pages are read. Its `status` waits, as a source's verdict may lead to more.
+    rig.wait_for(lambda: rig.runs.counters(run).crawler["ref"] == 0, "the crawl to go on")
     with flat_memory(rig.spared):
         time.sleep(max(2, began + rig.pick(0, 60) - time.monotonic()))
     assert rig.runs.counters(run), "Redis must keep the run until SQL has its end"
