@@ -108,7 +108,7 @@ def nodes(rig, counts=(1, 2, 4, 8), latency=2.0, seconds=20):
     with rig.site(1_000_000, 64, latency) as origins:
         for count in counts:
             with rig.cluster() as farm:
-                first, *_ = farm.nodes(count)
+                first, *_ = farm.nodes(count, CONCURRENT_REQUESTS=64)
                 seeds = [f"{origin}/jobs" for origin in origins]
                 farm.start(seeds=seeds, limits={"concurrency": 1024, "per_host": 16}, **TASK_RULES)
                 before = read_at(farm, first, 200 * count)
