@@ -2,6 +2,7 @@
 
 import zlib
 from collections.abc import Callable, Iterator
+from typing import Any
 
 import brotli
 import zstandard
@@ -63,7 +64,7 @@ def unpacked(request: Request, response: Response, limit: int) -> Response:
     del response.headers[b"Content-Encoding"]
     kind = responsetypes.from_args(headers=response.headers, url=response.url, body=body)
     # `replace` would first guess a charset for the compressed bytes.
-    kept = {name: getattr(response, name) for name in Response.attributes}
+    kept: dict[str, Any] = {name: getattr(response, name) for name in Response.attributes}
     return kind(**kept | {"body": body})
 
 

@@ -71,7 +71,10 @@ def explain(error: ValidationError) -> list[tuple[Key, str]]:
         key = tuple(part for part in parents if not _is_member(part))
         if detail["type"] in ("extra_forbidden", "missing") or not _is_member(last):
             key += (last,)
-        found.append((key, _message(detail), _EXPECTED.get(detail["type"])))
+        expected = _EXPECTED.get(detail["type"])
+        if detail["type"] == "literal_error" and _is_member(last):  # one choice among other shapes
+            expected = detail["ctx"]["expected"]
+        found.append((key, _message(detail), expected))
 
     # Of a union's members, the one that had the right shape tells what is wrong.
     told = {key for key, _, expected in found if expected is None}

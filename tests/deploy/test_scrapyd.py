@@ -22,7 +22,8 @@ from tests.support.waiting import wait_for
 LOGIN = {"SCRAPYD_USERNAME": "deploy", "SCRAPYD_PASSWORD": "for-this-test"}
 READ_BOARDS = """
 from focuscrawl.extract import boards
-print(boards.__file__, len([boards.rules(name) for name in boards.VENDORS]))
+from focuscrawl.extract.boards import catalog
+print(boards.__file__, len([catalog.board_named(name) for name in catalog.entries()]))
 """
 
 

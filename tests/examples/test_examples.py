@@ -208,9 +208,11 @@ def test_a_repeated_page_and_a_missed_total_are_reported(nodes, site):
     assert site.paths() == ["/api", "/api?p=2"]
     assert status["records"] == 2
     assert status["warnings"] == [
-        f"{site.url('/api')} states 9 results, but 2 were found",
+        f"{site.url('/api')}: partial: a page of the list repeats an earlier one",
         f"paging ended at {site.url('/api?p=2')}: the page repeats the one before",
     ]
+    source = json.loads(nodes.cli("sources", "stuck", "--json").stdout)
+    assert (source["stated"], source["records"]) == (9, 2)
 
 
 def test_a_site_with_no_jobs_ends_soon_and_says_so(nodes, site):
