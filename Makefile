@@ -20,7 +20,7 @@ demo: $(VENV)/.installed
 	$(VENV)/bin/focuscrawl demo --employers -o jobs.xlsx
 
 test: $(VENV)/.installed-dev chromium
-	$(VENV)/bin/python -m pytest -n 3 $(ARGS)
+	$(VENV)/bin/python -m pytest -n 4 $(ARGS)
 
 lint: $(VENV)/.installed-dev
 	$(VENV)/bin/ruff check .

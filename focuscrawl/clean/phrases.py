@@ -2,12 +2,12 @@
 
 import re
 from collections.abc import Iterable
-from pathlib import Path
 
 from focuscrawl.clean.numbers import END, START
 from focuscrawl.clean.wordlists import word_list
+from focuscrawl.model.resources import data_folder
 
-WORDS = Path(__file__).with_name("words")
+WORDS = data_folder("clean/words")
 UNSPACED = "\u2e80"  # scripts from here on have no spaces between words
 
 

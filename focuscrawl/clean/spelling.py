@@ -3,9 +3,10 @@
 import re
 import unicodedata
 from functools import cache
-from pathlib import Path
 
-DATA = Path(__file__).with_name("data")
+from focuscrawl.model.resources import data_folder
+
+DATA = data_folder("clean/data")
 
 _NOT_LETTER = re.compile(r"[\W_]+")
 _SAINT = re.compile(r"\b(?:sainte?|sankt|ste)\b")

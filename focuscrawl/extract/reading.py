@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass, field
 from functools import cache, cached_property
-from pathlib import Path
 from typing import Any
 
 import msgspec
@@ -17,6 +16,7 @@ from focuscrawl.model.errors import PageError
 from focuscrawl.model.link import Kind, Link
 from focuscrawl.model.page import Page
 from focuscrawl.model.record import Draft
+from focuscrawl.model.resources import data_folder, files_under
 from focuscrawl.model.rules import DetailRules, ListRules
 from focuscrawl.model.task import Task
 
@@ -55,11 +55,10 @@ def extraction_digest(task: Task, link: Link) -> str:
 @cache
 def _code_digest() -> str:
     """Of the release, and of its readers' files, which change between releases in a checkout."""
-    package, digest = Path(__file__).parents[1], xxh3_64(__version__.encode())
+    digest = xxh3_64(__version__.encode())
     for folder in ("clean", "extract", "spiders", "stages"):
-        for path in sorted((package / folder).rglob("*")):
-            if path.is_file() and "__pycache__" not in path.parts:
-                digest.update(path.read_bytes())
+        for file in files_under(data_folder(folder)):
+            digest.update(file.read_bytes())
     return digest.hexdigest()
 
 

@@ -80,7 +80,8 @@ def test_the_egg_crawls_and_a_cancel_loses_nothing(tmp_path, board):
         assert '"status": "ok"' in run(BIN / "scrapyd-deploy", cwd=source).stdout
         [egg] = scrapyd.folder.glob("eggs/focuscrawl/*.egg")
         assert zipfile.is_zipfile(egg)
-        boards = len(list(source.glob("focuscrawl/extract/boards/*.yaml")))
+        boards = len(list(source.glob("focuscrawl/extract/boards/platforms/*.yaml")))
+        assert boards
         said = run(python, "-c", READ_BOARDS, cwd=home, env={"PYTHONPATH": str(egg)}).stdout
         assert said.startswith(str(egg))
         assert said.endswith(f" {boards}\n")

@@ -161,7 +161,7 @@ BOMB = "a0: &a0 [x]\n" + "".join(f"a{n}: &a{n} [{f'*a{n - 1},' * 9}]\n" for n in
         ("name: a\nstart_urls: [a.example]", "2: start_urls: unknown key; did you mean 'seeds'?"),
         (HEAD + "detail:\n  fields:\n    title: h1[", "t.yaml:5: detail.fields.title: "),
         (HEAD + "render: {page: all}", "3: render.page: unknown key; did you mean 'pages'?"),
-        (HEAD + "render: maybe", "3: render: should be true or false, or a mapping"),
+        (HEAD + "render: maybe", "3: render: should be true or false, or 'auto', or a mapping"),
         (
             HEAD + "limits:\n  order: dfs",
             "4: limits.order: unknown key here; it belongs at the top",

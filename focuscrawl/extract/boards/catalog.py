@@ -3,25 +3,27 @@
 import os
 import re
 from functools import cache
+from importlib.resources.abc import Traversable
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from focuscrawl.model.charset import decode_file
 from focuscrawl.model.config import Config
 from focuscrawl.model.errors import InputError, PageError
+from focuscrawl.model.resources import data_folder, files_in
 
 if TYPE_CHECKING:
     from focuscrawl.extract.boards.spec import Board
 
 FOLDER_VARIABLE = "FOCUSCRAWL_BOARDS"
-_BUNDLED = Path(__file__).with_name("platforms")
+_BUNDLED = data_folder("extract/boards/platforms")
 _WORDS = re.compile(r"^(hosts|clues): \[(.*)\]$", re.MULTILINE)
 
 
 class Entry(NamedTuple):
     """Enough of a board file to tell that a URL or a page is none of its business."""
 
-    path: Path
+    path: Traversable
     hosts: tuple[str, ...]
     clues: tuple[bytes, ...]
 
@@ -39,11 +41,11 @@ def entries() -> dict[str, Entry]:
         clues = own.clues or ("",) * bool(own.marks)  # the empty text is in any URL or page
         hosts = tuple(host.lower() for host in own.hosts) or ("",)
         found[path.stem] = Entry(path, hosts, tuple(map(str.encode, clues)))
-    for path in sorted(_BUNDLED.glob("*.yaml")):
+    for name, file in files_in(_BUNDLED, ".yaml").items():
         # Parsing them all would add a third of a second to each command.
-        words = {key: text.split(", ") for key, text in _WORDS.findall(path.read_text("utf-8"))}
+        words = {key: text.split(", ") for key, text in _WORDS.findall(file.read_text("utf-8"))}
         marked = tuple(map(str.encode, words.get("clues", ())))
-        found.setdefault(path.stem, Entry(path, tuple(words.get("hosts", ())), marked))
+        found.setdefault(name, Entry(file, tuple(words.get("hosts", ())), marked))
     return found
 
 
@@ -82,15 +84,15 @@ def _own_files() -> list[Path]:
 
 
 @cache
-def _load(path: Path) -> "Board":
+def _load(path: Traversable) -> "Board":
     from pydantic import ValidationError
 
     from focuscrawl.extract.boards.spec import Board
 
-    data, bundled = _parse(path), path.parent == _BUNDLED
+    data, bundled = _parse(path), str(path) == str(_BUNDLED / path.name)
     place: tuple[str, ...] = ()
     try:
-        board = Board.model_validate(data | {"name": path.stem, "bundled": bundled})
+        board = Board.model_validate(data | {"name": Path(path.name).stem, "bundled": bundled})
         for name, step in () if bundled else board.steps.items():
             place = ("steps", name)
             step.rules(dict.fromkeys(board.blanks, "x"))
@@ -106,7 +108,7 @@ def _load(path: Path) -> "Board":
     return board
 
 
-def _parse(path: Path) -> dict[str, Any]:
+def _parse(path: Traversable) -> dict[str, Any]:
     from ruamel.yaml import YAML, YAMLError
 
     try:

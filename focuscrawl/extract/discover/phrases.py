@@ -11,13 +11,13 @@ A phrase matches whole words, unless its script has no spaces. In a phrase:
 import re
 from collections.abc import Iterable
 from functools import cached_property
-from pathlib import Path
 from typing import Any
 
 from focuscrawl.clean.wordlists import word_list
 from focuscrawl.extract.counts import NUMBER
+from focuscrawl.model.resources import data_folder
 
-_FOLDER = Path(__file__).with_name("vocabulary")
+_FOLDER = data_folder("extract/discover/vocabulary")
 _LETTER = "[a-zà-öø-žа-яёіїє]"
 _SPACED = re.compile(_LETTER)
 _START, _END = f"(?<!{_LETTER})", f"(?!{_LETTER})"

@@ -2,13 +2,13 @@
 
 import re
 from functools import lru_cache
-from pathlib import Path
 
 from focuscrawl.clean.spelling import simplified
 from focuscrawl.clean.wordlists import by_language, word_list
 from focuscrawl.extract.job.phrases import Phrases
+from focuscrawl.model.resources import data_folder
 
-WORDING = Path(__file__).with_name("wording")
+WORDING = data_folder("extract/job/wording")
 
 _NOT_WORD = re.compile(r"\([^()]{0,20}\)|（[^（）]{0,20}）|[\W_]+")
 _WORD = re.compile(r"[^\W_]+")

@@ -13,12 +13,13 @@ from pathlib import Path
 
 from focuscrawl.clean.wordlists import word_list
 from focuscrawl.model.charset import decode
+from focuscrawl.model.resources import data_folder
 
 MAX_BYTES = 256 * 1024  # a challenge's inline script may be long
 MAX_TEXT = 700  # characters that a reader sees on such a page
 MAX_LINKS = 8
 
-_FOLDER = Path(__file__).parent
+_FOLDER = data_folder("extract/obstacles")
 _UNSEEN = re.compile(r"<(script|style|svg|template)\b|<!--")
 _TAG = re.compile(r"<[^<>]*>")
 _HEADING = re.compile(r"<(?:title|h1|h2)\b[^<>]*>(?:\s*<[^/<>][^<>]*>)*([^<>]*)")

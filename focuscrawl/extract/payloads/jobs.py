@@ -6,7 +6,6 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from functools import lru_cache
 from html import escape
-from pathlib import Path
 from typing import Any
 
 from focuscrawl.clean.wordlists import by_language
@@ -16,6 +15,7 @@ from focuscrawl.extract.job.jsonld import postings_in
 from focuscrawl.extract.job.posting import join_sections, pay_of
 from focuscrawl.extract.loose_json import loads
 from focuscrawl.model.record import Draft
+from focuscrawl.model.resources import data_folder
 
 MAX_VALUES = 300_000
 ENOUGH = 5.0
@@ -23,7 +23,7 @@ ENOUGH = 5.0
 Steps = tuple[str | int, ...]
 
 _LISTS = {
-    name: lists["any"] for name, lists in by_language(Path(__file__).with_name("keys")).items()
+    name: lists["any"] for name, lists in by_language(data_folder("extract/payloads/keys")).items()
 }
 _FIELDS = {name[6:]: keys for name, keys in _LISTS.items() if name.startswith("field.")}
 _TITLES = frozenset(_FIELDS["title"])

@@ -11,8 +11,11 @@ from pathlib import Path
 from focuscrawl.clean.wordlists import word_list
 from focuscrawl.extract.job import words as job_words
 from focuscrawl.extract.job.labels import key
+from focuscrawl.model.resources import data_folder
 
 _WORD = re.compile(r"[^\W\d_\u2e80-\ud7af]+")
+
+_FOLDER = data_folder("extract/adverts/words")
 
 
 class Phrases:
@@ -21,7 +24,7 @@ class Phrases:
 
     @cached_property
     def all(self) -> list[str]:
-        return word_list(Path(__file__).parent, self._name)
+        return word_list(_FOLDER, self._name)
 
     @cached_property
     def _keys(self) -> frozenset[str]:
