@@ -9,7 +9,6 @@ import re
 from collections.abc import Callable
 from enum import StrEnum
 from functools import cache
-from pathlib import Path
 
 from focuscrawl.clean.wordlists import word_list
 from focuscrawl.model.charset import decode

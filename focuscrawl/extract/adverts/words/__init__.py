@@ -6,7 +6,6 @@ Japanese and Korean phrases always may.
 
 import re
 from functools import cached_property, lru_cache
-from pathlib import Path
 
 from focuscrawl.clean.wordlists import word_list
 from focuscrawl.extract.job import words as job_words
