@@ -11,15 +11,14 @@ import re
 import tomllib
 from collections import defaultdict
 from functools import cache
-from importlib.resources.abc import Traversable
 
-from focuscrawl.model.resources import files_in
+from focuscrawl.model.resources import Resource, files_in
 
 _BETWEEN = re.compile(r"\s*[|\n]\s*")
 
 
 @cache
-def by_language(folder: Traversable) -> dict[str, dict[str, list[str]]]:
+def by_language(folder: Resource) -> dict[str, dict[str, list[str]]]:
     """List name -> language -> phrases. A list in a table is named `table.key`."""
     lists: dict[str, dict[str, list[str]]] = defaultdict(dict)
     for language, file in files_in(folder, ".toml").items():
@@ -31,6 +30,6 @@ def by_language(folder: Traversable) -> dict[str, dict[str, list[str]]]:
     return dict(lists)
 
 
-def word_list(folder: Traversable, name: str) -> list[str]:
+def word_list(folder: Resource, name: str) -> list[str]:
     """The list's phrases in all languages."""
     return [phrase for phrases in by_language(folder)[name].values() for phrase in phrases]

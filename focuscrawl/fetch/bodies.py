@@ -65,7 +65,8 @@ def unpacked(request: Request, response: Response, limit: int) -> Response:
     kind = responsetypes.from_args(headers=response.headers, url=response.url, body=body)
     # `replace` would first guess a charset for the compressed bytes.
     kept: dict[str, Any] = {name: getattr(response, name) for name in Response.attributes}
-    return kind(**kept | {"body": body})
+    kept["body"] = body
+    return kind(**kept)
 
 
 def decode(body: bytes, header: bytes, limit: int, *, cut: bool = False) -> bytes:

@@ -2,21 +2,25 @@
 
 from collections.abc import Iterator
 from importlib.resources import files
-from importlib.resources.abc import Traversable
+from pathlib import Path
+from typing import cast
+from zipfile import Path as ZipPath
+
+Resource = Path | ZipPath
 
 
-def data_folder(path: str) -> Traversable:
+def data_folder(path: str) -> Resource:
     """`path` is inside the package, such as `clean/words`."""
-    return files("focuscrawl").joinpath(path)
+    return cast(Resource, files("focuscrawl")) / path
 
 
-def files_in(folder: Traversable, suffix: str) -> dict[str, Traversable]:
+def files_in(folder: Resource, suffix: str) -> dict[str, Resource]:
     """By their names without the suffix, in order."""
     found = (file for file in folder.iterdir() if file.name.endswith(suffix))
     return {file.name.removesuffix(suffix): file for file in sorted(found, key=_name)}
 
 
-def files_under(folder: Traversable) -> Iterator[Traversable]:
+def files_under(folder: Resource) -> Iterator[Resource]:
     """At any depth, in order, without compiled code."""
     for entry in sorted(folder.iterdir(), key=_name):
         if entry.is_file():
@@ -25,5 +29,5 @@ def files_under(folder: Traversable) -> Iterator[Traversable]:
             yield from files_under(entry)
 
 
-def _name(entry: Traversable) -> str:
+def _name(entry: Resource) -> str:
     return entry.name

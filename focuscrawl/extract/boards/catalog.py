@@ -3,14 +3,13 @@
 import os
 import re
 from functools import cache
-from importlib.resources.abc import Traversable
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from focuscrawl.model.charset import decode_file
 from focuscrawl.model.config import Config
 from focuscrawl.model.errors import InputError, PageError
-from focuscrawl.model.resources import data_folder, files_in
+from focuscrawl.model.resources import Resource, data_folder, files_in
 
 if TYPE_CHECKING:
     from focuscrawl.extract.boards.spec import Board
@@ -23,7 +22,7 @@ _WORDS = re.compile(r"^(hosts|clues): \[(.*)\]$", re.MULTILINE)
 class Entry(NamedTuple):
     """Enough of a board file to tell that a URL or a page is none of its business."""
 
-    path: Traversable
+    path: Resource
     hosts: tuple[str, ...]
     clues: tuple[bytes, ...]
 
@@ -84,7 +83,7 @@ def _own_files() -> list[Path]:
 
 
 @cache
-def _load(path: Traversable) -> "Board":
+def _load(path: Resource) -> "Board":
     from pydantic import ValidationError
 
     from focuscrawl.extract.boards.spec import Board
@@ -108,7 +107,7 @@ def _load(path: Traversable) -> "Board":
     return board
 
 
-def _parse(path: Traversable) -> dict[str, Any]:
+def _parse(path: Resource) -> dict[str, Any]:
     from ruamel.yaml import YAML, YAMLError
 
     try:
