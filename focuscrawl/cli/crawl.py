@@ -86,6 +86,7 @@ def _task_for(
     cluster: "Cluster", source: str, name: str | None, delay: float | None
 ) -> tuple["Task", str]:
     """The task, and the name or file of its spider."""
+    from focuscrawl.spiders import traits_of
     from focuscrawl.taskfile.files import is_seed_file, load_task, task_from
 
     spider = None
@@ -98,7 +99,9 @@ def _task_for(
 
         spider, task = source, load_reader(source).own_task()
     elif not is_url and (source.lower().endswith(_TASK_FILE) or Path(source).is_file() or lost):
-        task, warnings = load_task(source, name=name, stored=cluster.ledger.tasks.get)
+        task, warnings = load_task(
+            source, name=name, stored=cluster.ledger.tasks.get, traits_of=traits_of
+        )
         for warning in warnings:
             say(f"warning: {warning}")
     elif not is_url and cluster.ledger.tasks.entries(source):

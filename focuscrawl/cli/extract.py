@@ -70,12 +70,15 @@ def extract(
     """Try pages: print their records as JSON Lines. It needs no server, and stores nothing."""
     from focuscrawl.model.link import Kind
     from focuscrawl.model.task import Task
+    from focuscrawl.spiders import traits_of
     from focuscrawl.spiders.loader import load_reader
     from focuscrawl.taskfile.files import load_task
 
     if url and len(sources) > 1:
         raise InputError("--url is the address of one page, and there are several")
-    task, warnings = load_task(task_file) if task_file else (Task(name="jobsite"), [])
+    task, warnings = (
+        load_task(task_file, traits_of=traits_of) if task_file else (Task(name="jobsite"), [])
+    )
     for warning in warnings:
         say(f"warning: {warning}")
     reader = load_reader(spider or task.spider)

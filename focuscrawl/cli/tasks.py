@@ -25,9 +25,10 @@ def add(
 ) -> None:
     """Check a task file and add its task, or update the task of that name."""
     from focuscrawl.manager.control import add_task
+    from focuscrawl.spiders import traits_of
     from focuscrawl.taskfile.files import load_task, text_of_file
 
-    task, warnings = load_task(file)
+    task, warnings = load_task(file, traits_of=traits_of)
     for warning in warnings:
         say(f"warning: {warning}")
     with open_cluster() as cluster:

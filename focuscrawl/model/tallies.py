@@ -12,6 +12,7 @@ FAILED = "failed"
 CAPPED = "capped"  # 1 if max_pages cut off a link of its own
 LISTING = "listing"  # pages that gave records or links to them
 STATED = "stated"  # the highest total that a list states
+OF_RESULTS = "of_results"  # 1 if its spider collects something other than jobs
 SAID_NONE = "said_none"  # pages that say that there are no openings
 DETAILS = "details"  # listed pages that gave a record,
 CLOSED = "closed"  # that say that their job is closed,

@@ -24,6 +24,7 @@ from focuscrawl.model.rules import DetailRules, Follow, ListRules
 from focuscrawl.model.schedule import Schedule
 from focuscrawl.model.seeds import FILE_CONTENT, IdRange, Search, SeedFile
 from focuscrawl.model.source import Source
+from focuscrawl.model.traits import BUILT_IN, Traits, TraitsOf
 from focuscrawl.model.urls import host_of, mend, resolve
 from focuscrawl.model.values import Duration, Name, OneOrMore, Url, Whole
 
@@ -131,6 +132,11 @@ Sites = Annotated[dict[str, Site], AfterValidator(_by_host)]
 _USUAL = Render()
 
 
+def _traits(info: ValidationInfo) -> Traits | None:
+    traits_of: TraitsOf = (info.context or {}).get("traits_of", BUILT_IN.get)
+    return traits_of(info.data["spider"]) if "spider" in info.data else None
+
+
 class Bloom(Section):
     """The size of the seen set with `dedup: bloom`."""
 
@@ -236,7 +242,12 @@ class Task(Section):
     @field_validator("alerts")
     @classmethod
     def _alerts_name_fields(cls, alerts: Alerts, info: ValidationInfo) -> Alerts:
-        if info.data.get("spider") == "jobsite":
+        if (
+            alerts
+            and (spider := _traits(info))
+            and spider.collects_jobs
+            and not spider.has_callbacks
+        ):
             sites = info.data.get("sites", {}).values()
             rules = [info.data.get("list"), info.data.get("detail")]
             rules += [one for site in sites for one in (site.list, site.detail)]
@@ -247,8 +258,9 @@ class Task(Section):
     @field_validator("render")
     @classmethod
     def _auto_is_for_jobs(cls, render: RenderKey, info: ValidationInfo) -> RenderKey:
-        if render == "auto" and info.data.get("spider") == "website":
-            raise ValueError("`auto` looks for jobs, so a `website` task takes true or false")
+        if render == "auto" and (spider := _traits(info)) and not spider.collects_jobs:
+            name = info.data["spider"]
+            raise ValueError(f"`auto` looks for jobs, so a `{name}` task takes true or false")
         return render
 
     @field_validator("fetch_by")

@@ -67,7 +67,7 @@ def excuse(visit: Visit) -> None:
     visit.excused = True
 
 
-def tell(visit: Visit) -> None:
+def tell(visit: Visit, of_jobs: bool) -> None:
     """Call once, when nothing more will be added to the visit."""
     if not visit.link.source or visit.link.check or visit.ack.retry:
         return
@@ -76,7 +76,7 @@ def tell(visit: Visit) -> None:
     facts.count(tallies.PAGES, visit.ack.tallies.get(tallies.PAGES, 0))
     if visit.excused:
         facts.add(tallies.EXCUSED, str(visit.link.fingerprint()).encode())
-    cut = (_of_left_out(visit, *left) for left in visit.left)
+    cut = (_of_left_out(visit, of_jobs, *left) for left in visit.left)
     for trouble in sorted(filter(None, cut), key=lambda trouble: trouble.weak)[:MAX_TOLD]:
         _add_trouble(facts, trouble)
     if _leads_to_records(visit):
@@ -87,6 +87,8 @@ def tell(visit: Visit) -> None:
             facts.add(tallies.LEADING, mend(str(mark)).encode())
     if visit.listing:
         _tell_listing(visit, visit.listing, facts)
+        if visit.listing.total is not None and not of_jobs:
+            facts.peaks[tallies.OF_RESULTS] = 1
 
 
 def _is_guessed_index(link: Link) -> bool:
@@ -117,7 +119,9 @@ def _leads_to_records(visit: Visit) -> bool:
     return bool(lists or told or visit.batch.records or (link.seed and link.redirects))
 
 
-def _of_left_out(visit: Visit, outcome: Outcome, reason: str, link: Link) -> Trouble | None:
+def _of_left_out(
+    visit: Visit, of_jobs: bool, outcome: Outcome, reason: str, link: Link
+) -> Trouble | None:
     """Whether the source may have had records behind a link that wasn't followed."""
     role, itself = role_of(link), link is visit.link
     if outcome not in _ADVICE or (outcome is Outcome.OUT_OF_SCOPE and not (itself and link.seed)):
@@ -132,7 +136,7 @@ def _of_left_out(visit: Visit, outcome: Outcome, reason: str, link: Link) -> Tro
     trouble.weak = by_the_way or (itself and visit.excused)
     if robots:
         trouble.reason = f"robots.txt forbids {'its' if role is Role.LISTED else 'the way to its'} "
-        trouble.reason += "pages" if visit.task.spider == "website" else "jobs"
+        trouble.reason += "jobs" if of_jobs else "pages"
     elif outcome is Outcome.OVER_LIMIT:
         trouble.reason = f"links were cut off: {reason}"
     return trouble

@@ -218,7 +218,7 @@ class TaskRuns(RunSource):
             visit.fail(str(obstacle))
         if visit.link.board:
             hosted.fall_back(visit)
-        sources.tell(visit)
+        sources.tell(visit, self.spider.collects_jobs)
         result = visit.result()
         within = SOON if result.ack.children else LINGER_SECONDS
         self.writer.add(result, 0 if visit.task.limits.concurrency == 1 else within)

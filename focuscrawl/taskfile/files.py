@@ -29,6 +29,7 @@ from focuscrawl.model.record import JOB_FIELDS, RAW_JOB_FIELDS
 from focuscrawl.model.rules import Rule
 from focuscrawl.model.seeds import FILE_CONTENT, SeedFile
 from focuscrawl.model.task import Task
+from focuscrawl.model.traits import BUILT_IN, TraitsOf
 from focuscrawl.model.values import check_name
 from focuscrawl.taskfile.schema import SEED_KEYS, Shape, task_schema
 from focuscrawl.taskfile.seedfile import read_seed_file
@@ -43,7 +44,6 @@ _TOO_LARGE = "larger than 8 MiB; put a long list of URLs in a seed_file"
 _NO_SEEDS = f"a task needs one of {', '.join(SEED_KEYS)}"
 _SEED_FILES = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods", ".csv", ".tsv", ".txt")
 _NAME_KEY = re.compile(r'^ *name: |[{,]\s*"name" ?:', re.MULTILINE)  # of a task saved as .txt
-_SPIDERS = ("jobsite", "website")
 _JOB_NAMES = {*RAW_JOB_FIELDS, *JOB_FIELDS}
 _NO_SPACE = "a key needs a colon and a space after it"
 # What people who know Scrapy, or guess, write for our keys.
@@ -62,7 +62,11 @@ _SYNONYMS = {
 
 
 def load_task(
-    path: Path | str, *, name: str | None = None, stored: Stored = lambda name: None
+    path: Path | str,
+    *,
+    name: str | None = None,
+    stored: Stored = lambda name: None,
+    traits_of: TraitsOf = BUILT_IN.get,
 ) -> tuple[Task, list[str]]:
     """The task in a file, and warnings. Raises TaskFileError with all that is wrong.
 
@@ -81,7 +85,7 @@ def load_task(
     if len(data) > MAX_FILE_BYTES:
         raise TaskFileError(str(path), [Problem(None, "", _TOO_LARGE)])
     text, guess = decode_file(data)
-    task, warnings = parse_task(text, str(path), path.parent)
+    task, warnings = parse_task(text, str(path), path.parent, traits_of=traits_of)
     if guess:
         warnings.insert(0, f"{path}: not UTF-8, so it was read as {guess}")
     return task, warnings
@@ -122,7 +126,12 @@ def _task_of_seed_file(path: Path, name: str | None, stored: Stored) -> tuple[Ta
 
 
 def parse_task(
-    text: str, label: str, folder: Path | None, *, previous: Task | None = None
+    text: str,
+    label: str,
+    folder: Path | None,
+    *,
+    previous: Task | None = None,
+    traits_of: TraitsOf = BUILT_IN.get,
 ) -> tuple[Task, list[str]]:
     """Like `load_task`, for text. Paths are relative to `folder`; with None, no file is read.
 
@@ -148,7 +157,7 @@ def parse_task(
         found.append((("seed_file",), str(error)))
     task = None
     try:
-        task = Task.model_validate(data, context={"folder": folder})
+        task = Task.model_validate(data, context={"folder": folder, "traits_of": traits_of})
     except ValidationError as error:
         found += explain(error)
     if not any(data.get(key) for key in SEED_KEYS) and not any(
@@ -162,13 +171,13 @@ def parse_task(
         line = document.line_of(("bloom",))
         warnings.append(f"{label}:{line}: bloom: has no effect without `dedup: bloom`")
     spider = unicodedata.normalize("NFKC", task.spider)
-    if (close := nearest(spider, _SPIDERS)) and task.spider not in _SPIDERS:
+    if (close := nearest(spider, BUILT_IN)) and not traits_of(task.spider):
         line = document.line_of(("spider",))
         warnings.append(f"{label}:{line}: spider: not a built-in one; did you mean {close!r}?")
     for host in _idle_sites(task) if task.sites else ():
         line = document.line_of(("sites", host))
         warnings.append(f"{label}:{line}: sites.{host}: has no effect, as no seed is on this host")
-    for key, meant in _mistyped_fields(task, document):
+    for key, meant in _mistyped_fields(task, document, traits_of):
         warnings.append(
             f"{label}:{document.line_of(key)}: {key_text(key)}: not one of a job's fields, so it "
             f"becomes a column of its own; did you mean {meant!r}?"
@@ -176,9 +185,11 @@ def parse_task(
     return task, warnings
 
 
-def _mistyped_fields(task: Task, document: Document) -> Iterator[tuple[Key, str]]:
+def _mistyped_fields(
+    task: Task, document: Document, traits_of: TraitsOf
+) -> Iterator[tuple[Key, str]]:
     """Rules for fields whose names are a slip of the finger away from a job's."""
-    for key in document.lines if task.spider == "jobsite" else ():
+    for key in document.lines:
         if key[-3:-1] not in (("list", "fields"), ("detail", "fields")) or key[-1] in _JOB_NAMES:
             continue
         typed = str(key[-1]).lower()
@@ -187,7 +198,9 @@ def _mistyped_fields(task: Task, document: Document) -> Iterator[tuple[Key, str]
             continue
         # One letter too many, too few or wrong, or some in the wrong order.
         extra, lacking = Counter(typed) - Counter(meant), Counter(meant) - Counter(typed)
-        if max(extra.total(), lacking.total()) <= 1:
+        if max(extra.total(), lacking.total()) > 1:
+            continue
+        if (spider := traits_of(task.spider)) and spider.collects_jobs:
             yield key, meant
 
 

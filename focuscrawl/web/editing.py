@@ -9,6 +9,7 @@ from focuscrawl.manager.cluster import Cluster
 from focuscrawl.model.problems import Key, Problem, TaskFileError
 from focuscrawl.model.secrets import MASK, unmasked
 from focuscrawl.model.task import Task
+from focuscrawl.spiders import traits_of
 from focuscrawl.taskfile.files import parse_task, task_from
 from focuscrawl.taskfile.written import as_written
 from focuscrawl.taskfile.yamltext import Document, key_text
@@ -39,7 +40,7 @@ def open_task(cluster: Cluster, name: str) -> Opened:
 
 
 def read(text: str, previous: Task | None) -> tuple[Task, list[str]]:
-    task, warnings = parse_task(text, LABEL, None, previous=previous)
+    task, warnings = parse_task(text, LABEL, None, previous=previous, traits_of=traits_of)
     before = previous.dump() if previous else {}
     data = unmasked(task.dump(), before)
     saved = {value for _, value in _masks(before)}

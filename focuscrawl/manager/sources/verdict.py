@@ -98,7 +98,7 @@ def open_troubles(task: Task, evidence: Evidence) -> list[Trouble]:
     if evidence.count(tallies.CAPPED):
         reason = f"the run stopped at max_pages ({task.limits.max_pages or 0:,})"
         found.append(Trouble(reason, evidence.source.url, "Raise `limits.max_pages`."))
-    if short := _short_of_total(task, evidence):
+    if short := _short_of_total(evidence):
         found.append(short)
     for lender, report, _ in evidence.lenders if evidence.profile.records else ():
         # Records of its own may stand on a part of the shared list that wasn't read.
@@ -162,7 +162,7 @@ def _of_listed_pages(task: Task, evidence: Evidence) -> list[Trouble]:
     return found
 
 
-def _short_of_total(task: Task, evidence: Evidence) -> Trouble | None:
+def _short_of_total(evidence: Evidence) -> Trouble | None:
     stated, records = evidence.count(tallies.STATED), evidence.profile.records
     # A list may name a job twice, or one that is closed, gone or failing, and still be whole.
     listed = max(records, evidence.count(tallies.DETAILS)) + evidence.count(tallies.CLOSED)
@@ -175,7 +175,7 @@ def _short_of_total(task: Task, evidence: Evidence) -> Trouble | None:
     listed = max(listed, entries - evidence.count(tallies.BARREN))
     if listed >= stated or (evidence.lenders and not records):
         return None
-    what = "results" if task.spider == "website" else "jobs"
+    what = "results" if evidence.count(tallies.OF_RESULTS) else "jobs"
     reason = f"the site says {stated:,} {what}, and its list ends after {records:,}"
     urls = evidence.parts.get(tallies.STATED_AT) or [evidence.source.url.encode()]
     return Trouble(reason, min(urls, key=len).decode(), _SHORT)
