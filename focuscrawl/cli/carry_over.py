@@ -7,6 +7,7 @@ import typer
 
 from focuscrawl.cli.common import say
 from focuscrawl.model.errors import FocusError, InputError
+from focuscrawl.model.plural import counted
 
 
 def carry_over(
@@ -40,8 +41,9 @@ def carry_over(
     name_redis(settings, needs_one=True)
     with cluster_from(settings, stores=False) as cluster:
         report = moving.carry_over(cluster, kind, settings, keep_seen=not refetch)
-    say(f"Carried over {report.requests:,} requests and {report.seen:,} seen fingerprints.")
+    requests, seen = counted(report.requests, "request"), counted(report.seen, "seen fingerprint")
+    say(f"Carried over {requests} and {seen}.")
     if report.unreadable:
         for reason, count in Counter(report.unreadable).most_common(10):
             say(f"{count:,} can't be read: {reason}")
-        raise FocusError(f"{len(report.unreadable):,} stay in {report.queue}")
+        raise FocusError(f"{counted(len(report.unreadable), 'stays', 'stay')} in {report.queue}")

@@ -13,6 +13,7 @@ import typer
 from focuscrawl.cli.common import on_signals, open_cluster, say
 from focuscrawl.cli.processes import Assignments, node_command
 from focuscrawl.model.errors import FocusError, InputError, UnavailableError
+from focuscrawl.model.plural import counted
 
 if TYPE_CHECKING:
     from focuscrawl.manager.cluster import Cluster
@@ -75,7 +76,7 @@ def crawl(
             sheets = {"sources": list(report.rows(cluster, task.name))} if with_report else None
             records = partial(cluster.pages.records, Query(task.name))
             count = write_records(records, out, sheets=sheets)
-            say(f"Wrote {count:,} records to {out}")
+            say(f"Wrote {counted(count, 'record')} to {out}")
         elif status["records"]:
             say(f"To get the records: focuscrawl export {task.name} -o {task.name}.csv")
     if has_failed(status):

@@ -9,6 +9,7 @@ import typer
 
 from focuscrawl.cli.common import TaskName, open_cluster, safe, say
 from focuscrawl.model.errors import FocusError, InputError
+from focuscrawl.model.plural import counted
 
 if TYPE_CHECKING:
     from focuscrawl.export.database import Destination
@@ -112,7 +113,7 @@ def export(
             if out is None:
                 raise InputError("WARC is not text; name a file for it with -o")
             stored = (one for task in query.tasks for one in pages.pages(task))
-            say(f"Wrote {files.write_warc(stored, out, format):,} pages to {out}")
+            _say_written(files.write_warc(stored, out, format), "page", out)
         else:
             count = files.write_records(
                 lambda: pages.records(query), out, fields=names, format=format
@@ -133,7 +134,7 @@ def _remark_on_run(cluster: "Cluster", task: str, changes: bool) -> None:
 
 def _say_written(count: int, noun: str, out: Path | None) -> None:
     if out:
-        say(f"Wrote {count:,} {noun}{'' if count == 1 else 's'} to {out}")
+        say(f"Wrote {counted(count, noun)} to {out}")
 
 
 def _send(pages: "PageStore", query: "Query", names: list[str], destination: "Destination") -> None:
@@ -147,7 +148,7 @@ def _send(pages: "PageStore", query: "Query", names: list[str], destination: "De
         names,
     )
     counts = f"{sent.added:,} added, {sent.updated:,} updated, {sent.unchanged:,} unchanged"
-    say(f"Sent {sent.added + sent.updated:,} rows to {destination.label}: {counts}")
+    say(f"Sent {counted(sent.added + sent.updated, 'row')} to {destination.label}: {counts}")
 
 
 def changes(

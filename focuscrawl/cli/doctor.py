@@ -3,6 +3,7 @@
 import typer
 
 from focuscrawl.cli.common import AsJson, print_json, safe
+from focuscrawl.model.plural import counted
 
 
 def doctor(as_json: AsJson = False) -> None:
@@ -21,10 +22,6 @@ def doctor(as_json: AsJson = False) -> None:
     if as_json:
         print_json({"ok": not errors, "findings": [finding._asdict() for finding in findings]})
     else:
-        print(f"\n{_count(errors, 'error')}, {_count(warnings, 'warning')}.")
+        print(f"\n{counted(errors, 'error')}, {counted(warnings, 'warning')}.")
     if errors:
         raise typer.Exit(1)
-
-
-def _count(number: int, word: str) -> str:
-    return f"{number} {word}{'' if number == 1 else 's'}"

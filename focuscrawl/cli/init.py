@@ -8,6 +8,7 @@ import typer
 
 from focuscrawl.cli.common import say
 from focuscrawl.model.errors import FocusError, InputError, PageError
+from focuscrawl.model.plural import counted
 
 if TYPE_CHECKING:
     from focuscrawl.extract.reading import Reading
@@ -104,7 +105,7 @@ def _scout(task: "Task", seed: "Link", delay: float) -> dict[str, Any]:
     if has_job:
         return {"seeds": [seed.url]}
     raise FocusError(
-        f"no list of jobs was found on {read} {'page' if read == 1 else 'pages'}"
+        f"no list of jobs was found on {counted(read, 'page')}"
         + (trouble or "; give the list's own URL, or write a task with `render: true` and rules")
     )
 

@@ -5,19 +5,13 @@ import time
 from typing import Any, Self
 
 from focuscrawl.cli.common import safe, say
+from focuscrawl.model.plural import counted
 
 PLAIN_EVERY = 5  # seconds between lines, when stderr is no terminal
 
 
 def counts(status: dict[str, Any]) -> str:
-    return ", ".join(
-        f"{status[name]:,} {one if status[name] == 1 else many}"
-        for name, one, many in (
-            ("pages", "page", "pages"),
-            ("records", "record", "records"),
-            ("failures", "failure", "failures"),
-        )
-    )
+    return ", ".join(counted(status[f"{noun}s"], noun) for noun in ("page", "record", "failure"))
 
 
 def has_failed(status: dict[str, Any]) -> bool:
@@ -29,7 +23,7 @@ def sources_line(status: dict[str, Any]) -> str:
     from focuscrawl.manager.sources.report import summary
 
     total = sum(status["sources"].values())
-    return f"{total:,} source{'' if total == 1 else 's'}: {summary(status['sources'])}"
+    return f"{counted(total, 'source')}: {summary(status['sources'])}"
 
 
 def tell_result(status: dict[str, Any]) -> None:

@@ -11,6 +11,7 @@ import typer
 from focuscrawl.cli.common import AsJson, TaskName, open_cluster, print_json, safe, say
 from focuscrawl.cli.extract import SpiderFile
 from focuscrawl.model.errors import FocusError
+from focuscrawl.model.plural import counted
 
 if TYPE_CHECKING:
     from focuscrawl.model.task import Task
@@ -112,7 +113,7 @@ def _follow_parent() -> None:
 def _lines(report: "Report", dry_run: bool) -> list[str]:
     changed, added = ("would change", "would be added") if dry_run else ("changed", "added")
     lines = [
-        f"{report.pages:,} pages gave {report.records:,} records: "
+        f"{counted(report.pages, 'page')} gave {counted(report.records, 'record')}: "
         f"{report.changed:,} {changed}, {report.added:,} {added}."
     ]
     for name, change in sorted(report.fields.items(), key=lambda pair: (-pair[1].count, pair[0])):
@@ -120,10 +121,11 @@ def _lines(report: "Report", dry_run: bool) -> list[str]:
         for url, old, new in change.examples:
             lines.append("  {} -> {}  {}".format(*_where_they_differ(old, new), url))
     if report.lost:
-        lines += ["", f"{report.lost:,} records are no longer found on their page, and are kept:"]
+        lost = counted(report.lost, "record is", "records are")
+        lines += ["", f"{lost} kept, though no longer found on the page:"]
         lines += [f"  {url}" for url in report.lost_at]
     if report.failed:
-        lines += ["", f"{report.failed:,} pages couldn't be read, and their records are kept:"]
+        lines += ["", f"{counted(report.failed, 'page')} couldn't be read; the records are kept:"]
         lines += [f"  {url}: {reason}" for url, reason in report.failures]
     return lines
 

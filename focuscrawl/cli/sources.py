@@ -8,6 +8,7 @@ import typer
 
 from focuscrawl.cli.common import AsJson, TaskName, open_cluster, print_json, safe, say, table
 from focuscrawl.model.errors import FocusError, InputError
+from focuscrawl.model.plural import counted
 
 _NUMBERS = ("records", "stated", "new", "changed", "gone")
 
@@ -37,7 +38,7 @@ def sources(
             count = write_records(
                 lambda: report.rows(cluster, task, wanted), out, usual=report.COLUMNS
             )
-            say(f"Wrote {count:,} sources to {out}")
+            say(f"Wrote {counted(count, 'source')} to {out}")
             return
         counts: Counter[str] = Counter()
         shown = []

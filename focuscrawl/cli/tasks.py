@@ -8,6 +8,7 @@ import typer
 
 from focuscrawl.cli.common import AsJson, TaskName, open_cluster, print_json, safe, say, table
 from focuscrawl.model.errors import InputError
+from focuscrawl.model.plural import counted
 
 if TYPE_CHECKING:
     from focuscrawl.stores.ledger.tasks import TaskEntry
@@ -85,7 +86,7 @@ def show(task: TaskName, as_json: AsJson = False) -> None:
     notes = [f"next run: {_next_run(entry)}"] if due else []
     for run in without_mended(runs):
         began = (run["retry_of"] or run)["started_at"]
-        notes.append(f"run {began}: {shown_state(run)}, {run['records']:,} records")
+        notes.append(f"run {began}: {shown_state(run)}, {counted(run['records'], 'record')}")
     notes += [f"skipped {tick}: the run before was still going" for tick in skipped]
     print(safe(dump_task(definition) + "".join(f"# {note}\n" for note in notes)), end="")
 
@@ -101,8 +102,8 @@ def remove(
     with open_cluster() as cluster:
         cluster.entry(task)
         if not yes and cluster.ledger.runs.latest(task):
-            records = cluster.pages.count(Query(task, status=None))
-            question = f"Delete {task} with its {records:,} records, pages and history? [y/N] "
+            records = counted(cluster.pages.count(Query(task, status=None)), "record")
+            question = f"Delete {task} with its {records}, pages and history? [y/N] "
             print(question, end="", file=sys.stderr, flush=True)
             if sys.stdin.readline().strip().lower() not in ("y", "yes"):
                 raise InputError("nothing was removed; answer y, or pass --yes")

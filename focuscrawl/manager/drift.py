@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from statistics import median
 
 from focuscrawl.model import tallies
+from focuscrawl.model.plural import counted
 from focuscrawl.model.record import JOB_FIELDS
 from focuscrawl.model.run import STAGES, Counters, Verdict
 from focuscrawl.model.source import Sample
@@ -41,23 +42,20 @@ def remarks(task: Task, profile: Profile, counters: Counters, earlier: Earlier) 
         few = rule.startswith("detail.") and counts["tried"] < min(FAIR_SAMPLE, profile.records)
         if not counts.get("matched") and not few:
             change = ", though it did before" if before.get(rule, {}).get("matched") else ""
-            found.append(f"the rule {rule} matched nothing on {_pages(counts['tried'])}{change}")
+            tried = counted(counts["tried"], "page")
+            found.append(f"the rule {rule} matched nothing on {tried}{change}")
     # A list of one page has no next link, so this rule is counted only where it matches.
     if task.list and task.list.next and "list.next" in before and "list.next" not in rules:
         found.append("the rule list.next matched nothing, though it did before")
     pages = counters.tallies.get(tallies.PAGES, 0)
     if pages and not profile.records:
         found.append(
-            f"no records were found on {_pages(pages)}; `focuscrawl extract URL --links` shows "
-            "what is followed from a page"
+            f"no records were found on {counted(pages, 'page')}; `focuscrawl extract URL --links` "
+            "shows what is followed from a page"
         )
     if counters.capped:
         found.append(f"the run stopped at max_pages ({task.limits.max_pages:,})")
     return found
-
-
-def _pages(count: int) -> str:
-    return "1 page" if count == 1 else f"{count:,} pages"
 
 
 def _sharp(now: float, before: float, weight: float = 1) -> bool:
@@ -71,7 +69,7 @@ def usual(counts: Sequence[int]) -> float:
 
 def fewer_records(records: int, earlier: Sequence[int]) -> Iterator[str]:
     if _sharp(records, before := usual(earlier)):
-        yield f"{records:,} records were found, down from {before:,.0f}"
+        yield f"{counted(records, 'record was', 'records were')} found, down from {before:,.0f}"
 
 
 def emptier_fields(

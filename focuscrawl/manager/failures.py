@@ -20,6 +20,7 @@ from focuscrawl.model import tallies
 from focuscrawl.model.errors import redact
 from focuscrawl.model.link import SEED_PRIORITY, URGENT, Link, encode_link, unfiltered
 from focuscrawl.model.page import Page, page_id
+from focuscrawl.model.plural import counted
 from focuscrawl.model.run import Counters, Note, Outcome, Run
 from focuscrawl.model.urls import canonical
 
@@ -165,7 +166,7 @@ def why(cluster: Cluster, name: str, url: str) -> dict[str, Any]:
     kept = f"its record {record['id']} is {record['status']}" if record else "it gave no record"
     if page:
         if not record and (known := cluster.pages.known([page.id]).get(page.id)) and known.records:
-            kept = f"it gave {known.records:,} record{'s' * (known.records > 1)}"
+            kept = f"it gave {counted(known.records, 'record')}"
         when = iso(int(page.fetched_at.timestamp() * 1000))
         return answer("stored", f"fetched at {when}; {kept}", page.flag)
     if record:

@@ -12,6 +12,7 @@ from focuscrawl.manager.sources.leftovers import Leftovers
 from focuscrawl.manager.sources.report import rows_without_url
 from focuscrawl.manager.sources.settler import Settler
 from focuscrawl.manager.state_observer import copy_notes
+from focuscrawl.model.plural import counted
 from focuscrawl.model.run import Cause, Counters, Run, RunId, State, Switch, Verdict
 from focuscrawl.model.task import Task
 from focuscrawl.stores.ledger.thinning import thin
@@ -74,7 +75,8 @@ def finish(cluster: Cluster, run_id: RunId) -> bool:
     basis = ledger.runs.basis(run)
     if ledger.runs.end(run_id, state, counters, verdict, basis, webhook=bool(task.webhook)):
         where = {"run": str(run_id)}
-        logger.info("Run %s %s with %d records", run_id, state, verdict.records, extra=where)
+        records = counted(verdict.records, "record")
+        logger.info("Run %s %s with %s", run_id, state, records, extra=where)
         for warning in verdict.warnings:
             logger.warning("Run %s: %s", run_id, warning, extra=where)
     cluster.runs.retire(run_id)

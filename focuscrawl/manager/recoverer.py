@@ -3,6 +3,7 @@
 import logging
 
 from focuscrawl.frontier.runs import Runs
+from focuscrawl.model.plural import counted
 
 logger = logging.getLogger(__name__)
 
@@ -18,4 +19,4 @@ class Recoverer:
 
     def __call__(self) -> None:
         if found := self.runs.recover(GRACE_SECONDS):
-            logger.warning("Took back %d leases that had expired", found)
+            logger.warning("Took back %s that had expired", counted(found, "lease"))

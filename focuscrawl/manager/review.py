@@ -5,6 +5,7 @@ from itertools import islice
 from focuscrawl.manager import drift
 from focuscrawl.manager.cluster import Cluster
 from focuscrawl.model import tallies
+from focuscrawl.model.plural import counted
 from focuscrawl.model.run import Cause, Counters, Run, Verdict
 from focuscrawl.model.source import SourceOutcome
 from focuscrawl.model.task import Task
@@ -36,9 +37,8 @@ def judge(cluster: Cluster, run: Run, task: Task, counters: Counters) -> Verdict
     verdict.warnings = drops + drift.remarks(task, profile, counters, earlier)
     unread = counters.tallies.get(tallies.LIST_FAILURES, 0)
     if unread and earlier and not many:
-        verdict.warnings.append(
-            f"{unread:,} seed or list pages were not read, so nothing is closed"
-        )
+        pages = counted(unread, "seed or list page was", "seed or list pages were")
+        verdict.warnings.append(f"{pages} not read, so nothing is closed")
     if many or not verdict.warnings or SourceOutcome.PARTIAL in outcomes:
         verdict.warnings += _of_sources(cluster, run, outcomes)
     all_sound = all(SourceOutcome(outcome).sound for outcome in outcomes)
@@ -61,7 +61,7 @@ def _of_sources(cluster: Cluster, run: Run, outcomes: dict[str, int]) -> list[st
             if row.report
         ]
         if count > MAX_NAMED:
-            found.append(f"{count - MAX_NAMED:,} more sources: {said}")
+            found.append(f"{counted(count - MAX_NAMED, 'more source')}: {said}")
     return found
 
 

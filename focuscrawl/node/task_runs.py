@@ -21,6 +21,7 @@ from focuscrawl.model import tallies
 from focuscrawl.model.entries import request_entry
 from focuscrawl.model.errors import UnavailableError
 from focuscrawl.model.link import SEED_PRIORITY, Kind, Link
+from focuscrawl.model.plural import counted
 from focuscrawl.model.run import Outcome, Switch
 from focuscrawl.node import checks, hosted, sources, task_requests
 from focuscrawl.node.node import Node
@@ -76,7 +77,7 @@ class TaskRuns(RunSource):
             with suppress(UnavailableError):
                 self._push_starts()
         if self._starts:
-            logger.error("%d start requests couldn't be queued", len(self._starts))
+            logger.error("%s couldn't be queued", counted(len(self._starts), "start request"))
 
     def closed(self, reason: str) -> None:
         self._manager.stop()

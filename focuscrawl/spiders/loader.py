@@ -3,7 +3,6 @@
 import importlib.util
 import os
 import sys
-from difflib import get_close_matches
 from pathlib import Path
 
 from scrapy import Spider
@@ -14,6 +13,7 @@ from scrapy.utils.project import get_project_settings
 from scrapy.utils.spider import iter_spider_classes
 
 from focuscrawl.model.errors import InputError
+from focuscrawl.model.problems import nearest
 from focuscrawl.spiders.base import TaskSpider
 from focuscrawl.spiders.callbacks import last_line_in
 from focuscrawl.spiders.jobsite import JobsiteSpider
@@ -42,8 +42,8 @@ def load_spider(name: str) -> type[Spider]:
         return _from_file(Path(name))
     known = known_spiders()
     if name not in known:
-        near = get_close_matches(name, list(known), 1)
-        hint = f"did you mean {near[0]!r}?" if near else f"there are: {', '.join(sorted(known))}"
+        near = nearest(name, known)
+        hint = f"did you mean {near!r}?" if near else f"there are: {', '.join(sorted(known))}"
         raise InputError(f"no spider named {name!r} is in this project; {hint}")
     return known[name]
 

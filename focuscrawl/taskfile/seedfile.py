@@ -9,6 +9,7 @@ from typing import Any
 from focuscrawl.clean.terms import is_placeholder
 from focuscrawl.model.columns import company_column
 from focuscrawl.model.errors import InputError, redact
+from focuscrawl.model.plural import counted
 from focuscrawl.model.problems import nearest
 from focuscrawl.model.seeds import SeedFile
 from focuscrawl.model.urls import mend
@@ -43,7 +44,7 @@ def read_seed_file(source: SeedFile, folder: Path) -> tuple[SeedFile, list[str]]
     if sheet.guess and not repr(content).isascii():
         notes.insert(0, f"not UTF-8, so it was read as {sheet.guess}")
     if len(notes) > MAX_WARNINGS:
-        notes[MAX_WARNINGS:] = [f"and {len(notes) - MAX_WARNINGS} more rows"]
+        notes[MAX_WARNINGS:] = [f"and {counted(len(notes) - MAX_WARNINGS, 'more row')}"]
     return source.model_copy(update=content), [redact(f"{source.path}: {note}") for note in notes]
 
 

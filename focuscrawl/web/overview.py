@@ -8,6 +8,7 @@ from focuscrawl.manager.cluster import Cluster, UnknownTaskError
 from focuscrawl.manager.sources import report
 from focuscrawl.manager.status import UNSERVED, addon_runs, describe, iso, status_of_run
 from focuscrawl.model.errors import UnavailableError, redact
+from focuscrawl.model.plural import counted
 from focuscrawl.model.run import Cause, Run, RunId, State
 from focuscrawl.model.source import SourceOutcome
 from focuscrawl.stores.ledger.survey import Survey
@@ -170,7 +171,7 @@ def _task_alerts(
             yield alert(message, "#sources", grave=SourceOutcome.SUSPECT in bad)
     if _is_failing(run):
         tried = max(run.crawler.get("totalCnt", 0), run.failures)
-        message = f"{run.failures:,} of {tried:,} {'page' if tried == 1 else 'pages'} failed"
+        message = f"{run.failures:,} of {counted(tried, 'page')} failed"
         if reasons := failed[RunId(run.task, run.flag)].most_common(2):
             message += f"{', most often' if reasons[1:] else ''}: {redact(reasons[0][0])}"
         yield alert(message, "#failures", grave=has_failed(run))

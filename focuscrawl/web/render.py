@@ -12,6 +12,7 @@ from xxhash import xxh3_64_hexdigest
 from focuscrawl import __version__
 from focuscrawl.manager.status import in_zone, iso
 from focuscrawl.model.errors import redact
+from focuscrawl.model.plural import counted
 from focuscrawl.web import drawing, links, overview, wording
 
 STATIC = {"monitor.css": "text/css", "monitor.js": "text/javascript", "icon.svg": "image/svg+xml"}
@@ -40,7 +41,7 @@ _templates.tests["unserved"] = overview.lacks_node
 _templates.filters |= {
     "absolute": wording.absolute,
     "compact": wording.compact,
-    "counted": wording.counted,
+    "counted": counted,
     "duration": lambda seconds: wording.duration(seconds).replace(" ", "\xa0"),
     "iso": iso,
     "in_zone": in_zone,

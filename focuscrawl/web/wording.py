@@ -17,10 +17,6 @@ def compact(value: float) -> str:
     return f"{value:.4g}"
 
 
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
-
-
 def duration(seconds: float) -> str:
     if seconds < 10:
         return f"{round(max(seconds, 0), 2 if seconds < 1 else 1):g} s"

@@ -191,7 +191,7 @@ def test_a_capped_blocked_or_stopped_run_closes_nothing(daily, site):
 
     daily.replies = {0: Reply("", 403)}
     assert daily.run(limits={}) == {}
-    assert "1 seed or list pages were not read, so nothing is closed" in daily.status["warnings"]
+    assert "1 seed or list page was not read, so nothing is closed" in daily.status["warnings"]
     daily.replies = dict.fromkeys(daily.jobs, Reply("", 403))
     assert daily.run() == {}
     assert daily.status["suspect"]

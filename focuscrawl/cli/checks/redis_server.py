@@ -9,6 +9,7 @@ from focuscrawl.cli.checks.finding import Finding, error, major, ok, warning
 from focuscrawl.frontier.keys import FORMAT, key
 from focuscrawl.frontier.members import OLDEST_REDIS
 from focuscrawl.frontier.scripts import Scripts
+from focuscrawl.model.plural import counted
 
 NEARLY_FULL = 0.85
 
@@ -112,7 +113,7 @@ def _memory(client: Any, info: dict[str, Any]) -> Iterator[Finding]:
         message = f"maxmemory-policy is {policy}, so Redis would drop {lost} {when}"
         yield (error if most else warning)("redis.eviction", message, fix)
     if evicted := info.get("evicted_keys"):
-        message = f"Redis has evicted {evicted:,} keys since it started"
+        message = f"Redis has evicted {counted(evicted, 'key')} since it started"
         yield warning("redis.eviction", message, "mend the policy, then stop and start each run")
 
     room = most or info.get("total_system_memory", 0)

@@ -6,6 +6,8 @@ from dataclasses import dataclass, field
 from typing import Any
 from urllib.parse import quote
 
+from focuscrawl.model.plural import counted
+
 MAX_LISTED = 500
 MAX_VALUE = 150  # characters
 
@@ -30,7 +32,7 @@ class Message:
 
     @property
     def title(self) -> str:
-        return f"{self.task}: {self.count:,} new {'job' if self.count == 1 else 'jobs'}"
+        return f"{self.task}: {counted(self.count, 'new job')}"
 
     def body(self, max_bytes: int, chat: bool) -> str:
         """As many jobs as fit, and how to see the rest."""

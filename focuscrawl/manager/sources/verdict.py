@@ -8,6 +8,7 @@ from focuscrawl.manager.sources.evidence import Evidence
 from focuscrawl.model import tallies
 from focuscrawl.model.access import DRAWN_WITHOUT_BROWSER
 from focuscrawl.model.link import Way
+from focuscrawl.model.plural import counted
 from focuscrawl.model.run import Note
 from focuscrawl.model.source import Report, Sample, SourceOutcome, Trouble
 from focuscrawl.model.task import Task
@@ -39,7 +40,9 @@ def judge(task: Task, evidence: Evidence, flag: int) -> Report:
 
     report.read_whole = not strong
     if unread := len(evidence.unread_details) - len(evidence.unknown):
-        report.notes.append(f"{_pages(unread)} failed, and kept the values of an earlier run")
+        report.notes.append(
+            f"{counted(unread, 'page')} failed, and kept the values of an earlier run"
+        )
     drops = list(drift.emptier_fields(task, evidence.profile, baseline))
     if evidence.count(tallies.STAND_INS):  # its note explains a missing date or reference
         drops = [drop for drop in drops if drop.startswith(("description ", "location "))]
@@ -72,8 +75,8 @@ def _of_nothing(
         if found:
             drop.reason, drop.url = f"{drop.reason}: {found[0].reason}", found[0].url
         return _told(report, SourceOutcome.SUSPECT, drop)
-    pages = evidence.count(tallies.PAGES)
-    unsaid = Trouble(f"no records were found on {_pages(pages)}", evidence.source.url, _LOOK)
+    pages = counted(evidence.count(tallies.PAGES), "page")
+    unsaid = Trouble(f"no records were found on {pages}", evidence.source.url, _LOOK)
     return _told(report, SourceOutcome.NOTHING_FOUND, found[0] if found else unsaid)
 
 
@@ -148,14 +151,14 @@ def _of_listed_pages(task: Task, evidence: Evidence) -> list[Trouble]:
     failed, records = evidence.unread_details, evidence.profile.records
     if failed := evidence.unknown if records and len(failed) <= max(1, records / 4) else failed:
         trouble = troubles.of_failure(failed[0])
-        trouble.reason = f"{_pages(len(failed), 'listed ')} failed: {trouble.reason}"
+        trouble.reason = f"{counted(len(failed), 'listed page')} failed: {trouble.reason}"
         if trouble.outcome is SourceOutcome.UNREACHABLE:
             trouble.advice = _RETRY.format(task=task.name)
         found.append(trouble)
     # Some links of any list are no jobs, but most are.
     barren = evidence.count(tallies.BARREN)
     if barren > max(1, evidence.own_records):
-        reason = f"nothing could be read from {_pages(barren, 'listed ')}"
+        reason = f"nothing could be read from {counted(barren, 'listed page')}"
         urls = evidence.parts.get(tallies.BARREN_AT) or [evidence.source.url.encode()]
         advice = "`focuscrawl extract URL --explain` shows what is read; `detail` rules may help."
         found.append(Trouble(reason, urls[0].decode(), advice))
@@ -175,8 +178,8 @@ def _short_of_total(evidence: Evidence) -> Trouble | None:
     listed = max(listed, entries - evidence.count(tallies.BARREN))
     if listed >= stated or (evidence.lenders and not records):
         return None
-    what = "results" if evidence.count(tallies.OF_RESULTS) else "jobs"
-    reason = f"the site says {stated:,} {what}, and its list ends after {records:,}"
+    what = "result" if evidence.count(tallies.OF_RESULTS) else "job"
+    reason = f"the site says {counted(stated, what)}, and its list ends after {records:,}"
     urls = evidence.parts.get(tallies.STATED_AT) or [evidence.source.url.encode()]
     return Trouble(reason, min(urls, key=len).decode(), _SHORT)
 
@@ -215,7 +218,3 @@ def _told(report: Report, outcome: SourceOutcome | None, trouble: Trouble) -> Re
     report.reason, report.url = trouble.reason, trouble.url
     report.advice = trouble.advice or (_SHORT if report.records else _LOOK)
     return report
-
-
-def _pages(count: int, kind: str = "") -> str:
-    return f"1 {kind}page" if count == 1 else f"{count:,} {kind}pages"
