@@ -20,7 +20,6 @@ from scrapy.exceptions import CloseSpider, DropItem, IgnoreRequest
 from scrapy.extensions.corestats import CoreStats
 from scrapy.http import Response
 from scrapy.settings import default_settings
-from scrapy.spidermiddlewares.httperror import HttpError
 from scrapy.spidermiddlewares.referer import RefererMiddleware
 from scrapy.utils.log import failure_to_exc_info, logformatter_adapter
 from twisted.python.failure import Failure
@@ -188,15 +187,6 @@ class EngineHooks:
             dont_log=IgnoreRequest,
         )
         return any(isinstance(a, Failure) and a.check(IgnoreRequest) for _, a in answers)
-
-    @staticmethod
-    def refusal(response: Response) -> Exception:
-        """The error that stands for a status which the spider doesn't take."""
-        return HttpError(response)
-
-    @staticmethod
-    def is_refusal(error: Exception | None) -> bool:
-        return isinstance(error, HttpError)
 
     async def scrape(
         self, result: Response | Exception, request: Request, take: Take | None = None

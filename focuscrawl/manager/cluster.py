@@ -4,7 +4,6 @@ import threading
 import time
 from collections.abc import Callable
 from contextlib import ExitStack
-from difflib import get_close_matches
 from typing import TYPE_CHECKING, Any, Self, TypeVar, cast
 
 from focuscrawl.frontier.keys import key
@@ -167,8 +166,10 @@ class Cluster:
             tasks.save(Task(name=name, spider=name), wall_clock(), builtin=True)
             found = tasks.entries(name)
         if not found:
-            near = get_close_matches(name, [entry.name for entry in tasks.entries()], 1)
-            hint = f"did you mean {near[0]!r}?" if near else "`focuscrawl task list` shows them all"
+            from focuscrawl.model.problems import nearest
+
+            near = nearest(name, [entry.name for entry in tasks.entries()])
+            hint = f"did you mean {near!r}?" if near else "`focuscrawl task list` shows them all"
             raise UnknownTaskError(f"there is no task named {name!r}; {hint}")
         return found[0]
 

@@ -56,10 +56,10 @@ class TaskFileError(InputError):
         )
 
 
-def nearest(word: str, names: Iterable[str]) -> str | None:
+def nearest(word: str, names: Iterable[str], cutoff: float = 0.6) -> str | None:
     """The name that a mistyped word most likely stands for."""
     by_lower = {name.lower(): name for name in names}
-    found = get_close_matches(word.lower()[:100], by_lower, n=1, cutoff=0.6)
+    found = get_close_matches(word.lower()[:100], by_lower, n=1, cutoff=cutoff)
     return by_lower[found[0]] if found else None
 
 

@@ -3,6 +3,7 @@
 from typing import TYPE_CHECKING
 
 from scrapy.http import Response
+from scrapy.spidermiddlewares.httperror import HttpError
 
 from focuscrawl.clean.text import storable
 from focuscrawl.extract.reading import Reading
@@ -28,7 +29,7 @@ async def conclude(
     if isinstance(result, Exception):
         return None
     if not 200 <= result.status < 300:
-        return node.engine.refusal(result)
+        return HttpError(result)
     if visit.link.kind is Kind.LIST:
         return None
     page = page_of(visit.task, visit.plan.data_flag, visit.link, result, visit.fetched_at)

@@ -9,6 +9,7 @@ import redis
 from scrapy import Request
 from scrapy.exceptions import CannotResolveHostError, IgnoreRequest
 from scrapy.http import Response
+from scrapy.spidermiddlewares.httperror import HttpError
 from scrapy.utils.httpobj import urlparse_cached
 
 from focuscrawl.fetch import retries
@@ -53,7 +54,7 @@ async def conclude(node: "Node", visit: Visit, result: Response | Request | Exce
     failure = await node.runs.read(visit, result)
     if isinstance(result, Exception):
         _not_downloaded(node, visit, result)
-    elif node.engine.is_refusal(failure):
+    elif isinstance(failure, HttpError):
         node.runs.refused(visit, result)
     elif not _tries_again(node, visit, failure):
         visit.ack.count(tallies.PAGES)

@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from typing import TYPE_CHECKING, Any, cast
 
 from scrapy.http import Response
+from scrapy.spidermiddlewares.httperror import HttpError
 
 from focuscrawl.extract.listing import Listing
 from focuscrawl.extract.reading import Reading, is_leaf
@@ -91,8 +92,8 @@ class Scraping:
         has_callback = visit.request.callback is not None
         is_page = 200 <= answer.status < 300
         if not is_page and not error and not has_callback and result is answer:
-            return self.node.engine.refusal(answer)  # the rules read no error page
-        if result is not answer or self.node.engine.is_refusal(error):
+            return HttpError(answer)  # the rules read no error page
+        if result is not answer or isinstance(error, HttpError):
             return error
         visit.batch.pages.append(reading.page)  # also if it can't be read, for `reparse`
         if error and not reading.listing and not (has_callback and is_leaf(visit.link)):

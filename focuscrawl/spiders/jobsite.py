@@ -115,7 +115,7 @@ class JobsiteSpider(TaskSpider):
         if set(draft.sources.values()) == {"list row"}:
             return True
         body = doc.root.find("body")
-        return body is not None and bool(words.CLOSED.search(text_of(body).lower()))
+        return body is not None and words.says_gone(text_of(body).lower())
 
 
 def _is_automatic(reading: Reading) -> bool:

@@ -4,7 +4,6 @@ import os
 import platform
 import shutil
 from collections.abc import Iterable, Iterator
-from difflib import get_close_matches
 from importlib import metadata
 from pathlib import Path
 
@@ -13,6 +12,7 @@ from packaging.requirements import Requirement
 from focuscrawl import __version__
 from focuscrawl.cli.checks.finding import Finding, error, ok, warning
 from focuscrawl.model.errors import InputError
+from focuscrawl.model.problems import nearest
 
 MIN_FREE_BYTES = 2**30
 
@@ -67,9 +67,9 @@ def check_variables() -> Iterator[Finding]:
     env = os.environ
     for name in sorted(env):
         # A misspelt server is the one mistake that is silent: it means the embedded default.
-        near = get_close_matches(name, _SERVER_VARIABLES, 1, 0.87)
-        if near and near[0] != name and not env.get(near[0]):
-            yield warning("environment", f"{name} is set, and means nothing", f"name it {near[0]}")
+        near = nearest(name, _SERVER_VARIABLES, 0.87)
+        if near and near != name and not env.get(near):
+            yield warning("environment", f"{name} is set, and means nothing", f"name it {near}")
     for name in ("FOCUSCRAWL_LEASE_SECONDS", "FOCUSCRAWL_PARSE_SECONDS"):
         try:
             float(env.get(name) or 0)

@@ -85,18 +85,14 @@ CLOSED_WORDS = _phrases("closed.states", "closed.notices")
 _NO_PAGE = _phrases("no_page")
 
 
-class _Closed:
-    """For the whole text of a page that gave no job: it says that the job, or the page, is gone."""
+def says_gone(lower: str) -> bool:
+    """Whether the text says anywhere that the job, or the page, is gone. Only for a page that gave
+    no job; `says_closed` judges a notice beside an advert."""
+    text = simplified(lower)
+    starts = (state.start() for state in CLOSED_STATE.pattern.finditer(text))
+    closed = any(CLOSED_SUBJECT.search(text[max(0, at - 70) : at]) for at in starts)
+    return closed or bool(CLOSED_NOTICE.search(text) or _NO_PAGE.search(text))
 
-    def search(self, lower: str) -> re.Match[str] | None:
-        text = simplified(lower)
-        for state in CLOSED_STATE.pattern.finditer(text):
-            if CLOSED_SUBJECT.search(text[max(0, state.start() - 70) : state.start()]):
-                return state
-        return CLOSED_NOTICE.search(text) or _NO_PAGE.search(text)
-
-
-CLOSED = _Closed()
 
 SECTIONS = {
     phrase: kind

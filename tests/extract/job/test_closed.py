@@ -83,6 +83,6 @@ def test_a_page_without_the_words_is_not_parsed():
 
 
 def test_an_outage_is_no_word_that_the_job_is_gone():
-    assert not words.CLOSED.search("sorry, the service is unavailable. please try again.")
-    assert words.CLOSED.search("sorry, this job is no longer available.")
-    assert words.CLOSED.search("oops! page not found")
+    assert not words.says_gone("sorry, the service is unavailable. please try again.")
+    assert words.says_gone("sorry, this job is no longer available.")
+    assert words.says_gone("oops! page not found")
