@@ -33,6 +33,23 @@ def report(job: str, error: Exception) -> None:
         logger.error("The %s failed, and will be tried again", job, exc_info=error)
 
 
+class Alarm(threading.Condition):
+    """A condition on which a thread sleeps until it is `due`. Hold it for every call."""
+
+    def __init__(self, due: float) -> None:
+        super().__init__()
+        self.due = due  # by time.monotonic
+
+    def ring_within(self, seconds: float) -> None:
+        if (due := time.monotonic() + seconds) < self.due:
+            self.due = due
+            self.notify()
+
+    def sleep(self) -> None:
+        while (wait := self.due - time.monotonic()) > 0:
+            self.wait(min(wait, 60))
+
+
 class Loop:
     def __init__(self, name: str, seconds: float, job: Callable[[], object]) -> None:
         self.name, self.seconds, self.job = name, seconds, job

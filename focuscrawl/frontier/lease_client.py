@@ -9,7 +9,7 @@ from typing import Any, Protocol
 
 from focuscrawl.frontier.leases import Leases
 from focuscrawl.frontier.work import Ack, Exchange, Health, Lease, Reply, SlotRelease
-from focuscrawl.loops import PAUSE_AFTER_ERROR, Loop, report
+from focuscrawl.loops import PAUSE_AFTER_ERROR, Alarm, Loop, report
 from focuscrawl.model.errors import UnavailableError
 
 IDLE_SECONDS = 0.08  # between two asks when nothing happens; below the lease horizon
@@ -41,10 +41,9 @@ class LeaseClient:
         self._late_slots: dict[str, SlotRelease] = {}
         self._out = Exchange()
         self._when_taken: list[Taken | None] = []
-        self._due = 0.0
         self._closing = False
         self._trouble: str | None = None  # why the last exchange failed
-        self._changed = threading.Condition()
+        self._alarm = Alarm(0.0)
         self._thread = threading.Thread(target=self._run, name="leases", daemon=True)
         self._heartbeat = Loop("heartbeat", leases.ttl / 5, self._renew)
 
@@ -61,30 +60,30 @@ class LeaseClient:
         return len(self._held)
 
     def poke(self) -> None:
-        with self._changed:
-            self._send_within(0)
+        with self._alarm:
+            self._alarm.ring_within(0)
 
     def release_slot(self, lease: Lease, health: Health = Health.UNKNOWN, hold: float = 0) -> None:
         """The download is over. `hold` is how long its host asked to be left alone."""
-        with self._changed:
+        with self._alarm:
             self._flying.pop(lease.token, None)
             slots = self._out.slots
             slots.append(SlotRelease(lease.run, lease.token, lease.host, health, int(hold * 1000)))
             # With two thirds of its slots free, a node refills them before it runs dry.
-            self._send_within(0 if hold or len(slots) >= 2 * self.flying else LINGER_SECONDS)
+            self._alarm.ring_within(0 if hold or len(slots) >= 2 * self.flying else LINGER_SECONDS)
 
     def release_slot_with_ack(self, lease: Lease, health: Health) -> None:
-        with self._changed:
+        with self._alarm:
             self._late_slots[lease.token] = SlotRelease(lease.run, lease.token, lease.host, health)
 
     def ack(self, lease: Lease, ack: Ack, when_taken: Taken | None = None) -> None:
-        with self._changed:
+        with self._alarm:
             self._flying.pop(lease.token, None)
             if slot := self._late_slots.pop(lease.token, None):
                 self._out.slots.append(slot)
             self._out.acks.append(ack)
             self._when_taken.append(when_taken)
-            self._send_within(LINGER_SECONDS if self._flying else 0)
+            self._alarm.ring_within(LINGER_SECONDS if self._flying else 0)
 
     def send_ahead(self, ack: Ack) -> Ack:
         """Sends all but the last part of a large ack from the caller's thread, as no lease is taken
@@ -97,20 +96,20 @@ class LeaseClient:
         return ack
 
     def release(self, lease: Lease, crawl_delay: float | None = None) -> None:
-        with self._changed:
+        with self._alarm:
             self._flying.pop(lease.token, None)
             self._late_slots.pop(lease.token, None)
             lease.lost = True
             self._out.releases.append((lease.run, lease.token))
             if crawl_delay is not None:
                 self._out.crawl_delays[lease.host] = int(crawl_delay * 1000)
-            self._send_within(LINGER_SECONDS)
+            self._alarm.ring_within(LINGER_SECONDS)
 
     def close(self, timeout: float = 3) -> None:
         """Send what is left, and hand back every lease that is still held."""
-        with self._changed:
+        with self._alarm:
             self._closing = True
-            self._send_within(0)
+            self._alarm.ring_within(0)
         if self._thread.is_alive():
             self._thread.join(timeout)
         self._heartbeat.stop()
@@ -119,20 +118,13 @@ class LeaseClient:
             with suppress(UnavailableError):
                 self.leases.leave()
 
-    def _send_within(self, seconds: float) -> None:
-        due = time.monotonic() + seconds
-        if due < self._due:
-            self._due = due
-            self._changed.notify()
-
     def _run(self) -> None:
         while True:
-            with self._changed:
-                while (wait := self._due - time.monotonic()) > 0:
-                    self._changed.wait(wait)
+            with self._alarm:
+                self._alarm.sleep()
                 out, when_taken, last = self._out, self._when_taken, self._closing
                 self._out, self._when_taken = Exchange(), []
-                self._due = time.monotonic() + IDLE_SECONDS
+                self._alarm.due = time.monotonic() + IDLE_SECONDS
                 ending = {ack.token for ack in out.acks} | {token for _, token in out.releases}
                 out.flying = dict(Counter(self._flying.values()))
                 if last:
@@ -157,7 +149,7 @@ class LeaseClient:
             self._settle(reply, ending, when_taken)
 
     def _put_back(self, out: Exchange, when_taken: list[Taken | None]) -> None:
-        with self._changed:
+        with self._alarm:
             self._out.slots[:0] = out.slots
             self._out.releases[:0] = out.releases
             self._out.acks[:0] = out.acks
@@ -165,7 +157,7 @@ class LeaseClient:
             self._when_taken[:0] = when_taken
 
     def _settle(self, reply: Reply, ended: set[str], when_taken: list[Taken | None]) -> None:
-        with self._changed:
+        with self._alarm:
             for token in ended:
                 self._held.pop(token, None)
             for lease in reply.leases:
@@ -183,7 +175,7 @@ class LeaseClient:
 
     def _renew(self) -> None:
         now = time.monotonic()
-        with self._changed:
+        with self._alarm:
             held = list(self._held.values())
         alive = [
             lease

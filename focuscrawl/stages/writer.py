@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, fields
 
 from focuscrawl.frontier.lease_client import LeaseClient, Taken
 from focuscrawl.frontier.work import MAX_REASON, Ack, Lease
-from focuscrawl.loops import PAUSE_AFTER_ERROR, report
+from focuscrawl.loops import PAUSE_AFTER_ERROR, Alarm, report
 from focuscrawl.model import tallies
 from focuscrawl.model.errors import PageError, UnavailableError
 from focuscrawl.stores.pages import Batch, PageStore
@@ -78,9 +78,8 @@ class _Lane:
         self.trouble: str | None = None
         self._waiting: deque[Result] = deque()
         self._bytes = 0
-        self._due = float("inf")
         self._closing = False
-        self._changed = threading.Condition()
+        self._alarm = Alarm(float("inf"))
         self._thread = threading.Thread(target=self._run, name="writer", daemon=True)
         self._thread.start()
 
@@ -93,44 +92,37 @@ class _Lane:
             self.lease_client.ack(result.lease, result.ack, result.when_taken)
             return
         result.lease.storing = True
-        with self._changed:
+        with self._alarm:
             self._waiting.append(result)
             self._bytes += result.size
             enough = len(self._waiting) >= BATCH_SIZE or self._bytes > MAX_BYTES / 4
-            self._write_within(0 if enough else within)
+            self._alarm.ring_within(0 if enough else within)
 
     def hurry(self) -> None:
-        with self._changed:
+        with self._alarm:
             if self._waiting:
-                self._write_within(0)
+                self._alarm.ring_within(0)
 
     def close(self, timeout: float) -> None:
-        with self._changed:
+        with self._alarm:
             self._closing = True
-            self._write_within(0)
+            self._alarm.ring_within(0)
         self._thread.join(timeout)
-
-    def _write_within(self, seconds: float) -> None:
-        due = time.monotonic() + seconds
-        if due < self._due:
-            self._due = due
-            self._changed.notify()
 
     def _run(self) -> None:
         while True:
-            with self._changed:
-                while (wait := self._due - time.monotonic()) > 0:
-                    self._changed.wait(min(wait, 60))
+            with self._alarm:
+                self._alarm.sleep()
                 count = min(len(self._waiting), 2 * BATCH_SIZE)
                 results = [self._waiting.popleft() for _ in range(count)]
                 if not self._waiting and not self._closing:
-                    self._due = float("inf")
+                    self._alarm.due = float("inf")
             if not results and self._closing:
                 return
             size = sum(result.size for result in results)
             if not self._store(results):
                 return
-            with self._changed:
+            with self._alarm:
                 self._bytes -= size
             results.clear()  # or an idle process would keep their bodies
 
