@@ -8,13 +8,14 @@ from contextlib import suppress
 
 from scrapy.http import Response
 
+from focuscrawl.fetch.pages import header_of
 from focuscrawl.model.charset import decode
 
 _TAG = re.compile(r"<[^<>]*>")
 
 
 def content_type(response: Response) -> str:
-    return (response.headers.get(b"Content-Type") or b"").decode("latin-1")
+    return header_of(response, "Content-Type")
 
 
 def text_of(response: Response) -> str:

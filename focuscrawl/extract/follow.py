@@ -10,8 +10,8 @@ from focuscrawl.extract.document import Document, check_count
 from focuscrawl.extract.listing import Listing, child_of
 from focuscrawl.model.link import Kind, Link
 from focuscrawl.model.selectors import compile_regex
-from focuscrawl.model.task import Task
-from focuscrawl.model.urls import host_of, resolve, trap
+from focuscrawl.model.task import Task, site_of
+from focuscrawl.model.urls import resolve, trap
 
 OTHER_HOST = "it is on another host"
 
@@ -33,13 +33,9 @@ _MAX_REFRESH = 30  # seconds; a later one is a session's timeout
 _LONGEST_CACHED = 300
 
 
-def _site(url: str) -> str:
-    return host_of(url).removeprefix("www.")
-
-
 @lru_cache(maxsize=64)
 def _sites(urls: tuple[str, ...]) -> frozenset[str]:
-    return frozenset(map(_site, urls))
+    return frozenset(map(site_of, urls))
 
 
 def refresh_target(value: str) -> str | None:
@@ -61,7 +57,7 @@ class Scope:
 
     def __init__(self, task: Task, page_url: str) -> None:
         self._allow = [compile_regex(pattern) for pattern in task.follow.allow]
-        self._own = _site(page_url)
+        self._own = site_of(page_url)
         self._task = task
         self._seeds: frozenset[str] | None = None
 
@@ -73,7 +69,7 @@ class Scope:
         return site in self._seeds
 
     def has_home(self, urls: Iterable[str]) -> bool:
-        return any(self.is_home(_site(url)) for url in urls)
+        return any(self.is_home(site_of(url)) for url in urls)
 
     def refusal(self, url: str, any_host: bool = False, listed: bool = False) -> str | None:
         """Why the URL isn't followed. What a site has `listed` is finite, so it is no trap."""
@@ -93,7 +89,7 @@ class Scope:
 
 @lru_cache(maxsize=20_000)
 def _facts(url: str) -> tuple[str, bool, str | None]:
-    return _site(url), bool(_FILE.match(url)), trap(url)
+    return site_of(url), bool(_FILE.match(url)), trap(url)
 
 
 _resolve = lru_cache(maxsize=20_000)(resolve)

@@ -14,6 +14,10 @@ from focuscrawl.model.task import Task
 KEPT_HEADERS = ("content-type", "content-language", "etag", "last-modified", "refresh")
 
 
+def header_of(response: Response, name: str) -> str:
+    return (response.headers.get(name) or b"").decode("latin-1")
+
+
 def plain_request(link: Link) -> Request:
     meta = {"verbatim_url": True}  # it is encoded already
     return Request(link.url, None, link.method, link.headers, link.body, meta=meta)

@@ -14,7 +14,7 @@ from focuscrawl.model.urls import MAX_URL_LENGTH, canonical, fault, host_of, res
 
 STATUSES = (301, 302, 303, 307, 308)
 MAX_REDIRECTS = 20
-MAX_REFRESH_SECONDS = 10  # a longer wait is a page that reloads, not a redirect
+MAX_REFRESH_SECONDS = 10  # a page that waits longer is read; its target is then one of its links
 
 # What may be sent to any site, and stored with a page.
 HARMLESS_HEADERS = frozenset({"accept", "accept-language", "content-type", "referer", "user-agent"})

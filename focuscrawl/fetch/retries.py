@@ -11,6 +11,7 @@ from twisted.internet import error as twisted_errors
 
 from focuscrawl.fetch import tls
 from focuscrawl.fetch.errors import BodyError, TryAgain
+from focuscrawl.fetch.pages import header_of
 from focuscrawl.fetch.redirects import STATUSES
 from focuscrawl.frontier.work import Health
 from focuscrawl.model.errors import PageError, redact
@@ -64,13 +65,13 @@ def refusal_text(status: int) -> str:
 
 
 def retry_after(response: Response) -> float | None:
-    text = (response.headers.get(b"Retry-After") or b"").decode("latin-1").strip()
+    text = header_of(response, "Retry-After").strip()
     if text.isascii() and text.replace(".", "", 1).isdigit():
         return min(float(text), LONGEST_HOLD)
     if (until := _moment(text)) is None:
         return None
     # By the server's own clock, which may differ from ours.
-    now = _moment((response.headers.get(b"Date") or b"").decode("latin-1")) or time.time()
+    now = _moment(header_of(response, "Date")) or time.time()
     return min(max(0.0, until - now), LONGEST_HOLD)
 
 

@@ -110,6 +110,10 @@ def site_key(host: str) -> str:
     return host.removeprefix("www.")
 
 
+def site_of(url: str) -> str:
+    return site_key(host_of(url))
+
+
 def _by_host(sites: dict[str, Site]) -> dict[str, Site]:
     found: dict[str, Site] = {}
     for name, site in sites.items():
@@ -279,7 +283,7 @@ class Task(Section):
 
     def site_of(self, url: str) -> str | None:
         """The key of `sites` for the URL's host, whatever its `www.` or unnamed port."""
-        host = site_key(host_of(url))
+        host = site_of(url)
         names = (host, re.sub(r":\d+$", "", host))
         return next((key for n in names for key in (n, f"www.{n}") if key in self.sites), None)
 

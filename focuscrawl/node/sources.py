@@ -10,6 +10,7 @@ from focuscrawl.extract.follow import denial
 from focuscrawl.extract.listing import Listing
 from focuscrawl.extract.obstacles import Obstacle, obstacle
 from focuscrawl.fetch.errors import TryAgain
+from focuscrawl.fetch.pages import header_of
 from focuscrawl.fetch.retries import status_text
 from focuscrawl.frontier.work import MAX_REASON, Facts, mend
 from focuscrawl.model import tallies
@@ -37,7 +38,7 @@ def screen(visit: Visit, response: Response) -> Exception | None:
     status, link = response.status, visit.link
     if status in (304, 401, 403, 429):
         return None
-    found = obstacle(status, partial(_header, response), response.body)
+    found = obstacle(status, partial(header_of, response), response.body)
     wants_content = link.seed or link.kind is Kind.DETAIL or (link.check and not link.kind)
     if not found and wants_content and status < 300 and not response.body.strip():
         found = Obstacle.NO_CONTENT if link.kind is not Kind.SITEMAP else None
@@ -46,10 +47,6 @@ def screen(visit: Visit, response: Response) -> Exception | None:
     reason = f"{found} ({status_text(status)})"
     passing = found is Obstacle.MAINTENANCE or (found is Obstacle.NO_CONTENT and status == 202)
     return TryAgain(reason) if passing else PageError(reason)
-
-
-def _header(response: Response, name: str) -> str:
-    return (response.headers.get(name) or b"").decode("latin-1")
 
 
 def holds_others_up(visit: Visit, fault: TryAgain) -> bool:

@@ -23,8 +23,9 @@ from focuscrawl.model.errors import PageError
 from focuscrawl.model.link import Kind, Link, Way, unfiltered
 from focuscrawl.model.run import Outcome
 from focuscrawl.model.secrets import is_secret, without_passwords
+from focuscrawl.model.task import site_of
 from focuscrawl.model.urls import canonical, fault
-from focuscrawl.stages.plans import Plan, site_of
+from focuscrawl.stages.plans import Plan
 from focuscrawl.stages.writer import Result
 from focuscrawl.stores.pages import Batch, Known
 

@@ -8,6 +8,7 @@ from scrapy import Request
 from scrapy.http import Response
 
 from focuscrawl.extract.reading import Reading
+from focuscrawl.fetch.pages import header_of
 from focuscrawl.model.link import Link
 from focuscrawl.model.page import Page
 from focuscrawl.spiders.base import TaskSpider
@@ -19,7 +20,7 @@ def parse(spider: TaskSpider, response: Response) -> Iterator[Request | dict[str
     task = spider.own_task()
     link = response.meta.get("link") or Link(response.url, seed=True)
     link.url = response.url
-    headers = {"content-type": (response.headers.get("Content-Type") or b"").decode("latin-1")}
+    headers = {"content-type": header_of(response, "Content-Type")}
     page = Page("", task.name, 0, link, response.status, headers, response.body, datetime.now(UTC))
     reading = Reading(task, page)
     for found in spider.links(reading).links:

@@ -8,8 +8,7 @@ import msgspec
 from focuscrawl.frontier.runs import Runs
 from focuscrawl.frontier.work import Lease, Reply
 from focuscrawl.model.source import Source
-from focuscrawl.model.task import Task
-from focuscrawl.model.urls import host_of
+from focuscrawl.model.task import Task, site_of
 
 MAX_REMEMBERED = 30_000  # a few MB
 MAX_SOURCES = 10_000
@@ -20,10 +19,6 @@ class _SourceOnly(msgspec.Struct):
 
 
 _decode_source = msgspec.msgpack.Decoder(_SourceOnly).decode
-
-
-def site_of(url: str) -> str:
-    return host_of(url).removeprefix("www.")
 
 
 class Recent(set[int]):

@@ -41,7 +41,6 @@ MANY_EMPLOYERS = Phrases("many_employers")  # a link that only a job board has
 
 # In a list's rows and table headings.
 PLACE = Phrases("place")
-DATE = Phrases("date")
 NOT_POSTED = Phrases("not_posted")  # a date of another kind
 AGO = Phrases("ago")
 

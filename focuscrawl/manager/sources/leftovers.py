@@ -11,9 +11,8 @@ from focuscrawl.manager.sources.checks import Checker
 from focuscrawl.model.page import page_id
 from focuscrawl.model.run import Run, Verdict
 from focuscrawl.model.source import Source
-from focuscrawl.model.task import Task
+from focuscrawl.model.task import Task, site_of
 from focuscrawl.model.urls import host_of
-from focuscrawl.stages.plans import site_of
 from focuscrawl.stores.pages import NO_SOURCE, Unmet
 
 
