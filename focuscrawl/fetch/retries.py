@@ -12,7 +12,7 @@ from twisted.internet import error as twisted_errors
 from focuscrawl.fetch import tls
 from focuscrawl.fetch.errors import BodyError, TryAgain
 from focuscrawl.fetch.pages import header_of
-from focuscrawl.fetch.redirects import STATUSES
+from focuscrawl.fetch.redirects import STATUSES, location_of
 from focuscrawl.frontier.work import Health
 from focuscrawl.model.errors import PageError, redact
 
@@ -59,9 +59,10 @@ def status_text(status: int) -> str:
         return f"HTTP {status}"
 
 
-def refusal_text(status: int) -> str:
+def refusal_text(response: Response) -> str:
     """For an answer that was neither a page nor followed."""
-    return status_text(status) + (", with no http or https URL to go to" * (status in STATUSES))
+    astray = response.status in STATUSES and not location_of(response)
+    return status_text(response.status) + ", with no http or https URL to go to" * astray
 
 
 def retry_after(response: Response) -> float | None:

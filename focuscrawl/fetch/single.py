@@ -73,7 +73,7 @@ class Fetcher:
         try:
             last, response = await self._follow(client, link)
             if not 200 <= response.status < 300:
-                raise PageError(refusal_text(response.status))
+                raise PageError(refusal_text(response))
         except Exception as error:
             fault = error if isinstance(error, LeftOut) else retries.of_error(error, 0)
             raise PageError(f"{link.url}: {fault}") from None

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any, cast
 from msgspec.structs import replace
 from scrapy import Request
 from scrapy.http import Response
+from scrapy.settings import SETTINGS_PRIORITIES
 
 from focuscrawl.extract.follow import Scope
 from focuscrawl.fetch import redirects, retries
@@ -23,6 +24,7 @@ from focuscrawl.model.errors import UnavailableError
 from focuscrawl.model.link import SEED_PRIORITY, Kind, Link
 from focuscrawl.model.plural import counted
 from focuscrawl.model.run import Outcome, Switch
+from focuscrawl.model.task import Task
 from focuscrawl.node import checks, hosted, sources, task_requests
 from focuscrawl.node.node import Node
 from focuscrawl.node.revisits import Revisits
@@ -61,10 +63,22 @@ class TaskRuns(RunSource):
         cluster.join()
         cluster.ledger.tasks.save(task, wall_clock(), builtin=True, inbox=inbox)
         cluster.members.list_inboxes({task.name: inbox})
-        in_service = not self.node.crawler.settings.get("FOCUSCRAWL_ONLY_TASK")
-        if in_service and task.has_seeds and cluster.entry(task.name).builtin:
-            control.start_once(cluster, task.name)
+        if not self.node.crawler.settings.get("FOCUSCRAWL_ONLY_TASK"):
+            self._start_own(cluster.task(task.name))
         self.writer = Writer(cluster.pages, self.node.lease_client)
+
+    def _start_own(self, task: Task) -> None:
+        """A node that restarts must not start a crawl. One that is run to write a feed must, or it
+        would replace the last feed with an empty one."""
+        if not task.has_seeds or task.spider != self.spider.name:
+            return
+        cluster, feeds = self.node.cluster, self.node.crawler.settings.getpriority("FEEDS")
+        if self.spider.max_idle_time and feeds == SETTINGS_PRIORITIES["cmdline"]:
+            control.start(cluster, task.name)
+        elif cluster.entry(task.name).builtin:
+            control.start_once(cluster, task.name)
+            if (run := cluster.ledger.runs.latest(task.name)) and run.ended:
+                logger.info("Its last run has ended; `focuscrawl start %s` starts one", task.name)
 
     def start(self) -> None:
         self._manager.start()
@@ -198,7 +212,7 @@ class TaskRuns(RunSource):
             await self.revisits.skip_fresh(visit, visit.task.refresh_after)
 
     def refused(self, visit: Visit, response: Response) -> None:
-        link, reason = visit.link, retries.refusal_text(response.status)
+        link, reason = visit.link, retries.refusal_text(response)
         if response.status in (404, 410) and (link.check or link.ordinal is not None):
             visit.leave_out(Outcome.MISSING, reason, link)
             if link.check:

@@ -10,6 +10,7 @@ from scrapy import Request, Spider, signals
 from scrapy.crawler import Crawler
 from scrapy.http import Response
 from scrapy.settings import SETTINGS_PRIORITIES, BaseSettings
+from scrapy.utils.misc import arg_to_iter
 from scrapy_redis import defaults
 from scrapy_redis.spiders import RedisSpider
 from xxhash import xxh3_64_hexdigest
@@ -120,7 +121,7 @@ class TaskSpider(RedisSpider):
     def own_task(self) -> Task:
         """The built-in task that has the spider's name."""
         seeds = self.seeds() if callable(self.seeds) else self.seeds
-        seeds = [*([seeds] if isinstance(seeds, str) else seeds), *self.start_urls]
+        seeds = [*arg_to_iter(seeds), *arg_to_iter(self.start_urls)]
         return task_from(
             {"name": self.name, "spider": self.name, "seeds": seeds}, type(self).__name__
         )

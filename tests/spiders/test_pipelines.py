@@ -41,6 +41,7 @@ class Acme(FocusSpider):
     def parse_detail(self, response):
         yield {{"title": tidy(response.css("h1::text").get()), "company": "A", "salary": "€1200"}}
 """
+NUMBERS = ["101", "102", "103", "104"]
 IDLE = ("-s", "MAX_IDLE_TIME_BEFORE_CLOSE=1", "-s", "DOWNLOAD_DELAY=0")
 
 
@@ -127,6 +128,46 @@ def test_a_focusspider_in_another_project(farm, jobs, tmp_path):
     farm.start("acme")
     scrapy(farm, tmp_path, "crawl", "acme", "-s", "FOCUSCRAWL_PROJECT_PIPELINES=1")
     assert [item["monthly"] for item in feed(tmp_path / "all.jsonl")] == [100] * 3
+
+
+def test_each_command_that_writes_a_feed_crawls(farm, jobs, tmp_path):
+    write(tmp_path, own_settings="", acme=ACME.format(url=jobs.url("/jobs")), helper="tidy = str")
+    for _ in range(2):
+        scrapy(farm, tmp_path, "runspider", "acme.py", "-O", "jobs.jsonl")
+        assert [item["title"][-3:] for item in feed(tmp_path / "jobs.jsonl")] == NUMBERS
+    assert "`focuscrawl start acme` starts one" in scrapy(farm, tmp_path, "runspider", "acme.py")
+    assert [hit.status for hit in jobs.hits if hit.path == "/job/101"] == [200, 304]
+
+
+def test_start_urls_may_be_an_argument(farm, jobs, tmp_path):
+    write(tmp_path, own_settings="from focuscrawl.settings import *")
+    scrapy(farm, tmp_path, "crawl", "jobsite", "-a", f"start_urls={jobs.url('/jobs')}")
+    assert [record["title"][-3:] for record in farm.records("jobsite")] == NUMBERS
+
+
+def test_scrapy_parse_calls_a_focusspiders_callbacks(farm, jobs, tmp_path):
+    url, settings = jobs.url("/jobs"), "SPIDER_MODULES = ['acme']"
+    write(tmp_path, own_settings=settings, acme=ACME.format(url=url), helper="tidy = str")
+    scrapy(farm, tmp_path, "parse", "--spider", "acme", "-d", "2", "-o", "jobs.jsonl", url)
+    found = [(item["title"][-3:], item["salary_min"]) for item in feed(tmp_path / "jobs.jsonl")]
+    assert found == [(number, 1200) for number in NUMBERS]
+
+
+def test_a_redirect_that_the_spider_declines_is_not_called_malformed(farm, site, tmp_path):
+    site.route("/", Reply("", 301, {"Location": "/there"}))
+    spider = f"""
+        import scrapy
+        from focuscrawl import FocusSpider
+
+        class Stays(FocusSpider):
+            name = "stays"
+
+            async def start(self):
+                yield scrapy.Request("{site.url()}", meta={{"dont_redirect": True}})
+    """
+    write(tmp_path, own_settings="", stays=spider)
+    scrapy(farm, tmp_path, "runspider", "stays.py")
+    assert farm.failures("stays") == {site.url(): "HTTP 301 Moved Permanently"}
 
 
 def test_a_renamed_website_spider_is_one(farm, site, tmp_path):
