@@ -8,9 +8,9 @@ import msgspec
 from itemadapter import ItemAdapter
 from scrapy.exceptions import DropItem
 
-from focuscrawl.items import current_page, fields_of, is_blank
+from focuscrawl.items import RawItem, current_page, fields_of, is_blank
 from focuscrawl.model.errors import PageError
-from focuscrawl.model.record import HEAD_FIELDS, Record
+from focuscrawl.model.record import HEAD_FIELDS, TAIL_FIELDS, Record
 from focuscrawl.stages.filter import make_records
 
 logger = logging.getLogger(__name__)
@@ -22,6 +22,9 @@ _record: ContextVar[Record] = ContextVar("record")
 class CleanPipeline:
     """Turns any item into a dict of `id`, `task`, `url` and the record's clean fields."""
 
+    def __init__(self) -> None:
+        self._reserved = {"task", "change", *TAIL_FIELDS}  # those not yet warned of
+
     def process_item(self, item: Any) -> Any:
         if (page := current_page.get()) is None:
             return item
@@ -30,6 +33,9 @@ class CleanPipeline:
         if is_blank(item):
             raise DropItem("all its values are blank", "DEBUG")
         page.drafts.append(draft := page.draft_of(item))
+        for name in () if type(item) is RawItem else self._reserved.intersection(draft.fields):
+            self._reserved.remove(name)
+            logger.warning("The field %r is left out, as a record has its own; rename it", name)
         try:
             records = make_records(page.reading.task, page.reading.page, [draft])
         except PageError as error:

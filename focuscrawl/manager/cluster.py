@@ -10,6 +10,7 @@ from focuscrawl.frontier.keys import key
 from focuscrawl.loops import report
 from focuscrawl.model.config import Config
 from focuscrawl.model.errors import FocusError, InputError, UnavailableError
+from focuscrawl.model.traits import BUILT_IN
 
 if TYPE_CHECKING:
     from focuscrawl.frontier.members import Members
@@ -21,7 +22,7 @@ if TYPE_CHECKING:
     from focuscrawl.stores.ledger.tasks import TaskEntry
     from focuscrawl.stores.pages import PageStore
 
-BUILTIN_SPIDERS = ("jobsite", "website")
+BUILTIN_SPIDERS = tuple(BUILT_IN)
 CLOCK_SECONDS = 5
 
 T = TypeVar("T")

@@ -170,6 +170,13 @@ def test_a_redirect_that_the_spider_declines_is_not_called_malformed(farm, site,
     assert farm.failures("stays") == {site.url(): "HTTP 301 Moved Permanently"}
 
 
+def test_a_field_with_a_reserved_name_is_warned_of_once(farm, jobs, tmp_path):
+    acme = ACME.format(url=jobs.url("/jobs")).replace('"company"', '"status"')
+    write(tmp_path, own_settings="", acme=acme, helper="tidy = str")
+    assert scrapy(farm, tmp_path, "runspider", "acme.py").count("'status' is left out") == 1
+    assert [record["status"] for record in farm.records("acme")] == ["open"] * 4
+
+
 def test_a_renamed_website_spider_is_one(farm, site, tmp_path):
     site.route("/", "<title>Home</title><p>Welcome to our bakery. <a href=/about>About</a>")
     site.route("/about", "<title>About us</title><p>We make bread.")
