@@ -45,6 +45,9 @@ class _Json(logging.Formatter):
 
 def adopt(node: str | None = None, style: str | None = None) -> None:
     """Take over the format of the root logger's handlers, whoever made them."""
+    # Under Scrapy's root logger the driver would format each command, for the handlers to drop.
+    if (driver := logging.getLogger("pymongo")).level == logging.NOTSET:
+        driver.setLevel(logging.INFO)
     as_json = (style or os.environ.get("FOCUSCRAWL_LOG_FORMAT", "")).lower() == "json"
     for handler in logging.root.handlers:
         if as_json:
