@@ -71,8 +71,15 @@ class Backend(ABC):
     def dictionary(self, name: str) -> bytes | None: ...
 
     @abstractmethod
-    def dictionaries(self, task: str) -> list[tuple[str, str]]:
-        """The name and host of each, in the order of their names."""
+    def list_dictionaries(self, tasks: Collection[str]) -> list[tuple[str, str, str]]:
+        """The task, name and host of each."""
+
+    def dictionaries(self, tasks: Collection[str]) -> dict[str, list[tuple[str, str]]]:
+        """For each task, the name and host of its dictionaries, in the order of their names."""
+        found: dict[str, list[tuple[str, str]]] = {task: [] for task in tasks}
+        for task, name, host in sorted(self.list_dictionaries(tasks) if tasks else ()):
+            found[task].append((name, host))
+        return found
 
     @abstractmethod
     def entries(self, ids: Collection[str]) -> dict[str, Entry]: ...

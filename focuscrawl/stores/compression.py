@@ -13,6 +13,7 @@ from focuscrawl.stores.backend import Backend
 from focuscrawl.stores.stored import digest
 
 MAX_DICTIONARIES = 32  # of one task; hosts that have none share its first
+MAX_STORED = 1024  # in memory as they are stored, about 20 KB each, for when tasks take turns
 DICTIONARY_BYTES = 112 * 1024
 POOR_RATIO = 8  # a body that shrinks less than this asks for a new dictionary
 POOR_PAGES = (2, 100, 5000)  # how many must ask for a host's first, second and third
@@ -36,6 +37,7 @@ class Codec:
         # A name holds a digest of the content, so what is in memory is never out of date.
         self._prepared = lru_cache(MAX_LOADED)(self._prepare)
         self._dictionary = lru_cache(MAX_LOADED)(self._load)
+        self._stored = lru_cache(MAX_STORED)(self._read)
 
     def pack(
         self, page: Page, by_task: dict[str, CompressionDictionaries]
@@ -44,8 +46,6 @@ class Codec:
 
         `by_task` lasts for one batch only: the task may be removed, and made again, between two.
         """
-        if page.task not in by_task:
-            by_task[page.task] = self._db.dictionaries(page.task)
         dictionaries, host, body = by_task[page.task], host_of(page.link.url), page.body
         own = [name for name, its_host in dictionaries if its_host == host]
         name = own[-1] if own else dictionaries[0][0] if dictionaries else None
@@ -78,13 +78,16 @@ class Codec:
         del self._poor[task, host]
         return name
 
+    def _read(self, name: str) -> bytes:
+        if (data := self._db.dictionary(name)) is None:
+            raise PageError(f"the page's compression dictionary, {name}, has been removed")
+        return data
+
     def _load(self, name: str | None) -> zstd.ZstdCompressionDict | None:
         if name is None:
             return None
-        data = self._db.dictionary(name)
-        if data is None:
-            raise PageError(f"the page's compression dictionary, {name}, has been removed")
-        return zstd.ZstdCompressionDict(zstd.decompress(data), dict_type=zstd.DICT_TYPE_RAWCONTENT)
+        data = zstd.decompress(self._stored(name))
+        return zstd.ZstdCompressionDict(data, dict_type=zstd.DICT_TYPE_RAWCONTENT)
 
     def _prepare(self, name: str | None) -> zstd.ZstdCompressionDict | None:
         if (dictionary := self._load(name)) is not None:

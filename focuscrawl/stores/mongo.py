@@ -181,9 +181,10 @@ class Mongo(Backend):
     def dictionary(self, name: str) -> bytes | None:
         return next((found["data"] for found in self._find("dictionaries", {"_id": name})), None)
 
-    def dictionaries(self, task: str) -> list[tuple[str, str]]:
-        found = self._find("dictionaries", {"task": task}, ["host"], hint="listed")
-        return sorted((document["_id"], document["host"]) for document in found)
+    def list_dictionaries(self, tasks: Collection[str]) -> list[tuple[str, str, str]]:
+        where = {"task": {"$in": list(tasks)}}
+        found = self._find("dictionaries", where, ["task", "host"], hint="listed")
+        return [(document["task"], document["_id"], document["host"]) for document in found]
 
     def _entries(self, where: Document, **options: Any) -> list[Entry]:
         return list(map(documents.to_entry, self._find("records", where, **options)))

@@ -179,8 +179,9 @@ class Sqlite(Backend):
     def dictionary(self, name: str) -> bytes | None:
         return next(iter(self._column("SELECT data FROM dictionaries WHERE id = ?", name)), None)
 
-    def dictionaries(self, task: str) -> list[tuple[str, str]]:
-        return self._rows("SELECT id, host FROM dictionaries WHERE task = ? ORDER BY id", task)
+    def list_dictionaries(self, tasks: Collection[str]) -> list[tuple[str, str, str]]:
+        query = f"SELECT task, id, host FROM dictionaries WHERE task {_AMONG}"
+        return self._rows(query, _list(tasks))
 
     def _entries(self, clauses: str, *values: Any) -> list[Entry]:
         return self._read(f"records {clauses}", *values)

@@ -10,7 +10,6 @@ from focuscrawl.model.page import MAX_BODY_BYTES, Page, rules_digest
 from focuscrawl.model.record import Record
 from focuscrawl.stores import merge, versions
 from focuscrawl.stores.backend import Backend
-from focuscrawl.stores.compression import CompressionDictionaries
 from focuscrawl.stores.identity import with_stored_ids
 from focuscrawl.stores.pages import Batch
 from focuscrawl.stores.stored import Entry, Head, digest, instant
@@ -23,7 +22,7 @@ class Writer:
         if any(len(page.body) > MAX_BODY_BYTES for page in batch.pages):
             raise PageError(f"the page is larger than {MAX_BODY_BYTES >> 20} MiB")
         self._db, self._versions, self._batch = db, pages, batch
-        self._by_task: dict[str, CompressionDictionaries] = {}
+        self._by_task = db.dictionaries({page.task for page in batch.pages})
         self._pages, self._settled = _newest(batch.pages), _newest(batch.settled)
         self._rereaders = dict(batch.rereaders)
         self._reread: dict[tuple[str, str], dict[str, dict[str, Any]]] = {}

@@ -84,8 +84,8 @@ def test_mongodb_scans_no_collection_and_writes_by_shard_key(mongo_url, home, mo
         assert [next(iter(command)) for command in commands] == [
             "find",
             "find",
-            "insert",
             "find",
+            "insert",
             "insert",
         ]
         use_everything(store)

@@ -138,14 +138,14 @@ def test_a_sites_pages_shrink_to_a_fifth_and_any_node_reads_them(store, opener):
     pages = [site_page(number) for number in range(30)]
     store.write(Batch(pages=pages))
     heads = store.db.heads([source.id for source in pages], bodies=True)
-    [(name, _)] = store.db.dictionaries("t")
+    [(_, name, _)] = store.db.list_dictionaries(["t"])
     stored = sum(len(head.body) for head in heads.values()) + len(store.db.dictionary(name))
     assert stored < sum(len(source.body) for source in pages) / 5
     other = opener()
     assert list(other.pages("t")) == sorted(pages, key=lambda source: source.id)
 
     other.remove_task("t")
-    assert (other.db.dictionaries("t"), list(other.pages("t"))) == ([], [])
+    assert (other.db.list_dictionaries(["t"]), list(other.pages("t"))) == ([], [])
     store.write(Batch(pages=pages[:1]))  # this node still has the dictionary in memory
     fresh = opener()
     assert fresh.page(pages[0].id) == pages[0]
@@ -156,7 +156,7 @@ def test_a_sites_pages_shrink_to_a_fifth_and_any_node_reads_them(store, opener):
 def test_many_hosts_make_few_dictionaries(store):
     pages = [site_page(n, f"h{host}.test") for host in range(40) for n in range(2)]
     store.write(Batch(pages=pages))
-    assert len(store.db.dictionaries("t")) == MAX_DICTIONARIES
+    assert len(store.db.list_dictionaries(["t"])) == MAX_DICTIONARIES
     assert {found.id: found for found in store.pages("t")} == {p.id: p for p in pages}
 
 
