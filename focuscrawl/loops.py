@@ -14,6 +14,7 @@ logger = logging.getLogger(__name__)
 T = TypeVar("T")
 
 PAUSE_AFTER_ERROR = 0.5
+AUDITED = 16
 _REPEAT_SECONDS = 30
 _reported: dict[str, float] = {}
 
@@ -119,9 +120,9 @@ class Pool:
             thread.join(max(0, deadline - time.monotonic()))
 
 
-def audited(things: Collection[T], most: int = 16) -> list[T]:
+def audited(things: Collection[T]) -> list[T]:
     """All, or a random few of many. For a loop that mends rare faults, at a cost that is fixed."""
-    return random.sample(list(things), min(most, len(things)))
+    return random.sample(list(things), min(AUDITED, len(things)))
 
 
 def stop_all(loops: list[Loop], timeout: float = 3) -> None:

@@ -10,10 +10,11 @@ TEMPLATES = {
     "active": "focuscrawl:active",  # hash: task -> flag, until the run has ended
     # Indexes of the active runs, so that no frequent call has to look at each of them.
     "served": "focuscrawl:served",  # hash: run that isn't stopped -> its spider
-    "served_version": "focuscrawl:served:version",  # changes with it
+    "served_log": "focuscrawl:served:log",  # stream: its latest changes; an id is a version
     "due": "focuscrawl:due:{stage}:{spider}",  # sorted set: run -> when it may have work to lease
     "leasing": "focuscrawl:leasing",  # set: those that may have leases
     "unwatched": "focuscrawl:unwatched",  # set: those that may need a manager
+    "snoozed": "focuscrawl:snoozed",  # sorted set: such a run, among many -> when it comes up again
     "uncopied": "focuscrawl:uncopied",  # set: those whose counters SQL may not have
     "latest": "focuscrawl:latest",  # hash: task -> flag, for the add-on's runs, which have no SQL
     "inboxes": "focuscrawl:inboxes",  # hash: task -> the key of its inbox

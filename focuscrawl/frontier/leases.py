@@ -80,7 +80,7 @@ class Leases:
         *results, (now, rolled_back, served, granted) = self.scripts.run_all(calls)
         self._last_call = self._calls
         if served:
-            self._version, *self._served = (text.decode() for text in served)
+            self._follow(*served)
         # Halfway, so that a reply that was slow to be read counts as late, not as fresh.
         received_at = (sent_at + time.monotonic()) / 2
         answers = [answer for result in results[first_ack:] for answer in result]
@@ -93,6 +93,12 @@ class Leases:
             for run, token, work, host, wait, delay, suspect in granted
         ]  # fmt: skip
         return Reply(taken, leases, self._served, bool(rolled_back))
+
+    def _follow(self, version: bytes, afresh: int, added: list[bytes], gone: list[bytes]) -> None:
+        kept = dict.fromkeys([*([] if afresh else self._served), *map(bytes.decode, added)])
+        for run in gone:
+            kept.pop(run.decode(), None)
+        self._version, self._served = version.decode(), list(kept)
 
     def renew(self, leases: Iterable[Lease], about: dict[str, Any]) -> set[str]:
         """A heartbeat. Returns the tokens that are no longer good."""

@@ -93,6 +93,10 @@ class Members:
             with self.redis() as client:
                 client.hset(key("inboxes"), mapping=inboxes)
 
+    def count_inboxes(self) -> int:
+        with self.redis() as client:
+            return int(client.hlen(key("inboxes")))
+
     def list_addon_inbox(self, spider: str, inbox: str) -> None:
         with self.redis() as client:
             client.hset(key("addon_inboxes"), spider, inbox)

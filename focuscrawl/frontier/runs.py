@@ -1,7 +1,8 @@
 """Runs in Redis: beginning, feeding, watching, reading and clearing them."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from enum import StrEnum
+from itertools import compress
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import msgspec
@@ -244,13 +245,17 @@ class Runs:
             for run, phase, switch, *numbers in runs
         ]
 
-    def take_changed(self) -> list[RunId]:
-        """The managed runs whose counters have moved since the last call."""
+    def take_changed(self, most: int) -> list[RunId]:
+        """Managed runs whose counters have moved since they were last taken."""
         with self.redis() as client:
-            count = client.scard(key("uncopied"))
-            return (
-                [RunId.parse(run) for run in client.spop(key("uncopied"), count)] if count else []
-            )
+            return [RunId.parse(run) for run in client.spop(key("uncopied"), most)]
+
+    def some_managed(self, most: int) -> list[RunId]:
+        """A random few of those that are active."""
+        with self.redis() as client:
+            found = [RunId.parse(run) for run in client.srandmember(key("runs"), most)]
+            flags = client.hmget(key("active"), [run.task for run in found]) if found else []
+        return [run for run, flag in zip(found, flags, strict=True) if int(flag or 0) == run.flag]
 
     def active(self) -> dict[str, RunId]:
         return self._by_task("active")
@@ -280,25 +285,16 @@ class Runs:
 
     def counters(self, run: RunId) -> Counters | None:
         """None if Redis doesn't have the run."""
-        with self.redis() as client:
-            pipe = client.pipeline(transaction=False)  # a full Redis refuses MULTI
-            # Earlier stages first: work moves forward, so none is missed between two reads.
-            for stage in STAGES:
-                pipe.hgetall(key("info", run=run, stage=stage))
-            pipe.hgetall(key("tallies", run=run))
-            pipe.smembers(key("warnings", run=run))
-            pipe.hexists(key("plan", run=run), "capped")
-            pipe.time()
-            pipe.exists(key("info", run=run, stage="crawler"))
-            *hashes, warnings, capped, (seconds, micros), whole = pipe.execute()
-        if not whole or not all(hashes[: len(STAGES)]):
-            return None
-        crawler, parser, filter_, tallies = (
-            {field.decode(): int(value) for field, value in found.items()} for found in hashes
-        )
-        texts = sorted(warning.decode() for warning in warnings)
-        now = seconds * 1000 + micros // 1000
-        return Counters(crawler, parser, filter_, tallies, texts, bool(capped), now)
+        return self.all_counters([run]).get(run)
+
+    def all_counters(self, runs: Collection[RunId]) -> dict[RunId, Counters]:
+        """Of those that Redis has."""
+        now, *found = self.scripts.run("read_counters", [str(run) for run in runs])
+        return {run: _counters(now, *one) for run, one in zip(runs, found, strict=True) if one}
+
+    def whole(self, runs: Sequence[RunId]) -> set[RunId]:
+        """Those that are active, and have all the keys without which they could never end."""
+        return set(map(RunId.parse, self.scripts.run("find_whole", [str(run) for run in runs])))
 
     def tally(self, run: RunId, name: str) -> int:
         with self.redis() as client:
@@ -313,6 +309,13 @@ class Runs:
         with self.redis() as client:
             found = client.xrange(key("notes", run=run), b"(" + after, "+", most)
         return [(place, _note(place, fields)) for place, fields in found]
+
+    def with_notes(self, runs: Collection[RunId]) -> list[RunId]:
+        with self.redis() as client:
+            pipe = client.pipeline(transaction=False)
+            for run in runs:
+                pipe.xlen(key("notes", run=run))
+            return list(compress(runs, pipe.execute()))
 
     def drop_notes(self, run: RunId, places: Sequence[bytes]) -> None:
         with self.redis() as client:
@@ -339,8 +342,8 @@ class Runs:
         if len(runs) == 1:
             self.clear(runs[0])
         elif runs:
-            for run in runs:
-                self.retire(run, cleared=True)
+            terms = [{"task": run.task, "flag": str(run.flag), "cleared": True} for run in runs]
+            self.scripts.run_all([("retire", one) for one in terms])
             names = {str(run).encode() for run in runs}
             with self.redis() as client:
                 self._unlink(None, lambda name: b":".join(name.split(b":", 2)[:2]) in names)
@@ -357,6 +360,15 @@ class Runs:
             cursor, names = client.scan(cursor or 0, pattern, 1000)
             if doomed := list(filter(is_doomed, names)):
                 client.unlink(*doomed)
+
+
+def _counters(now: int, capped: int, warnings: list[bytes], *hashes: list[bytes]) -> Counters:
+    crawler, parser, filter_, tallies = (
+        dict(zip(map(bytes.decode, flat[::2]), map(int, flat[1::2]), strict=True))
+        for flat in hashes
+    )
+    texts = sorted(warning.decode() for warning in warnings)
+    return Counters(crawler, parser, filter_, tallies, texts, bool(capped), now)
 
 
 def _host_limits(limits: "Limits") -> dict[str, float]:

@@ -11,11 +11,6 @@ def clear_ended_runs(cluster: Cluster, linger: int = LINGER_MS) -> None:
     uncleared = set(cluster.runs.uncleared())
     # An active run has ended or been removed only if a manager died just then, so a few will do.
     doubtful = [*(uncleared - active), *audited(uncleared & active)]
-    found = {run_id: cluster.ledger.runs.get(run_id) for run_id in doubtful}
-    cluster.runs.clear_all(
-        [
-            run_id
-            for run_id, run in found.items()
-            if run is None or (run.ended_at is not None and run.ended_at + linger <= now)
-        ]
-    )
+    found = cluster.ledger.runs.get_all(doubtful)
+    kept = {run.id for run in found if run.ended_at is None or run.ended_at + linger > now}
+    cluster.runs.clear_all([run_id for run_id in doubtful if run_id not in kept])

@@ -39,14 +39,13 @@ class Feeder:
 
     @classmethod
     def of(cls, cluster: Cluster, run_id: RunId) -> "Feeder | None":
-        runs = cluster.ledger.runs
-        run, task = runs.get(run_id), runs.task_of(run_id, seeds=True)
-        return cls(cluster, run, task) if run and task else None
+        found = cluster.ledger.runs.with_task(run_id, seeds=True)
+        return cls(cluster, *found) if found else None
 
     def feed(self) -> None:
         """As far as the run can take it now."""
         runs, run = self.cluster.runs, self.run.id
-        while was := runs.position(run):
+        while (was := runs.position(run)) and was.phase not in (Phase.SEALED, Phase.DONE):
             # Before the counters: a run whose pushes are on their way in only looks drained.
             if was.phase is Phase.DRAINING and (
                 runs.peek_inbox(self.cluster.inbox(run.task), 1) or runs.sources.progress(run)[0]
@@ -61,8 +60,9 @@ class Feeder:
     def _step(self, at: Position, counters: Counters) -> Step | None:
         drained = not any(getattr(counters, stage)["ref"] for stage in STAGES)
         if at.phase is Phase.SEEDING:
-            if at.cursor.startswith("#"):
-                return self._seeds(int(at.cursor[1:]), counters, drained)
+            inherits = self.run.cause is not Cause.SCHEDULE or self.run.flag != self.run.data_flag
+            if at.cursor.startswith("#") or not inherits:
+                return self._seeds(int(at.cursor[1:] or 0), counters, drained)
             found = self.cluster.ledger.runs.inherited(self.run.id, int(at.cursor or -1), CHUNK)
             links = [link for _, link in found]
             cursor = str(found[-1][0]) if len(found) == CHUNK else "#0"

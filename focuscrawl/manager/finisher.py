@@ -25,7 +25,7 @@ RUNS_WITH_ALL_NOTES = 3
 def finish(cluster: Cluster, run_id: RunId) -> bool:
     """Whether the run has ended. Each step can be repeated, so a crash here loses nothing."""
     ledger, pages = cluster.ledger, cluster.pages
-    run, task = ledger.runs.get(run_id), ledger.runs.task_of(run_id)
+    run, task = ledger.runs.with_task(run_id) or (None, None)
     if not run or not task or run.ended:
         cluster.runs.retire(run_id)
         return True
@@ -59,10 +59,8 @@ def finish(cluster: Cluster, run_id: RunId) -> bool:
         outbox.queue(cluster, run_id)
     verdict.changes = pages.count_changes(run.task, run.data_flag)
     pages.prune(run.task, task.keep_versions)
-    ledger.history.sample(run_id, counters, last=True)
-    ledger.history.drop_left_out(
-        run.task, ledger.runs.recent(run.task, RUNS_WITH_ALL_NOTES)[-1].flag
-    )
+    ledger.history.sample({run_id: counters}, last=True)
+    ledger.history.drop_left_out(run.task, RUNS_WITH_ALL_NOTES)
     thin(
         ledger.database,
         run.task,

@@ -20,7 +20,7 @@ TIMEOUT = 10
 def send_due_reports(cluster: Cluster) -> None:
     runs = cluster.ledger.runs
     for run_id, tries in runs.webhooks_due(cluster.now() + 1):
-        run, task = runs.get(run_id), runs.task_of(run_id)
+        run, task = runs.with_task(run_id) or (None, None)
         if not run or not task or not task.webhook:
             continue
         # Booked before it is made, so that a crash meanwhile leads to another try.

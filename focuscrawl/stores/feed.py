@@ -38,6 +38,7 @@ class Place(NamedTuple):
 class Feed:
     def __init__(self, db: Backend) -> None:
         self._db = db
+        self._oldest_at: datetime | None = None  # as last read; it only moves on
 
     def append(
         self, last: FeedBatch | None, task: str, receipts: bytes, lines: Sequence[bytes]
@@ -97,8 +98,12 @@ class Feed:
 
     def expire(self, now: datetime) -> None:
         """Drop what is older than KEEP_DAYS, in all tasks. The newest batch always stays."""
-        newest, limit = self._db.end_batch(newest=True), now - timedelta(KEEP_DAYS)
+        limit = now - timedelta(KEEP_DAYS)
+        if self._oldest_at and self._oldest_at >= limit:
+            return
+        newest = self._db.end_batch(newest=True)
         while newest and (old := self._db.end_batch(newest=False)):
+            self._oldest_at = old.at
             if old.at >= limit or old.number >= newest.number:
                 return
             for batch in self._db.batches([old.task], old.number - 1, old.number, 1):

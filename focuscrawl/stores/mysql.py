@@ -21,6 +21,7 @@ _OTHER_NAMES = {
 def mysql_engine(url: URL, connect_args: dict[str, Any], **keywords: Any) -> Engine:
     """Raises InputError for an option that can't be used. Nothing is sent yet."""
     import pymysql
+    from pymysql.constants.SERVER_STATUS import SERVER_STATUS_IN_TRANS
 
     options = {
         name.lower().replace("-", "_"): str(values[-1])
@@ -39,6 +40,11 @@ def mysql_engine(url: URL, connect_args: dict[str, Any], **keywords: Any) -> Eng
     class Connection(pymysql.Connection):
         def _create_ssl_ctx(self, _: Any) -> ssl.SSLContext:
             return context  # PyMySQL would load every authority for each connection
+
+        def rollback(self) -> None:
+            """SQLAlchemy calls it after each use, and it costs a round trip."""
+            if not self.get_autocommit() or vars(self)["server_status"] & SERVER_STATUS_IN_TRANS:
+                super().rollback()
 
     @event.listens_for(engine, "do_connect")
     def connect(_dialect: object, _record: object, args: Any, params: Any) -> Connection:

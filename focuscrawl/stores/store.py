@@ -219,6 +219,8 @@ class Store(PageStore):
         linker, after = Linker(self.db), ""
         while changed := self.db.changed(task, flag, after, CHUNK):
             linker.follow(changed)
+            if len(changed) < CHUNK:
+                return
             after = changed[-1].id
 
     def publish(self, task: str, *sources: str) -> None:

@@ -1,10 +1,11 @@
 """Redis's work follows the runs that have something to do, not those that are open."""
 
 import threading
+from collections import Counter
 
 from focuscrawl.frontier.keys import key
 from focuscrawl.frontier.runs import Phase, Position
-from focuscrawl.frontier.work import Child
+from focuscrawl.frontier.work import Child, Exchange
 from focuscrawl.loops import Pool
 from focuscrawl.model.link import Link
 from focuscrawl.model.run import Switch
@@ -72,12 +73,33 @@ def test_each_of_many_runs_is_served_paused_and_finished(frontier):
     frontier.runs.clear_all([paused, *others])
     kept = ("focuscrawl:gate:", "focuscrawl:flying:", "focuscrawl:call:", "focuscrawl:askers:")
     left = {name for name in map(bytes.decode, frontier.redis.keys()) if not name.startswith(kept)}
-    assert left <= {key("clocks"), key("served_version"), key("claim", name="watch")}
+    assert left <= {key("clocks"), key("served_log"), key("claim", name="watch")}
+
+
+def test_a_node_knows_the_served_runs_however_much_it_has_missed(frontier):
+    node, served = frontier.node(), set()
+    for numbers in (range(3), range(3, 6), range(6, 600), range(600, 603)):
+        ended, *others = open_runs(frontier, numbers)
+        node.exchange(Exchange())
+        frontier.runs.retire(ended)
+        served |= set(map(str, others))
+        assert sorted(node.exchange(Exchange()).active) == sorted(served)
+
+
+def test_each_of_many_runs_comes_up_until_a_manager_has_seen_to_it(frontier):
+    runs = {frontier.runs.begin(Task(name=f"t{n}"), 1) for n in range(150)}
+    seen = Counter()
+
+    def all_came_up_often():
+        seen.update(snapshot.run for snapshot in frontier.runs.watch(0.001)[1])
+        return min(seen[run] for run in runs) >= 3
+
+    wait_for(all_came_up_often, 60)
 
 
 def test_a_run_from_before_the_indexes_is_found(frontier):
     open_runs(frontier, range(3), delay=0)
-    names = ("served", "served_version", "unwatched", "uncopied")
+    names = ("served", "served_log", "unwatched", "uncopied")
     frontier.redis.delete(*map(key, names), key("due", stage="crawler", spider="jobsite"))
     assert len(drain(frontier.node())) == 6
 

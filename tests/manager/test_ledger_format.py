@@ -42,7 +42,7 @@ def test_a_long_runs_curve_is_thinned_evenly(home):
     ledger.tasks.save(Task(name="t"), 0)
     run = ledger.runs.start("t", Cause.START, 1)[0]
     for tick in range(1100):
-        ledger.history.sample(run.id, Counters(at=1 + tick * 2000))
+        ledger.history.sample({run.id: Counters(at=1 + tick * 2000)})
     moments = [sample["at"] for sample in ledger.history.samples(run.id)]
     assert MAX_SAMPLES / 2 <= len(moments) <= MAX_SAMPLES
     assert {b - a for a, b in zip(moments, moments[1:], strict=False)} == {16_000}  # noqa: RUF007

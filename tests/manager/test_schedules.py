@@ -6,7 +6,7 @@ from datetime import UTC, datetime
 
 import pytest
 
-from focuscrawl.model.run import Counters, State, Verdict
+from focuscrawl.model.run import Cause, Counters, State, Verdict
 from focuscrawl.stores.ledger import Ledger
 from focuscrawl.taskfile.files import task_from
 from tests.support.pages import numbered, serve_pages
@@ -41,11 +41,31 @@ def end(ledger, run, now):
     )
 
 
+def tick(ledger, now):
+    return next((ticked.run for ticked in ledger.runs.tick(["t"], now)), None)
+
+
+def test_tasks_that_are_ticked_together_each_follow_their_own_schedule(ledgers):
+    ledger, crons = ledgers[0], {"a": "* * * * *", "b": "*/2 * * * *", "c": "* * * * *"}
+    for name, cron in (crons | {"later": "@daily"}).items():
+        ledger.tasks.save(scheduled(cron, name=name), NOON)
+    ended, busy = (ledger.runs.start(name, Cause.START, NOON)[0] for name in "ac")
+    end(ledger, ended, NOON)
+    now = NOON + 2 * MINUTE
+    ticked = ledger.runs.tick([*crons, "later", "removed"], now)
+    assert {one.run.id: (one.task.name, one.earlier) for one in ticked} == {
+        ("a", now): ("a", ended.id),
+        ("b", now): ("b", None),
+    }
+    assert ledger.history.skips("c") == [(NOON + MINUTE, busy.flag)]
+    assert sorted(ledger.tasks.due(now + MINUTE)) == ["a", "c"]
+
+
 def test_two_managers_and_ten_ticks_make_ten_runs(ledgers):
     ledgers[0].tasks.save(scheduled("* * * * *"), NOON)
     with ThreadPoolExecutor(2) as pool:
         for now in range(NOON + MINUTE, NOON + 11 * MINUTE, MINUTE):
-            made = pool.map(lambda ledger, now=now: ledger.runs.tick("t", now), ledgers)
+            made = pool.map(lambda ledger, now=now: tick(ledger, now), ledgers)
             [run] = filter(None, made)
             end(ledgers[0], run, now)
     assert len(ledgers[1].runs.recent("t", 100)) == 10
@@ -55,15 +75,15 @@ def test_two_managers_and_ten_ticks_make_ten_runs(ledgers):
 def test_a_tick_during_a_run_is_skipped_and_missed_ticks_make_one_run(ledgers):
     ledger = ledgers[0]
     ledger.tasks.save(scheduled("* * * * *"), NOON)
-    assert ledger.runs.tick("t", NOON + MINUTE - 1) is None
-    run = ledger.runs.tick("t", NOON + MINUTE)
-    assert ledger.runs.tick("t", NOON + 2 * MINUTE) is None
+    assert tick(ledger, NOON + MINUTE - 1) is None
+    run = tick(ledger, NOON + MINUTE)
+    assert tick(ledger, NOON + 2 * MINUTE) is None
     assert ledger.history.skips("t") == [(NOON + 2 * MINUTE, run.flag)]
 
     end(ledger, run, NOON + 2 * MINUTE)
     later = NOON + 500 * MINUTE + 5
-    end(ledger, ledger.runs.tick("t", later), later)
-    assert ledger.runs.tick("t", later) is None
+    end(ledger, tick(ledger, later), later)
+    assert tick(ledger, later) is None
     assert ledger.tasks.entries("t")[0].next_at == NOON + 501 * MINUTE
 
 
@@ -88,8 +108,8 @@ def test_many_observers_copy_state_with_no_deadlock_and_never_backwards(ledgers)
         ledger = ledgers[number % 2]
         counters = Counters({"totalCnt": number}, at=NOON + number * 20_000)
         ledger.tasks.save(scheduled("* * * * *"), NOON)
-        ledger.runs.count(run.id, counters)
-        ledger.history.sample(run.id, counters)
+        ledger.runs.count({run.id: counters})
+        ledger.history.sample({run.id: counters})
         ledger.history.add_notes(run.id, notes[:: 1 if number % 2 else -1])
 
     with ThreadPoolExecutor(8) as pool:
@@ -98,7 +118,7 @@ def test_many_observers_copy_state_with_no_deadlock_and_never_backwards(ledgers)
     assert ledgers[0].history.reasons(run.id) == [("why", 50)]
 
     end(ledgers[0], run, NOON + MINUTE)
-    ledgers[1].runs.count(run.id, Counters({"totalCnt": 1}, at=NOON + 99 * MINUTE))
+    ledgers[1].runs.count({run.id: Counters({"totalCnt": 1}, at=NOON + 99 * MINUTE)})
     assert ledgers[0].runs.get(run.id).counters.crawler == {}
 
 

@@ -12,6 +12,6 @@ def add_ended_run(ledger, task, at):
     counters = Counters(at=at + 1)
     failure = Note("crawler", Outcome.FAILED, "HTTP 500", Link("http://a.test/"), 1)
     ledger.history.add_notes(run, [failure])
-    ledger.history.sample(run, counters)
+    ledger.history.sample({run: counters})
     ledger.runs.end(run, State.FINISHED, counters, Verdict(), "", webhook=False)
     return run

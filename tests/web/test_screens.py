@@ -84,8 +84,8 @@ def add_busy_task(farm, name):
         )
     run, _ = ledger.runs.start(name, Cause.START, 3000)
     counters = Counters({"totalCnt": 1, "failCnt": 1}, at=4000)
-    ledger.runs.count(run.id, counters)
-    ledger.history.sample(run.id, counters)
+    ledger.runs.count({run.id: counters})
+    ledger.history.sample({run.id: counters})
     note = Note("crawler", Outcome.FAILED, f"fault of {name}", Link("https://a.test/"), 1)
     ledger.history.add_notes(run.id, [note])
 

@@ -4,8 +4,8 @@
 -- In: stage, node, call, lastCall, spiders (a set; absent for all), only (a task), want, ttl,
 --     horizon, delay (ms, for tasks that set none), flying (run -> this node's downloads),
 --     version (of the served runs, as it last heard).
--- Out: {now, 1 if Redis has forgotten the node's last call, {version, run...} of the runs that it
---     serves (empty if it has that version), leases}; a lease is
+-- Out: {now, 1 if Redis has forgotten the node's last call, the runs that it serves as {version,
+--     1 to start afresh, added, removed} (empty if it has that version), leases}; a lease is
 --     {run, token, work, host, ms until it may be sent, the gate's delay, 1 if it is suspect}.
 local stage, node = input.stage, input.node
 local CREDIT = 32 -- turns that a run which had nothing to give may make up for
@@ -221,17 +221,33 @@ for i = 1, #audited, 2 do
   end
 end
 
-local served, version = {}, call('GET', key.served_version()) or ''
-if version ~= input.version then
-  local found = call('HGETALL', key.served())
-  served[1] = version
-  for i = 1, #found, 2 do
-    if (not input.spiders or input.spiders[found[i + 1]])
-      and (not input.only or found[i]:match('^(.*):') == input.only) then
-      served[#served + 1] = found[i]
+local function is_for_this_node(run, spider)
+  return (not input.spiders or input.spiders[spider])
+    and (not input.only or run:match('^(.*):') == input.only)
+end
+
+-- Only what has changed, if the log still reaches back to the node's version.
+local function served_since(version)
+  local newest = call('XREVRANGE', key.served_log(), '+', '-', 'COUNT', 1)[1]
+  newest = newest and newest[1] or '0-0'
+  if newest == version then return {} end
+  local log = version and call('XRANGE', key.served_log(), version, '+') or {}
+  local is_whole, added, removed = not log[1] or log[1][1] ~= version, {}, {}
+  if is_whole then
+    local found = call('HGETALL', key.served())
+    for i = 1, #found, 2 do
+      if is_for_this_node(found[i], found[i + 1]) then added[#added + 1] = found[i] end
+    end
+  else
+    for i = 2, #log do
+      local run = log[i][2][2]
+      local spider = call('HGET', key.served(), run)
+      table.insert(spider and is_for_this_node(run, spider) and added or removed, run)
     end
   end
+  return {newest, is_whole and 1 or 0, added, removed}
 end
+local served = served_since(input.version)
 
 -- When the run may next have work for this stage, if nothing is added; nil for never.
 local function next_due(run)
@@ -247,30 +263,33 @@ end
 
 local sources = {}
 local turn_field = stage .. 'Turn'
-local function consider(index, run)
-  local plan = plan_of(run)
-  if not plan or not is_served(plan) or (plan.switch == PAUSE and stage == 'crawler') then
-    return call('ZREM', index, run)
+local function consider(index, spider, candidates)
+  local clock = stage .. ':' .. spider
+  local earliest = (tonumber(call('HGET', key.clocks(), clock)) or 0) - CREDIT
+  for _, run in ipairs(candidates) do
+    local turn = math.max(tonumber(call('HGET', key.plan(run), turn_field)) or 0, earliest)
+    sources[#sources + 1] = {run = run, index = index, clock = clock, turn = turn}
   end
-  local clock = stage .. ':' .. plan.spider
-  sources[#sources + 1] = {
-    plan = plan,
-    index = index,
-    clock = clock,
-    turn = math.max(tonumber(call('HGET', key.plan(run), turn_field)) or 0,
-      (tonumber(call('HGET', key.clocks(), clock)) or 0) - CREDIT),
-  }
+end
+
+-- Only a run whose turn comes is read whole.
+local function open(source)
+  local plan = plan_of(source.run)
+  if not plan or not is_served(plan) or (plan.switch == PAUSE and stage == 'crawler') then
+    call('ZREM', source.index, source.run)
+    return nil
+  end
+  source.plan = plan
+  return (stage == 'crawler' and crawler_source or stage_source)(plan)
 end
 
 for spider in pairs(input.want > 0 and (input.spiders or {[''] = true}) or {}) do
   local index = due_key(stage, spider)
   if input.only then
     local run = input.only .. ':' .. (call('HGET', key.active(), input.only) or '')
-    if call('ZSCORE', index, run) then consider(index, run) end
+    if call('ZSCORE', index, run) then consider(index, spider, {run}) end
   else
-    for _, run in ipairs(call('ZRANGE', index, '-inf', now + 1, 'BYSCORE', 'LIMIT', 0, WINDOW)) do
-      consider(index, run)
-    end
+    consider(index, spider, call('ZRANGE', index, '-inf', now + 1, 'BYSCORE', 'LIMIT', 0, WINDOW))
   end
 end
 
@@ -281,8 +300,8 @@ while #leases < input.want do
     if not source.empty and (not first or source.turn < first.turn) then first = source end
   end
   if not first then break end
-  first.take = first.take or (stage == 'crawler' and crawler_source or stage_source)(first.plan)
-  if first.take() then
+  first.take = first.take or open(first)
+  if first.take and first.take() then
     first.turn, first.used = first.turn + 1 / math.max(first.plan.priority, 0.1), true
   else
     first.empty = true

@@ -8,5 +8,6 @@ local run = input.task .. ':' .. input.flag
 local plan, spider = key.plan(run), plan_of(run) and plan_of(run).spider
 set_served(run, nil)
 for _, index in ipairs({key.leasing(), key.unwatched(), key.uncopied()}) do call('SREM', index, run) end
+call('ZREM', key.snoozed(), run)
 for _, stage in ipairs(spider and STAGES or {}) do call('ZREM', due_key(stage, spider), run) end
 if input.cleared and call('EXISTS', plan) == 1 then call('HSET', plan, 'cleared', 1) end

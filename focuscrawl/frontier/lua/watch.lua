@@ -5,6 +5,7 @@
 --     that are due, sources that are open} of runs that may need one}.
 if not call('SET', key.claim('watch'), 1, 'NX', 'PX', input.every) then return {{}, {}} end
 local AT_ONCE, AUDITED, INBOXES_AT_ONCE = 100, 2, 500
+local FEW, SNOOZE = 20, 2000
 local pushed, runs = {}, {}
 
 local inboxes, tasks = call('HVALS', key.inboxes()), nil
@@ -22,7 +23,15 @@ end
 local audited = call('HRANDFIELD', key.active(), AUDITED, 'WITHVALUES')
 for i = 1, #audited, 2 do call('SADD', key.unwatched(), audited[i] .. ':' .. audited[i + 1]) end
 
-for _, run in ipairs(call('SRANDMEMBER', key.unwatched(), AT_ONCE)) do
+for _, run in ipairs(call('ZRANGE', key.snoozed(), '-inf', now, 'BYSCORE')) do
+  call('SADD', key.unwatched(), run)
+  call('ZREM', key.snoozed(), run)
+end
+
+-- Many runs wait their turn in the managers' queues. Unless they change, they come up less often.
+local chosen = call('SRANDMEMBER', key.unwatched(), AT_ONCE)
+local backlog = #chosen + call('ZCARD', key.snoozed())
+for _, run in ipairs(chosen) do
   local plan, task, flag = plan_of(run), run:match('^(.*):(.*)$')
   local waits_for_nodes = true
   if plan and plan.managed and call('HGET', key.active(), task) == flag then
@@ -35,6 +44,7 @@ for _, run in ipairs(call('SRANDMEMBER', key.unwatched(), AT_ONCE)) do
     waits_for_nodes = fed and all > 0 and due == 0 and plan.switch ~= STOP
     if plan.switch == STOP then call('SADD', key.leasing(), run) end -- no node audits it
   end
-  if waits_for_nodes then call('SREM', key.unwatched(), run) end
+  if waits_for_nodes or backlog > FEW then call('SREM', key.unwatched(), run) end
+  if backlog > FEW and not waits_for_nodes then call('ZADD', key.snoozed(), now + SNOOZE, run) end
 end
 return {pushed, runs}

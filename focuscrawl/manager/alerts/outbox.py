@@ -69,11 +69,15 @@ class Outbox:
 
     def __call__(self) -> None:
         running = set(self._cluster.runs.active().values())
-        self._queue_stuck([run_id for run_id in running if self._alerts_of(run_id)])
+        if new := running - self._alerts.keys():
+            tasks = self._cluster.ledger.runs.tasks_with_alerts(new)
+            self._alerts |= {run: tasks[run].alerts if run in tasks else [] for run in new}
+        self._queue_stuck([run_id for run_id in running if self._alerts[run_id]])
         due = {RunId(*one) for one in (self._cluster.pages.note(*_DUE) or {}).items()}
         for run_id in sorted(due):
             self.send(run_id)
-        self._alerts = {run: it for run, it in self._alerts.items() if run in running | due}
+        for run_id in self._alerts.keys() - running - due:
+            del self._alerts[run_id]
 
     def _queue_stuck(self, running: list[RunId]) -> None:
         """A host may fail for half an hour before it is given up, and the others' jobs are in."""

@@ -43,7 +43,8 @@ class Leftovers:
     def close(self) -> None:
         """Count a miss for each that may be closed, once the checks are done."""
         for number, name in self._sources.items():
-            flags, spared = self._flags(name), set(self._failed)
+            flags = self._flags(name)
+            spared = set(self._failed if flags else ())
             for unmet in self.checker.unmet(name, flags):
                 spared |= {r.page_id for r in unmet if not self._may_close(number, r)}
                 spared |= self.checker.sort(unmet, self._failed, 0, sound=True).unreadable

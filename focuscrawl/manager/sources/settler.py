@@ -47,8 +47,8 @@ class Settler:
 
     @classmethod
     def of(cls, cluster: Cluster, run_id: RunId) -> "Settler | None":
-        run, task = cluster.ledger.runs.get(run_id), cluster.ledger.runs.task_of(run_id)
-        return cls(cluster, run, task) if run and task else None
+        found = cluster.ledger.runs.with_task(run_id)
+        return cls(cluster, *found) if found else None
 
     def settle(self, on_work: Callable[[], None] = lambda: None) -> None:
         """As many as have no work left."""

@@ -4,10 +4,21 @@ import sqlite3
 import time
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from functools import cache
 from pathlib import Path
 from typing import Any
 
-from sqlalchemy import Connection, Engine, Table, create_engine, event, exc, make_url, text
+from sqlalchemy import (
+    Connection,
+    Engine,
+    Executable,
+    Table,
+    create_engine,
+    event,
+    exc,
+    make_url,
+    text,
+)
 
 from focuscrawl.model.errors import InputError, UnavailableError, redact
 from focuscrawl.stores.ledger import migrations
@@ -16,6 +27,7 @@ from focuscrawl.stores.mysql import mysql_engine
 _LOCK_SECONDS = 30
 # MySQL then drops a silent connection. A frozen node would otherwise keep its row locks for hours.
 SILENT_SECONDS = 30
+_FRESH_SECONDS = 1  # a connection that was idle for longer is pinged before it is used
 
 
 class Database:
@@ -48,6 +60,7 @@ class Database:
 
     @contextmanager
     def read(self) -> Iterator[Connection]:
+        """No transaction: each statement stands alone."""
         try:
             with self.engine.connect() as db:
                 yield db
@@ -61,23 +74,31 @@ class Database:
     def write(self) -> Iterator[Connection]:
         """A transaction. In SQLite it takes the write lock at once, like FOR UPDATE."""
         with self.read() as db:
-            if not self.mysql:
-                db.exec_driver_sql("BEGIN IMMEDIATE")
+            db.exec_driver_sql("BEGIN" if self.mysql else "BEGIN IMMEDIATE")
             yield db
             db.commit()
+
+    def change(self, statement: Executable, values: dict[str, Any] | None = None) -> int:
+        """A write that is one statement, in one round trip. Returns how many rows it matched."""
+        with self.read() as db:
+            return db.execute(statement, values).rowcount
 
     def add_new(self, db: Connection, table: Table, rows: Sequence[dict[str, Any]]) -> int:
         """Insert the rows whose keys are new, and say how many those were."""
         if not rows:
             return 0
-        statement = table.insert().prefix_with("IGNORE" if self.mysql else "OR IGNORE")
-        return db.execute(statement, rows).rowcount
+        return db.execute(_insert_new(table, self.mysql), rows).rowcount
 
     def server_version(self) -> str:
         with self.read() as db:
             return str(
                 db.scalar(text("SELECT VERSION()" if self.mysql else "SELECT sqlite_version()"))
             )
+
+
+@cache
+def _insert_new(table: Table, mysql: bool) -> Executable:
+    return table.insert().prefix_with("IGNORE" if mysql else "OR IGNORE")
 
 
 def _mysql(url: str) -> Engine:
@@ -87,11 +108,10 @@ def _mysql(url: str) -> Engine:
         raise InputError("the MySQL URL is malformed: write mysql://user@host/database") from None
     if not parsed.database:
         raise InputError(f"{url} names no database: write mysql://user@host/database")
-    return mysql_engine(
+    engine = mysql_engine(
         parsed,
         # Takes no gap locks, which is what would deadlock many nodes.
         isolation_level="READ COMMITTED",
-        pool_pre_ping=True,
         # One past the pool's size is closed after each use, so the pool holds a busy manager's.
         pool_size=16,
         max_overflow=6,
@@ -104,6 +124,24 @@ def _mysql(url: str) -> Engine:
             "init_command": f"SET SESSION wait_timeout = {SILENT_SECONDS}",
         },
     )
+
+    @event.listens_for(engine, "connect")
+    def prepare(connection: Any, _: object) -> None:
+        connection.autocommit(True)
+
+    @event.listens_for(engine, "checkin")
+    def note_use(_: object, record: Any) -> None:
+        record.info["used"] = time.monotonic()
+
+    @event.listens_for(engine, "checkout")
+    def ping_if_idle(connection: Any, record: Any, _: object) -> None:
+        if (used := record.info.pop("used", None)) and time.monotonic() - used > _FRESH_SECONDS:
+            try:
+                connection.ping(False)
+            except connection.Error as error:
+                raise exc.DisconnectionError from error  # the pool makes another
+
+    return engine
 
 
 def _sqlite(path: Path) -> Engine:

@@ -1,10 +1,10 @@
 """What happened in runs: failures and left-out links, skipped ticks, and curves."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from typing import Any
 
-from sqlalchemy import Connection, Row, delete, func, select
+from sqlalchemy import Connection, Row, bindparam, delete, func, or_, select
 
 from focuscrawl.model import tallies
 from focuscrawl.model.errors import redact
@@ -12,12 +12,22 @@ from focuscrawl.model.link import Link, decode_link, encode_link
 from focuscrawl.model.run import STAGES, Counters, Note, Outcome, RunId
 from focuscrawl.stores.ledger.database import Database
 from focuscrawl.stores.ledger.runs import of_run
-from focuscrawl.stores.ledger.schema import notes, samples, skips, tasks
+from focuscrawl.stores.ledger.schema import notes, runs, samples, skips, tasks
 
 SAMPLE_MS = 2000
 MAX_SAMPLES = 256  # of one run; past that, every other one goes
 
 _FAILED = notes.c.outcome == Outcome.FAILED.value
+_OLDEST_KEPT = (
+    select(runs.c.flag)
+    .where(runs.c.task == bindparam("of_task"))
+    .order_by(runs.c.flag.desc())
+    .limit(1)
+    .offset(bindparam("kept"))
+    .scalar_subquery()
+)
+_OLD_LEFT_OUT = (notes.c.task == bindparam("of_task")) & (notes.c.flag < _OLDEST_KEPT) & ~_FAILED
+_ANY_OLD_LEFT_OUT = select(notes.c.id).where(_OLD_LEFT_OUT).limit(1)
 
 
 def _note(row: Row[Any]) -> Note:
@@ -111,10 +121,14 @@ class History:
             rows = db.execute(query.order_by(notes.c.at.desc()).limit(20))
             return [(row.flag, _note(row)) for row in rows]
 
-    def drop_left_out(self, task: str, before: int) -> None:
-        """Each run notes the same off-site links again, so old runs keep only their failures."""
+    def drop_left_out(self, task: str, kept: int) -> None:
+        """Each run notes the same off-site links again, so only the `kept` latest keep those."""
+        values = {"of_task": task, "kept": kept - 1}
+        with self.database.read() as db:
+            if not db.execute(_ANY_OLD_LEFT_OUT, values).first():
+                return
         with self._write(task) as db:
-            db.execute(delete(notes).where(notes.c.task == task, notes.c.flag < before, ~_FAILED))
+            db.execute(delete(notes).where(_OLD_LEFT_OUT), values)
 
     def skips(self, task: str, most: int = 10) -> list[tuple[int, int]]:
         """Skipped ticks, newest first, each with the flag of the run that was in the way."""
@@ -123,22 +137,37 @@ class History:
             rows = db.execute(query.order_by(skips.c.scheduled_for.desc()).limit(most))
             return [(tick, flag) for tick, flag in rows]
 
-    def sample(self, run: RunId, counters: Counters, *, last: bool = False) -> None:
-        tick = max(0, counters.at - run.flag) // SAMPLE_MS
-        step = 1 << (tick // MAX_SAMPLES).bit_length()
-        stages = [getattr(counters, stage) for stage in STAGES]
-        row = {
-            **run._asdict(),
-            "tick": tick - tick % step + (step if last else 0),
-            "at": counters.at,
-            "pages": counters.tallies.get(tallies.PAGES, 0),
-            "records": counters.tallies.get(tallies.RECORDS, 0),
-            "failures": sum(stage.get("failCnt", 0) for stage in stages),
-            "queued": sum(stage.get("ref", 0) for stage in stages),
-        }
-        with self._write(run.task) as db:
-            if self.database.add_new(db, samples, [row]) and step > 1:
-                db.execute(delete(samples).where(of_run(samples, run), samples.c.tick % step != 0))
+    def sample(self, counters: Mapping[RunId, Counters], *, last: bool = False) -> None:
+        """Add a point to each run's curves."""
+        rows, steps = [], {}
+        for run, own in sorted(counters.items()):  # one order of locks for all writers
+            tick = max(0, own.at - run.flag) // SAMPLE_MS
+            step = steps[run] = 1 << (tick // MAX_SAMPLES).bit_length()
+            stages = [getattr(own, stage) for stage in STAGES]
+            rows.append(
+                {
+                    **run._asdict(),
+                    "tick": tick - tick % step + (step if last else 0),
+                    "at": own.at,
+                    "pages": own.tallies.get(tallies.PAGES, 0),
+                    "records": own.tallies.get(tallies.RECORDS, 0),
+                    "failures": sum(stage.get("failCnt", 0) for stage in stages),
+                    "queued": sum(stage.get("ref", 0) for stage in stages),
+                }
+            )
+        with self.database.read() as db:
+            if not self.database.add_new(db, samples, rows):
+                return
+            surplus = {
+                run: of_run(samples, run) & (samples.c.tick % step != 0)
+                for run, step in steps.items()
+                if step > 1
+            }
+            query = select(samples.c.task, samples.c.flag).distinct()
+            crowded = db.execute(query.where(or_(*surplus.values()))).all() if surplus else []
+        for task, flag in crowded:
+            with self._write(task) as db:
+                db.execute(delete(samples).where(surplus[RunId(task, flag)]))
 
     def samples(self, run: RunId) -> list[dict[str, int]]:
         """at, pages, records, failures and queued, oldest first."""

@@ -1,10 +1,23 @@
 """Runs in the ledger. A state only moves forward, so a second manager does no harm."""
 
-from collections.abc import Sequence
-from typing import TYPE_CHECKING, Any
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import msgspec
-from sqlalchemy import ColumnElement, Connection, Row, Table, func, literal, select, true, update
+from sqlalchemy import (
+    ColumnElement,
+    Connection,
+    Row,
+    Table,
+    bindparam,
+    func,
+    literal,
+    select,
+    true,
+    tuple_,
+    update,
+)
 
 from focuscrawl.model.errors import InputError
 from focuscrawl.model.link import Link, decode_link, encode_link
@@ -37,6 +50,40 @@ def of_run(table: Table, run: RunId) -> ColumnElement[bool]:
     return (table.c.task == run.task) & (table.c.flag == run.flag)
 
 
+def of_runs(table: Table, ids: Collection[RunId]) -> ColumnElement[bool]:
+    # SQLite uses the key only with the first condition.
+    named = table.c.task.in_({run.task for run in ids})
+    return named & tuple_(table.c.task, table.c.flag).in_(list(ids))
+
+
+def _key(run: RunId) -> dict[str, Any]:
+    return {"of_task": run.task, "of_flag": run.flag}
+
+
+# Every run needs these, and building a statement costs more than running it.
+_THIS = (runs.c.task == bindparam("of_task")) & (runs.c.flag == bindparam("of_flag"))
+_GET, _GET_WHOLE = SUMMARY.where(_THIS), select(runs).where(_THIS)
+_RECENT = (
+    SUMMARY.where(runs.c.task == bindparam("of_task"), runs.c.flag < bindparam("of_flag"))
+    .order_by(runs.c.flag.desc())
+    .limit(bindparam("most"))
+)
+_RECENT_ALIKE = _RECENT.where(runs.c.basis == bindparam("of_basis"))
+_SET = update(runs).where(_THIS)
+_SET_IF_OPEN = _SET.where(_OPEN)
+_SET_IF_NEWER = _SET_IF_OPEN.where(runs.c.counted_at < bindparam("at"))
+_LAST_FLAG = select(func.max(runs.c.flag)).where(runs.c.task == tasks.c.name).scalar_subquery()
+
+
+class Ticked(NamedTuple):
+    """A run that a schedule has made, with all that Redis needs to begin it."""
+
+    run: Run
+    task: "Task"
+    inbox: str | None
+    earlier: RunId | None
+
+
 def _json(value: object) -> str:
     return msgspec.json.encode(value).decode()
 
@@ -60,6 +107,31 @@ def run_from(row: Row[Any]) -> Run:
     )
 
 
+def _new_row(source: Row[Any], cause: Cause, flag: int, **values: Any) -> dict[str, Any]:
+    return {
+        "task": source.task,
+        "flag": flag,
+        "spider": source.spider,
+        "definition": source.definition,
+        "cause": cause.value,
+        "state": State.RUNNING.value,
+        "is_open": True,
+        "switch": Switch.START.value,
+        "switch_order": 0,
+        "begun": False,
+        "basis": TASK_BASIS if cause in (Cause.START, Cause.SCHEDULE) else "",
+        "counters": "{}",
+        "counted_at": 0,
+        "webhook_tries": 0,
+        **values,
+        "data_flag": values.get("data_flag") or flag,
+    }
+
+
+def _ending(run: RunId, state: State, now: int) -> dict[str, Any]:
+    return _key(run) | {"state": state.value, "is_open": None, "ended_at": now}
+
+
 def _copy_failures(db: Connection, source: RunId, target: RunId, *conditions: Any) -> None:
     columns = (literal(target.flag) if column.name == "flag" else column for column in notes.c)
     failed = notes.c.outcome == Outcome.FAILED.value
@@ -73,23 +145,25 @@ class RunTable:
 
     # Reading.
 
-    def _find(self, query: Any) -> list[Run]:
+    def _find(self, query: Any, values: dict[str, Any] | None = None) -> list[Run]:
         with self.database.read() as db:
-            return [run_from(row) for row in db.execute(query)]
+            return [run_from(row) for row in db.execute(query, values)]
 
     def get(self, run: RunId) -> Run | None:
-        return next(iter(self._find(SUMMARY.where(of_run(runs, run)))), None)
+        return next(iter(self._find(_GET, _key(run))), None)
+
+    def get_all(self, ids: Iterable[RunId]) -> list[Run]:
+        return [
+            run for some in chunks(ids) for run in self._find(SUMMARY.where(of_runs(runs, some)))
+        ]
 
     def recent(
         self, task: str, most: int, *, before: int | None = None, basis: str | None = None
     ) -> list[Run]:
         """Newest first."""
-        query = SUMMARY.where(runs.c.task == task).order_by(runs.c.flag.desc()).limit(most)
-        if before is not None:
-            query = query.where(runs.c.flag < before)
-        if basis is not None:
-            query = query.where(runs.c.basis == basis)
-        return self._find(query)
+        values = _key(RunId(task, 2**62 if before is None else before))
+        query = _RECENT if basis is None else _RECENT_ALIKE
+        return self._find(query, values | {"most": most, "of_basis": basis})
 
     def latest(self, task: str) -> Run | None:
         return next(iter(self.recent(task, 1)), None)
@@ -103,12 +177,34 @@ class RunTable:
     def open(self) -> list[Run]:
         return self._find(SUMMARY.where(_OPEN))
 
-    def task_of(self, run: RunId, *, seeds: bool = False) -> "Task | None":
-        """The task as it was when the run began. With `seeds`, an open run's seed file has its
-        rows."""
+    def open_ids(self) -> list[RunId]:
         with self.database.read() as db:
-            definition = db.scalar(select(runs.c.definition).where(of_run(runs, run)))
-            return read_task(definition, run.task, db if seeds else None) if definition else None
+            return [
+                RunId(*row) for row in db.execute(select(runs.c.task, runs.c.flag).where(_OPEN))
+            ]
+
+    def with_task(self, run: RunId, *, seeds: bool = False) -> "tuple[Run, Task] | None":
+        """With the task as it was when the run began. With `seeds`, an open run's seed file has
+        its rows."""
+        with self.database.read() as db:
+            if (row := db.execute(_GET_WHOLE, _key(run)).first()) is None:
+                return None
+            return run_from(row), read_task(row.definition, run.task, db if seeds else None)
+
+    def task_of(self, run: RunId, *, seeds: bool = False) -> "Task | None":
+        found = self.with_task(run, seeds=seeds)
+        return found[1] if found else None
+
+    def tasks_with_alerts(self, ids: Iterable[RunId]) -> "dict[RunId, Task]":
+        query = select(runs.c.task, runs.c.flag, runs.c.definition)
+        query = query.where(runs.c.definition.contains('"alerts"'))
+        with self.database.read() as db:
+            return {
+                RunId(row.task, row.flag): task
+                for some in chunks(ids)
+                for row in db.execute(query.where(of_runs(runs, some)))
+                if (task := read_task(row.definition)).alerts
+            }
 
     def with_basis(self, task: str, flags: Sequence[int], basis: str) -> set[int]:
         """Those of the data flags that runs of this basis wrote."""
@@ -154,19 +250,39 @@ class RunTable:
                 db.execute(notes.delete().where(of_run(notes, retry.id), notes.c.id.in_(some)))
             return retry, True
 
-    def tick(self, task: str, now: int) -> Run | None:
-        """If the task is due: make one run for all the ticks up to now, or record the skip."""
+    def tick(self, names: Collection[str], now: int) -> list[Ticked]:
+        """For each task that is due: make one run for its ticks up to now, or record the skip."""
         with self.database.write() as db:
-            row = self._lock(db, task)
-            if row.next_at is None or row.next_at > now:
-                return None
-            following = next_tick(read_task(row.definition), now)
-            db.execute(update(tasks).where(tasks.c.name == task).values(next_at=following))
-            if running := self._open_run(db, task):
-                skip = {"task": task, "scheduled_for": row.next_at, "running_flag": running.flag}
-                self.database.add_new(db, skips, [skip])
-                return None
-            return self._insert(db, row, Cause.SCHEDULE, now, scheduled_for=row.next_at)
+            query = select(tasks, tasks.c.name.label("task")).where(tasks.c.name.in_(names))
+            rows = db.execute(query.order_by(tasks.c.name).with_for_update())
+            due = {row.name: row for row in rows if row.next_at is not None and row.next_at <= now}
+            latest = db.execute(select(tasks.c.name, _LAST_FLAG).where(tasks.c.name.in_(due)))
+            earlier = {name: RunId(name, flag) for name, flag in latest if flag is not None}
+            query = select(runs.c.task, runs.c.flag).where(_OPEN, runs.c.task.in_(due))
+            skipped = [
+                {"task": name, "scheduled_for": due[name].next_at, "running_flag": flag}
+                for name, flag in db.execute(query)
+            ]
+            self.database.add_new(db, skips, skipped)
+
+            read = {name: read_task(row.definition) for name, row in due.items()}
+            by_next_tick = defaultdict(list)
+            for name, task in read.items():
+                by_next_tick[next_tick(task, now)].append(name)
+            for following, alike in by_next_tick.items():
+                db.execute(update(tasks).where(tasks.c.name.in_(alike)).values(next_at=following))
+
+            new = []
+            for name in sorted(due.keys() - {skip["task"] for skip in skipped}):
+                flag = max(now, earlier[name].flag + 1 if name in earlier else 1)
+                row = due[name]
+                new.append(_new_row(row, Cause.SCHEDULE, flag, scheduled_for=row.next_at))
+            if not new:
+                return []
+            db.execute(runs.insert(), new)
+            ids = [RunId(row["task"], row["flag"]) for row in new]
+            made = map(run_from, db.execute(SUMMARY.where(of_runs(runs, ids))))
+            return [Ticked(r, read[r.task], due[r.task].inbox, earlier.get(r.task)) for r in made]
 
     def replace_lost(self, lost: Run, now: int) -> Run | None:
         """Mark a run lost and make its successor, unless it has ended meanwhile."""
@@ -177,7 +293,7 @@ class RunTable:
             ).first()
             if row is None:
                 return None
-            self._end(db, lost.id, State.LOST, now, {})
+            db.execute(_SET_IF_OPEN, _ending(lost.id, State.LOST, now))
             wanted = {"state": row.state, "switch": row.switch, "switch_order": row.switch_order}
             if lost.mended:
                 wanted |= {"mended": row.mended, "basis": row.basis}
@@ -205,36 +321,23 @@ class RunTable:
     ) -> Run:
         last = db.scalar(select(func.max(runs.c.flag)).where(runs.c.task == source.task))
         flag = max(now, (last or 0) + 1)
-        row = {
-            "task": source.task,
-            "flag": flag,
-            "spider": source.spider,
-            "definition": source.definition,
-            "cause": cause.value,
-            "state": State.RUNNING.value,
-            "is_open": True,
-            "switch": Switch.START.value,
-            "switch_order": 0,
-            "begun": False,
-            "basis": TASK_BASIS if cause in (Cause.START, Cause.SCHEDULE) else "",
-            "counters": "{}",
-            "counted_at": 0,
-            "webhook_tries": 0,
-            **values,
-            "data_flag": values.get("data_flag") or flag,
-        }
-        db.execute(runs.insert().values(row))
+        db.execute(runs.insert(), _new_row(source, cause, flag, **values))
         return run_from(db.execute(SUMMARY.where(of_run(runs, RunId(source.task, flag)))).one())
 
-    # Changing one run's row.
+    # Changing runs' rows.
 
     def _update(self, run: RunId, *conditions: Any, **values: Any) -> bool:
-        with self.database.write() as db:
-            statement = update(runs).where(of_run(runs, run), *conditions).values(values)
-            return bool(db.execute(statement).rowcount)
+        statement = update(runs).where(of_run(runs, run), *conditions).values(values)
+        return bool(self.database.change(statement))
 
-    def mark_begun(self, run: RunId) -> None:
-        self._update(run, begun=True)
+    def _update_all(self, statement: Any, values: Mapping[RunId, dict[str, Any]]) -> None:
+        if values:
+            with self.database.write() as db:
+                # One order of locks for all writers.
+                db.execute(statement, [_key(run) | values[run] for run in sorted(values)])
+
+    def mark_begun(self, ids: Collection[RunId]) -> None:
+        self._update_all(_SET, {run: {"begun": True} for run in ids})
 
     def want(self, run: RunId, switch: Switch) -> None:
         state = State.PAUSED if switch is Switch.PAUSE else State.RUNNING
@@ -247,9 +350,12 @@ class RunTable:
             state=state.value,
         )
 
-    def count(self, run: RunId, counters: Counters) -> None:
-        newer = runs.c.counted_at < counters.at
-        self._update(run, _OPEN, newer, counters=_json(counters), counted_at=counters.at)
+    def count(self, counters: Mapping[RunId, Counters]) -> None:
+        values = {
+            run: {"counters": _json(own), "counted_at": own.at, "at": own.at}
+            for run, own in counters.items()
+        }
+        self._update_all(_SET_IF_NEWER, values)
 
     def judge(self, run: RunId, verdict: Verdict) -> None:
         self._update(run, verdict=_json(verdict))
@@ -266,15 +372,7 @@ class RunTable:
             "basis": basis,
             "webhook_at": counters.at if webhook else None,
         }
-        with self.database.write() as db:
-            return self._end(db, run, state, counters.at, values)
-
-    def _end(
-        self, db: Connection, run: RunId, state: State, now: int, values: dict[str, Any]
-    ) -> bool:
-        statement = update(runs).where(of_run(runs, run), _OPEN)
-        statement = statement.values(state=state.value, is_open=None, ended_at=now, **values)
-        return bool(db.execute(statement).rowcount)
+        return bool(self.database.change(_SET_IF_OPEN, _ending(run, state, counters.at) | values))
 
     def webhooks_due(self, now: int) -> list[tuple[RunId, int]]:
         """Each with the tries made so far."""

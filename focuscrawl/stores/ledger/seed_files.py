@@ -32,6 +32,10 @@ def take_apart(task: "Task") -> tuple[dict[str, Any], Parts | None]:
     return definition | {_DIGEST: digest}, Parts(digest, data)
 
 
+def has_parts(definition: str) -> bool:
+    return f'"{_DIGEST}"' in definition
+
+
 def put_together(db: Connection | None, task: str, definition: dict[str, Any]) -> dict[str, Any]:
     if (digest := definition.pop(_DIGEST, None)) and db is not None:
         query = select(seed_parts.c.data).order_by(seed_parts.c.part)

@@ -18,7 +18,30 @@ KEPT_RESULTS = 30  # of each source
 _decode_source = msgspec.json.Decoder(Source).decode
 _decode_report = msgspec.json.Decoder(Report).decode
 _decode_memory = msgspec.msgpack.Decoder(Memory).decode
-_ONE = (sources.c.task == bindparam("of_task")) & (sources.c.number == bindparam("of_number"))
+
+# Every run needs these, and building a statement costs more than running it.
+_MINE = sources.c.task == bindparam("of_task")
+_ROWS = select(sources).where(_MINE)
+_NUMBERED = _ROWS.where(sources.c.number.in_(bindparam("among", expanding=True)))
+_NAMED = _ROWS.where(sources.c.name_id.in_(bindparam("among", expanding=True)))
+_PAGE = (
+    _ROWS.where(sources.c.number > bindparam("after"), sources.c.dropped == false())
+    .order_by(sources.c.number)
+    .limit(PAGE)
+)
+_PAGE_OF_RUN = _PAGE.where(sources.c.flag == bindparam("of_flag"))
+_LAST_NUMBER = select(func.max(sources.c.number)).where(_MINE)
+_OUTCOMES = (
+    select(sources.c.outcome, func.count())
+    .where(_MINE, sources.c.flag == bindparam("of_flag"))
+    .group_by(sources.c.outcome)
+)
+_UNLISTED = _MINE & (sources.c.listed_by < bindparam("of_flag")) & (sources.c.pushed == false())
+_ANY_UNLISTED = select(sources.c.number).where(_UNLISTED).limit(1)
+_ADD = sources.insert().values(flag=0)
+_SET = update(sources).where(_MINE, sources.c.number == bindparam("of_number"))
+_SET_UNLESS_LATER = _SET.where(sources.c.flag <= bindparam("of_flag"))
+_LOCK = select(tasks.c.name).where(tasks.c.name == bindparam("of_task")).with_for_update()
 
 
 class SourceRow(NamedTuple):
@@ -66,15 +89,14 @@ class SourceTable:
         a known source keeps its columns.
         """
         by_id = {_name_id(source.name): source for source in reversed(wanted)}
-        mine = sources.c.task == task
         found: dict[str, SourceRow] = {}
         new: list[dict[str, Any]] = []
         changed: list[dict[str, Any]] = []
         with self.database.write() as db:
             _lock(db, task)
-            rows = db.execute(select(sources).where(mine, sources.c.name_id.in_(by_id)))
+            rows = db.execute(_NAMED, {"of_task": task, "among": list(by_id)})
             known = {row.name_id: _row(row) for row in rows}
-            last = db.scalar(select(func.max(sources.c.number)).where(mine)) or 0
+            last = (len(known) < len(by_id) and db.scalar(_LAST_NUMBER, {"of_task": task})) or 0
             for name_id in dict.fromkeys(_name_id(source.name) for source in wanted):
                 old = known.get(name_id)
                 number = old.source.number if old else last + len(new) + 1
@@ -96,20 +118,17 @@ class SourceTable:
                 else:
                     new.append(values | {"task": task, "number": number, "name_id": name_id})
             if new:
-                db.execute(sources.insert().values(flag=0), new)
+                db.execute(_ADD, new)
             if changed:
-                db.execute(update(sources).where(_ONE), changed)
+                db.execute(_SET, changed)
         return found
 
-    def _find(self, task: str, *conditions: Any, most: int | None = None) -> list[SourceRow]:
-        query = select(sources).where(sources.c.task == task, *conditions)
-        if most:
-            query = query.order_by(sources.c.number).limit(most)
+    def _find(self, query: Any, task: str, **values: Any) -> list[SourceRow]:
         with self.database.read() as db:
-            return [_row(row) for row in db.execute(query)]
+            return [_row(row) for row in db.execute(query, {"of_task": task, **values})]
 
     def get(self, task: str, numbers: Collection[int]) -> dict[int, SourceRow]:
-        found = (self._find(task, sources.c.number.in_(some)) for some in chunks(numbers))
+        found = (self._find(_NUMBERED, task, among=some) for some in chunks(numbers))
         return {row.source.number: row for rows in found for row in rows}
 
     def source(self, task: str, number: int) -> Source | None:
@@ -118,7 +137,7 @@ class SourceTable:
 
     def named(self, task: str, names: Collection[str]) -> dict[str, SourceRow]:
         ids = chunks(map(_name_id, names))
-        found = (self._find(task, sources.c.name_id.in_(some)) for some in ids)
+        found = (self._find(_NAMED, task, among=some) for some in ids)
         return {row.source.name: row for rows in found for row in rows}
 
     def all(
@@ -126,11 +145,13 @@ class SourceTable:
     ) -> Iterator[SourceRow]:
         """Those that the task still has, in the order in which it first had them. With
         `flag`, those that this run judged."""
-        wanted = [sources.c.dropped == false()]
-        wanted += [sources.c.outcome == outcome] if outcome else []
-        wanted += [sources.c.flag == flag] if flag else []
-        while rows := self._find(task, sources.c.number > after, *wanted, most=PAGE):
-            yield from rows
+        query = _PAGE_OF_RUN if flag else _PAGE
+        if outcome:
+            query = query.where(sources.c.outcome == outcome)
+        while True:
+            yield from (rows := self._find(query, task, after=after, of_flag=flag))
+            if len(rows) < PAGE:
+                return
             after = rows[-1].source.number
 
     def listing(self, task: str) -> list[tuple[int, str | None]]:
@@ -160,28 +181,31 @@ class SourceTable:
             }
             for row in rows
         ]
-        if values:
-            statement = update(sources).where(_ONE, sources.c.flag <= bindparam("of_flag"))
+        if len(values) == 1:
+            self.database.change(_SET_UNLESS_LATER, values[0])
+        elif values:
             with self.database.write() as db:
                 _lock(db, task)
-                db.execute(statement, values)
+                db.execute(_SET_UNLESS_LATER, values)
 
     def outcomes(self, task: str, flag: int) -> dict[str, int]:
         """How many of the sources that this run judged have each outcome."""
-        query = select(sources.c.outcome, func.count()).group_by(sources.c.outcome)
         with self.database.read() as db:
-            rows = db.execute(query.where(sources.c.task == task, sources.c.flag == flag))
+            rows = db.execute(_OUTCOMES, {"of_task": task, "of_flag": flag})
             return {outcome: count for outcome, count in rows if outcome}
 
     def drop_unlisted(self, task: str, flag: int) -> None:
         """The run had all of the task's seeds, so the task no longer has the others."""
-        unlisted = (sources.c.listed_by < flag) & (sources.c.pushed == false())
-        statement = update(sources).where(sources.c.task == task, unlisted)
+        values = {"of_task": task, "of_flag": flag}
+        with self.database.read() as db:
+            if not db.execute(_ANY_UNLISTED, values).first():
+                return
         with self.database.write() as db:
             _lock(db, task)
-            db.execute(statement.values(dropped=true(), listed_by=None))
+            statement = update(sources).where(_UNLISTED).values(dropped=true(), listed_by=None)
+            db.execute(statement, values)
 
 
 def _lock(db: Connection, task: str) -> None:
     """Writers of one task's sources take turns, so numbers are unique and row locks don't cross."""
-    db.execute(select(tasks.c.name).where(tasks.c.name == task).with_for_update())
+    db.execute(_LOCK, {"of_task": task})

@@ -2,9 +2,10 @@
 
 import json
 from datetime import UTC, datetime
+from functools import lru_cache
 from typing import TYPE_CHECKING, NamedTuple
 
-from sqlalchemy import Connection, delete, select, update
+from sqlalchemy import Connection, delete, func, select, update
 from xxhash import xxh3_64_hexdigest
 
 from focuscrawl.model.errors import FocusError
@@ -14,6 +15,8 @@ from focuscrawl.stores.ledger.schema import metadata, tasks
 
 if TYPE_CHECKING:
     from focuscrawl.model.task import Task
+
+_SHORT = 4000  # characters, of a definition that is kept in memory
 
 
 class TaskEntry(NamedTuple):
@@ -45,9 +48,19 @@ def _version(definition: str, written: str | None) -> str:
 
 def read_task(definition: str, task: str = "", db: Connection | None = None) -> "Task":
     """Without `db`, a seed file has no rows."""
+    if len(definition) <= _SHORT and not (db and seed_files.has_parts(definition)):
+        return _remembered(definition)
+    return _parse(definition, task, db)
+
+
+def _parse(definition: str, task: str = "", db: Connection | None = None) -> "Task":
     from focuscrawl.model.task import Task  # late: `status` needs none of the task language
 
     return Task.model_validate(seed_files.put_together(db, task, json.loads(definition)))
+
+
+# Each step of a run reads its task, and validation costs more than the query.
+_remembered = lru_cache(1024)(_parse)
 
 
 def next_tick(task: "Task", after: int) -> int | None:
@@ -126,6 +139,10 @@ class TaskTable:
             query = query.where(tasks.c.name == name)
         with self.database.read() as db:
             return [TaskEntry(*row) for row in db.execute(query)]
+
+    def count(self) -> int:
+        with self.database.read() as db:
+            return db.scalar(select(func.count()).select_from(tasks)) or 0
 
     def due(self, now: int) -> list[str]:
         with self.database.read() as db:

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Collection
 
-from sqlalchemy import delete, select
+from sqlalchemy import bindparam, delete, select
 
 from focuscrawl.stores.ledger.database import Database
 from focuscrawl.stores.ledger.schema import meta, notes, pushes, runs, samples, skips
@@ -11,6 +11,13 @@ DEFAULT_DAYS = 30
 LATEST_KEPT = 10  # whole, however old
 AT_ONCE = 500
 _DAY_MS = 86_400_000
+
+_SINCE = select(meta.c.value).where(meta.c.name == "thinned_since")
+_OWN = select(runs.c.flag, runs.c.data_flag, runs.c.webhook_at).where(
+    runs.c.task == bindparam("of_task"), runs.c.flag >= bindparam("since")
+)
+_OLDEST_KEPT = _OWN.order_by(runs.c.flag.desc()).limit(1).offset(LATEST_KEPT - 1)
+_OLD = _OWN.where(runs.c.flag < bindparam("before")).order_by(runs.c.flag)
 
 
 def thin(
@@ -26,18 +33,17 @@ def thin(
     With no `age`, it is DEFAULT_DAYS, and runs from before the first thinning stay whole:
     an earlier release kept them for good.
     """
-    since = 0
-    with database.write() as db:
-        database.add_new(db, meta, [{"name": "thinned_since", "value": str(now)}])
-        if age is None:
-            since = int(db.scalar(select(meta.c.value).where(meta.c.name == "thinned_since")) or 0)
     before = now - int(DEFAULT_DAYS * _DAY_MS if age is None else age * 1000)
-    own = select(runs.c.flag, runs.c.data_flag, runs.c.webhook_at).where(runs.c.task == task)
-    own = own.where(runs.c.flag >= since)
     with database.read() as db:
-        latest = db.execute(own.order_by(runs.c.flag.desc()).limit(LATEST_KEPT)).all()
-        before = min(before, latest[-1].flag) if latest else since
-        old = db.execute(own.where(runs.c.flag < before).order_by(runs.c.flag)).all()
+        if (first := db.scalar(_SINCE)) is None:
+            database.add_new(db, meta, [{"name": "thinned_since", "value": str(now)}])
+            first = db.scalar(_SINCE)
+        since = int(first or 0) if age is None else 0
+        values = {"of_task": task, "since": since}
+        if (oldest_kept := db.scalar(_OLDEST_KEPT, values)) is None:
+            return
+        before = min(before, oldest_kept)
+        old = db.execute(_OLD, values | {"before": before}).all()
     if not old:
         return
     wanted = needed()

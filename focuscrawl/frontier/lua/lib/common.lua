@@ -43,7 +43,7 @@ end
 -- Tells nodes that they serve the run, for that spider, or with none that they no longer do.
 local function set_served(run, spider)
   if (spider and call('HSETNX', key.served(), run, spider) or call('HDEL', key.served(), run)) == 1 then
-    call('SET', key.served_version(), time[1] .. '.' .. time[2] .. run)
+    call('XADD', key.served_log(), 'MAXLEN', '~', 200, '*', 'run', run)
   end
 end
 
