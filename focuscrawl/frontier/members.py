@@ -2,13 +2,14 @@
 
 import math
 import secrets
-import threading
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from functools import partial
 from typing import Any
 
 import msgspec
 
+from focuscrawl.frontier.keeper import Keeper
 from focuscrawl.frontier.keys import FORMAT, key
 from focuscrawl.frontier.leases import LEASE_SECONDS
 from focuscrawl.frontier.scripts import Scripts
@@ -18,6 +19,8 @@ from focuscrawl.model.run import RunId
 OLDEST_REDIS = 7  # scripts with flags
 CLAIM_SECONDS = 5
 FORGET_NODE_SECONDS = 600
+
+_keeper = Keeper(CLAIM_SECONDS / 3)
 
 
 class Members:
@@ -137,8 +140,8 @@ class Members:
             )
         ]
 
-    def _claim(self, name: str, token: str, seconds: float) -> bool:
-        terms = {"name": name, "token": token, "ms": math.ceil(seconds * 1000)}
+    def _claim(self, name: str, token: str, seconds: float, *, renew: bool = False) -> bool:
+        terms = {"name": name, "token": token, "ms": math.ceil(seconds * 1000), "renew": renew}
         return bool(self.scripts.run("claim", terms))
 
     def first_in(self, name: str, seconds: float) -> bool:
@@ -153,18 +156,10 @@ class Members:
         if not self._claim(name, token, CLAIM_SECONDS):
             yield False
             return
-        done = threading.Event()
-
-        def keep() -> None:
-            while not done.wait(CLAIM_SECONDS / 3):
-                with suppress(UnavailableError):
-                    self._claim(name, token, CLAIM_SECONDS)
-
-        threading.Thread(target=keep, name="claim", daemon=True).start()
         try:
-            yield True
+            with _keeper.keeping(partial(self._claim, name, token, CLAIM_SECONDS, renew=True)):
+                yield True
         finally:
-            done.set()
             with suppress(UnavailableError):
                 self._claim(name, token, 0)
 

@@ -1,5 +1,8 @@
 """Beginning, feeding and clearing runs, and joining a cluster."""
 
+import threading
+from contextlib import ExitStack
+
 import pytest
 
 from focuscrawl.frontier.keys import FORMAT, key
@@ -9,6 +12,7 @@ from focuscrawl.frontier.work import Exchange, Health
 from focuscrawl.model.errors import FocusError, UnavailableError
 from focuscrawl.model.run import RunId, Switch
 from tests.support.frontier import Frontier, ack_of, child, names
+from tests.support.waiting import wait_for
 
 INBOX = "t:start_urls"
 
@@ -141,6 +145,19 @@ def test_a_claim_has_one_holder(frontier):
     with members.claim("job") as again:
         assert again
     assert [members.first_in("tick", 600) for _ in range(2)] == [True, False]
+
+
+def test_one_thread_keeps_many_claims(frontier):
+    members, jobs = Members(frontier.scripts), [f"job {number}" for number in range(50)]
+    with ExitStack() as stack:
+        before = threading.active_count()
+        assert all(stack.enter_context(members.claim(name)) for name in jobs)
+        assert threading.active_count() <= before + 1
+        claims = [key("claim", name=name) for name in jobs]
+        for claim in claims:
+            frontier.redis.persist(claim)
+        wait_for(lambda: all(frontier.redis.pttl(claim) > 0 for claim in claims))
+    assert not frontier.redis.exists(*claims)
 
 
 def test_the_format_is_recorded_and_a_newer_one_refused(frontier):
