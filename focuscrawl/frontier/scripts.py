@@ -15,6 +15,7 @@ from focuscrawl.frontier.keys import TEMPLATES
 from focuscrawl.model.errors import UnavailableError
 
 _encode = msgspec.msgpack.Encoder().encode
+_CLIENT = re.compile(r"<redis\..*?> - ")  # a Sentinel's error begins with all of its options
 
 
 def binary(data: bytes) -> msgspec.Raw:
@@ -57,7 +58,8 @@ class Scripts:
         try:
             yield self.client
         except (redis.RedisError, OSError) as error:
-            raise UnavailableError(f"Redis at {self.label} is unavailable: {error}") from error
+            reason = _CLIENT.sub("", str(error))
+            raise UnavailableError(f"Redis at {self.label} is unavailable: {reason}") from error
 
     def run(self, verb: str, argument: object) -> Any:
         return self.run_all([(verb, argument)])[0]

@@ -108,7 +108,7 @@ def test_redis_and_its_sentinel(tmp_path, files):
         login = "&sentinel_username=watcher&sentinel_password=two"
         assert ping(f"rediss+sentinel://{place}{login}") == "crawler"
         assert ping(f"redis+sentinel://{place}{login}&ssl=true") == "crawler"
-        with pytest.raises(UnavailableError):
+        with pytest.raises(UnavailableError, match=r"for 'main' : \S*AuthenticationError"):
             ping(f"rediss+sentinel://{place}")
 
 
