@@ -1,6 +1,6 @@
 """Describes runs, as `status --json`, the API and webhooks give them."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from datetime import UTC, datetime
 from typing import Any
 from zoneinfo import ZoneInfo
@@ -10,6 +10,7 @@ from focuscrawl.model import tallies
 from focuscrawl.model.errors import redact
 from focuscrawl.model.run import STAGES, Cause, Counters, Mended, Run, RunId, State, Switch, Verdict
 from focuscrawl.model.source import SourceOutcome
+from focuscrawl.stores.backend import chunks
 
 Status = dict[str, Any]
 
@@ -102,15 +103,22 @@ def _outcomes(verdict: Verdict | None, found: dict[str, int]) -> dict[str, int]:
     return {outcome.value: counts[outcome] for outcome in SourceOutcome if counts.get(outcome)}
 
 
-def status_of_run(cluster: Cluster, run: Run, nodes: list[dict[str, Any]] | None = None) -> Status:
-    """An ended run needs SQL alone; an open one has its counters read from Redis. A caller with
-    many runs reads the `nodes` once."""
-    if run.ended:
-        return describe(run, run.counters)
-    status = describe(run, cluster.runs.counters(run.id) or run.counters)
-    if run.state is State.RUNNING:
-        status["warnings"] += _holdups(status, cluster.members.nodes() if nodes is None else nodes)
-    return status
+def status_of_run(cluster: Cluster, run: Run) -> Status:
+    return statuses_of(cluster, [run])[0]
+
+
+def statuses_of(cluster: Cluster, runs: Sequence[Run]) -> list[Status]:
+    """An ended run needs SQL alone; an open one has its counters read from Redis."""
+    live: dict[RunId, Counters] = {}
+    for some in chunks(run.id for run in runs if not run.ended):
+        live |= cluster.runs.all_counters(some)
+    running = {run.id for run in runs if run.state is State.RUNNING and not run.ended}
+    nodes = cluster.members.nodes() if running else []
+    statuses = [describe(run, live.get(run.id, run.counters)) for run in runs]
+    for run, status in zip(runs, statuses, strict=True):
+        if run.id in running:
+            status["warnings"] += _holdups(status, nodes)
+    return statuses
 
 
 def status_of(cluster: Cluster, task: str) -> Status | None:
@@ -121,8 +129,10 @@ def status_of(cluster: Cluster, task: str) -> Status | None:
 
 def all_statuses(cluster: Cluster) -> list[Status]:
     """Of each task that has had a run."""
-    runs = [cluster.ledger.runs.latest(entry.name) for entry in cluster.ledger.tasks.entries()]
-    return [status_of_run(cluster, run) for run in (*runs, *addon_runs(cluster).values()) if run]
+    from focuscrawl.stores.ledger.survey import Survey
+
+    runs = [run for _, run in sorted(Survey(cluster.ledger.database).latest().items())]
+    return statuses_of(cluster, [*runs, *addon_runs(cluster).values()])
 
 
 def latest_run(cluster: Cluster, task: str) -> Run | None:

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 
 from focuscrawl.manager.cluster import Cluster, UnknownTaskError
 from focuscrawl.manager.sources import report
-from focuscrawl.manager.status import UNSERVED, addon_runs, describe, iso, status_of_run
+from focuscrawl.manager.status import UNSERVED, addon_runs, describe, iso, statuses_of
 from focuscrawl.model.errors import UnavailableError, redact
 from focuscrawl.model.plural import counted
 from focuscrawl.model.run import Cause, Run, RunId, State
@@ -99,15 +99,13 @@ def _summaries(
     by_name = {entry.name: entry for entry in entries}
     latest, ended = survey.latest(), survey.last_ended()
     seedless, outcomes = survey.without_seeds(), survey.outcomes()
-    running = live and any(not run.ended for run in (*latest.values(), *addons.values()))
-    members = cluster.members.nodes() if running else []
-    now = cluster.runs.now() if running else 0
-    earlier = survey.pages_at(now - RATE_MS) if running else {}
+    unended = [run for run in (*latest.values(), *addons.values()) if live and not run.ended]
+    fresh = dict(zip((run.id for run in unended), statuses_of(cluster, unended), strict=True))
+    now = cluster.runs.now() if unended else 0
+    earlier = survey.pages_at(now - RATE_MS) if unended else {}
 
     def told(run: Run) -> RunStatus:
-        return RunStatus(
-            **(status_of_run(cluster, run, members) if live else describe(run, run.counters))
-        )
+        return RunStatus(**fresh.get(run.id) or describe(run, run.counters))
 
     for name in names:
         run = latest.get(name) or addons.get(name)
