@@ -3,7 +3,7 @@
 import subprocess
 import sys
 
-USUAL = ("cpu", "real", "hosts", "many_tasks")
+USUAL = ("cpu", "real", "hosts", "many_tasks", "dead_host")
 ALL = (
     *USUAL,
     "scale",
