@@ -2,6 +2,7 @@
 
 import re
 import zlib
+from contextlib import suppress
 from functools import cached_property
 from html.entities import html5
 from typing import TYPE_CHECKING, Any
@@ -154,7 +155,7 @@ class Document:
             return next(kind for mark, kind in _SIGNATURES.items() if head.startswith(mark))
         controls = len(head) - len(head.translate(None, _CONTROLS))
         if controls * 50 > len(head) and not (bom_encoding(head) or _MARKUP.search(head)):
-            return "binary data"
+            return "binary data, or UTF-16 with no byte order mark"
         return None
 
     def check(self) -> None:
@@ -166,6 +167,14 @@ class Document:
     def _decoded(self) -> tuple[str, str]:
         self.check()
         return charset.decode(self._bytes, self.content_type, self.url)
+
+    @property
+    def label_fault(self) -> str | None:
+        """Why its text may be garbled."""
+        with suppress(PageError):  # whoever reads the page reports that
+            if not self.body.isascii():
+                return charset.label_fault(self._bytes, *self._decoded)
+        return None
 
     @property
     def text(self) -> str:
@@ -199,6 +208,11 @@ class Document:
         if self._bytes.isascii():  # the bytes fit any charset, so the label holds
             return charset.browser_charset(self._bytes, self.content_type)
         return self._decoded[1]
+
+    @cached_property
+    def has_routes(self) -> bool:
+        """Whether a browser drew it and marked links to routes, which `#job/7` can then be."""
+        return b" data-focuscrawl-route=" in self.body
 
     def charset_for(self, href: str) -> str:
         """The `encoding` to resolve one of the page's links with."""

@@ -183,6 +183,8 @@ class TaskSpider(RedisSpider):
             self.check_page(reading)
             listing = self.find_links(reading)
         check_count(len(listing.links))
+        if (fault := reading.doc.label_fault) and fault not in listing.warnings:
+            listing.warnings.append(fault)
         if reading.task.follow.deny:
             judged = [(found, denial(reading.task, found.url)) for found in listing.links]
             listing.links = [found for found, reason in judged if not reason]

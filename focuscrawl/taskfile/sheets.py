@@ -67,7 +67,10 @@ def read_sheets(data: bytes, tabular: bool, is_url: Callable[[str], bool]) -> li
     text, guess = decode_file(data)
     text = _PADDING.sub("", text).replace("\0", "\ufffd")  # any other NUL spoils only its cell
     if text.count("\ufffd") > max(8, len(text) // 20):
-        raise InputError("not a spreadsheet or text; save it as .xlsx, or as .csv in UTF-8")
+        raise InputError(
+            "not a spreadsheet or text, or UTF-16 with no byte order mark; "
+            "save it as .xlsx, or as .csv in UTF-8"
+        )
     if re.match(r"\s*(?:<(?:!doctype|html|table|\?xml)|\{\\rtf|%PDF)", text, re.IGNORECASE):
         raise InputError("a web page or a document, not a spreadsheet; save it as .xlsx or .csv")
     delimiter = _delimiter(text, tabular, is_url)

@@ -37,9 +37,14 @@ class YamlError(Exception):
 
 
 class _Scanner(Scanner):
-    """Takes a tab within a line as white space, as YAML says and ruamel.yaml doesn't."""
+    """Takes a tab within a line as white space, and reads ["a":1], as YAML says and ruamel.yaml
+    doesn't."""
 
     scanner_processing_version = (1, 2)  # under `%YAML 1.1` too, so that [a/?b] is one URL
+
+    def check_value(self) -> bool:
+        last = self.tokens[-1] if self.tokens else None
+        return bool(self.flow_level and getattr(last, "style", None)) or super().check_value()
 
     def scan_to_next_token(self) -> None:
         super().scan_to_next_token()
@@ -112,7 +117,8 @@ class Document:
         self.problems: list[Problem] = []
         if match := _FORBIDDEN.search(text):
             line = text.count("\n", 0, match.start()) + 1
-            raise YamlError(line, "a character here is not text; save the file as UTF-8")
+            cause = ", as in UTF-16 with no byte order mark" if match[0] == "\0" else ""
+            raise YamlError(line, f"a character here is not text{cause}; save the file as UTF-8")
         # A no-break space beside a key would become a part of it.
         text = _AFTER_KEY.sub(r"\1 ", _INDENT.sub(_as_spaces, text))
         try:
@@ -240,6 +246,12 @@ def _syntax_error(error: MarkedYAMLError, text: str) -> YamlError:
         return YamlError(number + 1, f"nested more than {MAX_DEPTH} deep")
     elif "：" in lines[number] and ": " not in lines[number]:
         hint = "write ': ' in place of the full-width colon"
+    elif "'\\t'" in problem:
+        hint = "remove the tab"
+    elif "chomping" in problem:
+        hint = "only a space and a comment may follow | or >; put other text in quotes"
+    elif "simple key" in context and lines[number].lstrip(" -").startswith("*"):
+        hint = "an alias that is a key needs a space before its colon"
     elif "escape" in problem or "hexdecimal" in problem:
         hint = "put text with a backslash in 'single quotes'"
     elif "quoted scalar" in context:

@@ -4,6 +4,9 @@ import pytest
 
 from focuscrawl.extract.document import Document
 from focuscrawl.model.errors import PageError
+from focuscrawl.model.link import Kind, Link
+from focuscrawl.model.task import Task
+from tests.support.reading import find_links
 
 URL = "http://a.test/"
 CHINESE = "我们正在招聘爬虫工程师，负责数据采集系统的设计与开发。"
@@ -31,8 +34,44 @@ def test_charset(text, codec, label):
 
 
 @pytest.mark.parametrize(
+    ("head", "codec", "label"),
+    [
+        ("<meta charset=gbk>", "gbk", "utf-8"),
+        ("<meta charset=gbk>", "gbk", "iso-8859-1"),
+        ("<meta charset=utf-8>", "gbk", "gbk"),
+        ("<meta charset=big5>", "gbk", "gbk"),
+        ("<meta charset=gbk>", "utf-16", "utf-8"),
+        ('<?xml version="1.0"?>', "utf-16-le", ""),
+    ],
+)
+def test_a_pages_own_charset_outranks_only_a_servers_default(head, codec, label):
+    html = f"{head}<p>{CHINESE}</p>"
+    doc = Document(URL, html.encode(codec), f"text/html; charset={label}")
+    assert (doc.text, doc.label_fault) == (html, None)
+
+
+@pytest.mark.parametrize(
+    ("body", "label", "fault"),
+    [
+        (CHINESE.encode("gbk"), "utf-8", "aren't valid in its charset, UTF-8"),
+        ("Zürich".encode("cp1252"), "utf-8", "aren't valid in its charset, UTF-8"),
+        (CHINESE.encode("gbk"), "iso-8859-1", "looks like GBK"),
+        ("Jobs".encode("utf-32"), "", "UTF-32"),
+        ("£30,000 in Zürich".encode("cp1252"), "iso-8859-1", None),
+        ("the site's own \ufffd".encode(), "utf-8", None),
+    ],
+)
+@pytest.mark.parametrize("spider", ["jobsite", "website"])
+def test_a_wrong_label_is_a_warning(body, label, fault, spider):
+    doc = Document(URL, body + b"<p>", f"text/html; charset={label}")
+    warnings = find_links(Task(name="t", spider=spider), doc, Link(URL, Kind.DETAIL)).warnings
+    assert [fault in warning for warning in warnings] == [True] * bool(fault)
+
+
+@pytest.mark.parametrize(
     ("make", "view", "reason"),
     [
+        (lambda: "<p>Jobs</p>".encode("utf-16-le"), "text", "UTF-16 with no byte order mark"),
         (lambda: b"%PDF-1.7", "text", "not a web page: a PDF"),
         (lambda: b"<div>" * 3000 + b"</div>" * 3000, "tree", "nested"),
         (lambda: b"<div></x>" * 50_000, "root", "nested"),

@@ -63,7 +63,7 @@ def test_an_older_charset_is_guessed_and_reported(tmp_path, path, codec, name):
 
 
 def test_utf16_without_a_byte_order_mark_is_refused(tmp_path):
-    with pytest.raises(TaskFileError, match="in UTF-8"):
+    with pytest.raises(TaskFileError, match=r"no byte order mark.* in UTF-8"):
         load(tmp_path, "s.csv", f"URL\n{A}\n".encode("utf-16-le"))
 
 

@@ -87,6 +87,11 @@ def test_the_version_of_yaml_changes_no_value(head):
     assert task.block_text == ["a\tb", "1:30", "2026-01-01", "no"]
 
 
+def test_a_quoted_key_needs_no_space_after_its_colon():
+    task = parse('name: a\nseeds: ["url":"https://a.example/", "https://b.example/"]')
+    assert task.seed_urls == ["https://a.example/", "https://b.example/"]
+
+
 def test_pasted_spaces_and_a_mistyped_spider():
     task, warnings = parse_task("name:\xa0a\nspider: Ｊｏｂｓｉｔｅ\nseeds: a.example", "t", None)
     assert task.name == "a"
@@ -170,6 +175,10 @@ BOMB = "a0: &a0 [x]\n" + "".join(f"a{n}: &a{n} [{f'*a{n - 1},' * 9}]\n" for n in
         (HEAD + "a: !!python/name:os.getcwd ''", "3: tags are not allowed"),
         (HEAD + "a: &a [*a]", "3: the aliases (*name) expand to too much"),
         ("%YAML 1.7\n---\n" + HEAD, "remove the %YAML line"),
+        ("\0".join(HEAD), "1: a character here is not text, as in UTF-16 with no byte order mark"),
+        (HEAD + "a: >\t\n  b", "remove the tab"),
+        (HEAD + "a: >#b", "only a space and a comment may follow"),
+        (HEAD + "a: &a b\n*a: 1", "needs a space before its colon"),
         (HEAD + "a: *b", "3: * names no anchor"),
         (HEAD + "limits: {<<: 1}", "3: << merges only mappings"),
         (HEAD + BOMB, "expand to too much"),
