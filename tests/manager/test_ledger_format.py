@@ -31,6 +31,24 @@ def test_an_old_ledger_is_migrated_and_a_newer_one_refused(url, home, monkeypatc
         Ledger(url, home)
 
 
+def test_a_task_of_format_1_keeps_the_defaults_of_its_time(url, home):
+    ledger, seeds = Ledger(url, home), ["https://www.acme.test/jobs"]
+    cases = {
+        "plain": ({}, False, 16),
+        "chosen": ({"render": True, "limits": {"concurrency": 2}}, True, 2),
+        "site": ({"spider": "website"}, None, 16),
+        "acme.test": ({}, None, None),  # of `crawl URL`
+        "builtin": ({}, None, None),
+    }
+    for name, (keys, *_) in cases.items():
+        ledger.tasks.save(Task(name=name, seeds=seeds, **keys), 0, builtin=name == "builtin")
+    with ledger.database.write() as db:
+        db.execute(sa.text("UPDATE ledger_meta SET value = '1' WHERE name = 'format'"))
+    for name, (_, *wanted) in cases.items():
+        task = Ledger(url, home).tasks.get(name)
+        assert [task.render, task.limits.concurrency] == wanted, name
+
+
 def test_another_programs_tables_are_left_alone(mysql_server, mysql_url, home):
     mysql_server.execute(f"CREATE TABLE {mysql_url.rpartition('/')[2]}.tasks (id INT)")
     with pytest.raises(FocusError, match="database of its own"):

@@ -4,6 +4,7 @@ make_dumps.py tells what is in them. A change of format extends these checks; th
 """
 
 import pytest
+from ruamel.yaml import YAML
 
 from focuscrawl.stores.pages import NO_SOURCE
 from tests.support.monitor import monitor
@@ -36,6 +37,8 @@ def test_released_stores_open_whole_and_their_runs_resume(request, site, dump, f
     said = dumps.restore(dump, farm.config)
     with monitor(farm.cluster) as client:
         now = {path: client.get(path).raise_for_status().json() for path in said}
+    for task in TASKS:
+        check_the_old_defaults(task, *(one[f"/api/v1/tasks/{task}"] for one in (said, now)))
     assert list(differences(said, now)) == []
     for task in TASKS:
         check_the_migrated_records(farm, task)
@@ -56,6 +59,13 @@ def test_released_stores_open_whole_and_their_runs_resume(request, site, dump, f
         farm.start(task)
     for task in TASKS:
         check_the_first_whole_run(farm, boards, task)
+
+
+def check_the_old_defaults(task, old, new):
+    """They are all that a task's file gains. It is taken out of both answers."""
+    before, after = (YAML(typ="safe").load(answer.pop("yaml")) for answer in (old, new))
+    before["limits"]["concurrency"] = 16
+    assert after == before | ({"render": False} if task == "inline" else {})
 
 
 def check_the_migrated_records(farm, task):

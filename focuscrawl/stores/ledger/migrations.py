@@ -1,12 +1,15 @@
 """Makes a new ledger's tables, or brings an old ledger's up to date."""
 
+import json
+import re
 import secrets
 from collections.abc import Callable, Sequence
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from sqlalchemy import Column, Connection, inspect, select, update
 
 from focuscrawl.model.errors import FocusError
+from focuscrawl.model.urls import host_of
 from focuscrawl.stores.ledger.schema import meta, metadata, notes, runs, seed_parts, sources, tasks
 
 if TYPE_CHECKING:
@@ -25,6 +28,30 @@ def _add_sources(operations: "Operations") -> None:
         table.create(db, checkfirst=True)
         for index in table.indexes:
             index.create(db, checkfirst=True)
+    _keep_old_defaults(db)
+
+
+def _keep_old_defaults(db: Connection) -> None:
+    """Format 1 left out a value that equalled its default, even one that the user had given. Two
+    defaults have changed since, so a task gets the old ones written in, and runs as it did."""
+    for name in db.scalars(select(tasks.c.name).where(~tasks.c.builtin)).all():
+        this = tasks.c.name == name
+        task = json.loads(db.execute(select(tasks.c.definition).where(this)).scalar_one())
+        if _is_of_a_url(task):
+            continue
+        task.setdefault("limits", {}).setdefault("concurrency", 16)
+        if task.get("spider") != "website" and not task.keys() & {"list", "fetch_by"}:
+            task.setdefault("render", False)
+        db.execute(update(tasks).where(this).values(definition=json.dumps(task)))
+
+
+def _is_of_a_url(task: dict[str, Any]) -> bool:
+    """Whether `crawl URL` made it, which takes neither value and names a task after its host."""
+    seeds = task.get("seeds", ())
+    if task.keys() != {"name", "seeds"} or len(seeds) != 1 or not isinstance(seeds[0], str):
+        return False
+    host = host_of(seeds[0]).removeprefix("www.").replace(":", "-")
+    return bool(re.fullmatch(rf"{re.escape(host)}(-[0-9a-f]{{6}})?", task["name"]))
 
 
 # STEPS[n] turns format n + 1 into format n + 2. MySQL can't roll DDL back, so a step must be safe
