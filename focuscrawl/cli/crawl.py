@@ -118,7 +118,7 @@ def _task_for(
 def _task_of_url(cluster: "Cluster", text: str, name: str | None) -> "Task":
     from xxhash import xxh32_hexdigest
 
-    from focuscrawl.model.urls import canonical, host_of, mend
+    from focuscrawl.model.urls import canonical, host_of, mend, without_bare_route
     from focuscrawl.taskfile.files import task_from
 
     try:
@@ -129,8 +129,9 @@ def _task_of_url(cluster: "Cluster", text: str, name: str | None) -> "Task":
         # Another page of the same site is another task, or its run would close this one's records.
         name = re.sub(r"[^\w.-]+", "-", host_of(url).removeprefix("www.")).strip("-.")[:55]
         known = cluster.ledger.tasks.get(name)
-        if known and [canonical(seed) for seed in known.seed_urls] != [canonical(url)]:
-            name = f"{name}-{xxh32_hexdigest(canonical(url).encode())[:6]}"
+        page = canonical(without_bare_route(url))
+        if known and [canonical(seed) for seed in known.seed_urls] != [page]:
+            name = f"{name}-{xxh32_hexdigest(page.encode())[:6]}"
     known = cluster.ledger.tasks.get(name)
     return task_from((known.dump() if known else {}) | {"name": name, "seeds": [url]}, "the URL")
 

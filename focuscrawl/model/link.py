@@ -7,7 +7,7 @@ import msgspec
 from msgspec import field
 from xxhash import xxh3_64_intdigest
 
-from focuscrawl.model.urls import canonical, origin_of
+from focuscrawl.model.urls import canonical, origin_of, without_bare_route
 
 SEED_PRIORITY = 1000  # added to a seed's own, so that seeds go before discovered links
 URGENT = 1000  # added again to a push or a retry, which mustn't wait behind a million seeds
@@ -90,7 +90,10 @@ class Link(msgspec.Struct, omit_defaults=True):
 
     def fingerprint(self, ignore: frozenset[str] = frozenset()) -> int:
         """63 bits that are equal for links to one page. `ignore` names query parameters."""
-        key = canonical(self.url, ignore).encode()
+        url = self.url
+        if "#" in url and self.kind is Kind.PAGE and self.way is not Way.BROWSER:
+            url = without_bare_route(url)  # as in a plain spider's request
+        key = canonical(url, ignore).encode()
         if self.method != "GET" or self.body:
             key += b"\0%b\0%b" % (self.method.encode(), self.body or b"")
         if self.way is Way.BROWSER:  # what a browser draws is another page than the site sent

@@ -61,3 +61,4 @@ class Record(msgspec.Struct):
     source: str | None = None  # the name of the source that led to its page
     from_source: tuple[str, ...] = ()  # fields that the source's row gave, which are never changes
     url_id: str | None = None  # of an advert: the id that it has as its page's only record
+    former_id: str | None = None  # by its URL, from before its board's rules named another

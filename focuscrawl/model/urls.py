@@ -32,11 +32,15 @@ _BARE_ROUTE = re.compile(r"[\w-]+/\w|(?:[\w-]*\?)?\w*(?:[iI][dD]|job)=\w").match
 _EMPTY_ROUTES = ("!", "/", "!/")
 
 
-def resolve(base: str, href: str, encoding: str = "utf-8", *, routes: bool = True) -> str | None:
+def resolve(
+    base: str, href: str, encoding: str = "utf-8", *, bare_routes: bool = False
+) -> str | None:
     """The absolute, percent-encoded http(s) URL to fetch for a link, or None if there is none.
 
     It is what a browser would ask for, with the query in the page's `encoding`. Credentials are
-    dropped. So is the fragment, unless it is a route (`#/jobs/7`, `#!jobs`) and `routes` is true.
+    dropped. So is the fragment, unless it is a route (`#/jobs/7`, `#!jobs`). A bare route
+    (`#job/7`) may as well name a part of the page, and stored ids were made without it. So it stays
+    only with `bare_routes`, and only in a link within the page.
     """
     url = None
     if _ROOTED(href):
@@ -45,11 +49,11 @@ def resolve(base: str, href: str, encoding: str = "utf-8", *, routes: bool = Tru
     elif (match := _ABSOLUTE(href)) and _clean_origin(match[1]) == match[1]:
         url = href
     if url is None:
-        url = _join(base, href, encoding, routes)
+        url = _join(base, href, encoding, bare_routes)
     return url if url and len(url) <= MAX_URL_LENGTH else None
 
 
-def _join(base: str, href: str, encoding: str, routes: bool) -> str | None:
+def _join(base: str, href: str, encoding: str, bare_routes: bool) -> str | None:
     href = href.strip(_BLANKS)
     if not href.isascii() and "?" in href:
         href = _encode_query(href, encoding)
@@ -63,9 +67,8 @@ def _join(base: str, href: str, encoding: str, routes: bool) -> str | None:
     if not (match := _ORIGIN(url)) or not (origin := _clean_origin(match[0])):
         return None
     rest, _, fragment = url[match.end() :].partition("#")
-    # `#jobs/7` may as well name a part of a page, so it counts only in a link within the page.
-    within = url != base and url.partition("#")[0] == base.partition("#")[0]
-    if routes and _is_route(fragment) and (within or fragment.startswith(("/", "!"))):
+    within = bare_routes and url != base and url.partition("#")[0] == base.partition("#")[0]
+    if _is_route(fragment) and (within or fragment.startswith(("/", "!"))):
         return f"{origin}{rest}#{fragment}"
     return origin + rest
 
@@ -74,6 +77,12 @@ def _is_route(fragment: str) -> bool:
     if fragment.startswith(("/", "!")):
         return fragment not in _EMPTY_ROUTES
     return bool(fragment and _BARE_ROUTE(fragment))
+
+
+def without_bare_route(url: str) -> str:
+    """For a URL that hasn't been through `resolve`, or to find the page that a bare route is of."""
+    page, _, fragment = url.partition("#")
+    return page if fragment and _BARE_ROUTE(fragment) else url
 
 
 @lru_cache(maxsize=4096)

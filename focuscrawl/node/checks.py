@@ -10,7 +10,7 @@ from focuscrawl.extract.reading import Reading
 from focuscrawl.fetch.pages import page_of
 from focuscrawl.model.errors import PageError
 from focuscrawl.model.link import Kind
-from focuscrawl.model.record import ADVERT_KEY, Draft
+from focuscrawl.model.record import ADVERT_KEY, SAME_AS_KEY, Draft
 from focuscrawl.model.source import ONLY_BY_NOTICE
 from focuscrawl.node.node import Node
 from focuscrawl.node.visit import Visit
@@ -68,7 +68,8 @@ async def _has_gone(spider: "TaskSpider", reading: Reading, wanted: str | None) 
 
 def _may_have_another_id(draft: Draft, url: str) -> bool:
     """An advert keeps the id that it got among other neighbours, which only the store knows."""
-    return bool(draft.job) and draft.url == url and (draft.key or ADVERT_KEY).startswith(ADVERT_KEY)
+    is_movable = (draft.key or ADVERT_KEY).startswith((ADVERT_KEY, SAME_AS_KEY))
+    return bool(draft.job) and draft.url == url and is_movable
 
 
 def close_record(visit: Visit) -> None:

@@ -28,7 +28,7 @@ from focuscrawl.model.record import (
 )
 from focuscrawl.model.rules import Rule
 from focuscrawl.model.task import Task
-from focuscrawl.model.urls import canonical
+from focuscrawl.model.urls import canonical, without_bare_route
 
 _RESERVED = frozenset({*HEAD_FIELDS, *TAIL_FIELDS, "change"})
 _NOT_EXTRA = _RESERVED | {*RAW_JOB_FIELDS, *JOB_FIELDS}
@@ -92,10 +92,12 @@ def make_records(task: Task, page: Page, drafts: list[Draft]) -> list[Record]:
             source=page.source.name if page.source else None,
             from_source=given,
         )
-        if is_job and draft.key is None:
+        if is_job and draft.key is None and "#" not in url:
             record.url_id = record.id
-        elif is_job and str(draft.key).startswith(ADVERT_KEY):
-            record.url_id = record_id(task, url)
+        elif is_job and (draft.key is None or str(draft.key).startswith(ADVERT_KEY)):
+            record.url_id = record_id(task, without_bare_route(url))
+        elif str(draft.key).startswith(SAME_AS_KEY):
+            record.former_id = record_id(task, url)
         records.setdefault(record.id, record)
     if lacking and not records and page.link.kind == Kind.DETAIL:
         raise PageError(f"the required field {lacking!r} has no value")

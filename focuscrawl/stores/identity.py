@@ -1,11 +1,12 @@
 """Keeps an advert's id when the adverts beside it on its page come and go.
 
 A page's only advert is known by the page's URL, and one among several by its title too. So the id
-worked out for an advert can change with its neighbours, and then the stored one is kept.
+worked out for an advert can change with its neighbours, and then the stored one is kept. So is the
+id of a job that was stored by its URL, before its site was read as a hosted board.
 """
 
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping
 from typing import Any
 
@@ -13,6 +14,7 @@ from msgspec.structs import replace
 from xxhash import xxh3_128_hexdigest
 
 from focuscrawl.model.record import Record
+from focuscrawl.model.urls import without_bare_route
 from focuscrawl.stores.backend import Backend, chunks
 from focuscrawl.stores.likeness import fold
 from focuscrawl.stores.stored import Entry, Head
@@ -27,7 +29,9 @@ def with_stored_ids(db: Backend, heads: Mapping[str, Head], records: list[Record
     for record in records:
         if record.url_id and record.page_id in heads:
             pages[record.page_id, record.fetched_at].append(record)
-    kept: dict[int, str] = {}
+    former = chunks(sorted({record.former_id for record in records if record.former_id}))
+    found = {one for chunk in former for one in db.entries(chunk)}
+    kept = {id(r): r.former_id for r in records if r.former_id and r.former_id in found}
     for (page_id, _), own in pages.items():
         before = set(heads[page_id].record_ids)
         if before != {record.id for record in own}:
@@ -42,12 +46,13 @@ def _match(records: list[Record], stored: Iterable[Entry]) -> dict[int, str]:
     for entry in stored:
         by_title[_plain(entry.fields.get("title")), entry.url].append(entry)
         by_id[entry.id] = entry
-    pairs = []
+    pairs, urls = [], Counter(record.url for record in records)
     for number, record in enumerate(records):
         alike = by_title[_plain(record.fields.get("title")), record.url][:50]
         alike = [e for e in alike if e.id == record.url_id or not _differ(record, e)]
         alone = by_id.get(record.url_id or "")
-        if alone and _was_titled(alone, record):
+        has_route = record.url != without_bare_route(record.url) and urls[record.url] == 1
+        if alone and ((has_route and alone.url == record.url) or _was_titled(alone, record)):
             alike.append(alone)
         pairs += [(_distance(record, entry), number, entry.id) for entry in alike]
     kept: dict[int, str] = {}

@@ -8,7 +8,7 @@ from focuscrawl.model.columns import MAX_COLUMNS, company_column, field_names, s
 from focuscrawl.model.errors import InputError
 from focuscrawl.model.problems import nearest
 from focuscrawl.model.seeds import SeedFile, SkippedRow
-from focuscrawl.model.urls import canonical
+from focuscrawl.model.urls import canonical, without_bare_route
 from focuscrawl.taskfile.sheets import Row, Sheet, column_letters, named_column
 
 
@@ -63,7 +63,8 @@ class SeedRows:
 
     def add(self, number: int, url: str, cells: list[str]) -> None:
         values = self._cells(number, cells)
-        first, _, rows = self._seeds.setdefault(canonical(url), (number, url, [values]))
+        page = canonical(without_bare_route(url))
+        first, _, rows = self._seeds.setdefault(page, (number, url, [values]))
         if values not in rows[-50:]:
             rows.append(values)
             companies = {row[-1] for row in (rows[0], values)} - {""}

@@ -5,7 +5,7 @@ from ada_url import join_url
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from focuscrawl.model.link import Link
+from focuscrawl.model.link import Kind, Link
 from focuscrawl.model.urls import canonical, fault, host_of, mend, resolve, trap
 
 SITE = "https://example.com"
@@ -62,7 +62,11 @@ def test_resolve_options_and_limits():
     assert resolve(BASE, "/?q=é京", "latin-1") == f"{SITE}/?q=%E9%26%2320140%3B"
     for encoding in ("utf-16", "nonsense", "hex"):
         assert resolve(BASE, "/?q=é", encoding) == f"{SITE}/?q=%C3%A9"
-    assert resolve(BASE, "#/job/7", routes=False) == BASE
+    for route in ("#job/7", "#jobId=7"):
+        assert resolve(BASE, route) == resolve(SITE, BASE + route, bare_routes=True) == BASE
+        assert resolve(BASE, route, bare_routes=True) == BASE + route
+        assert Link(BASE + route).fingerprint() == Link(BASE).fingerprint()
+        assert Link(BASE + route, Kind.DETAIL).fingerprint() != Link(BASE).fingerprint()
     assert resolve("", BASE + "#a") == BASE
     assert resolve("https://me:secret@example.com/", "/a") == f"{SITE}/a"
     assert resolve(BASE, "/" + "a" * 9000) is None
@@ -71,10 +75,10 @@ def test_resolve_options_and_limits():
 @quick
 @given(st.sampled_from(["/", f"{SITE}/", "http://A.example:80/", ""]), scraps)
 def test_the_fast_paths_agree_with_the_standard(start, rest):
-    if url := resolve(BASE, start + rest, routes=False):
+    if url := resolve(BASE, start + rest):
         assert fault(url) is None
         if "@" not in rest:
-            assert url == join_url(BASE, start + rest).partition("#")[0]
+            assert url.partition("#")[0] == join_url(BASE, start + rest).partition("#")[0]
 
 
 # Stored ids depend on these. A row may be added, but never changed.

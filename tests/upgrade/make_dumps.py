@@ -2,15 +2,17 @@
 
     git worktree add ../released 4640854
     python -m venv ../released/.venv && ../released/.venv/bin/pip install ../released
-    python -m tests.upgrade.make_dumps ../released/.venv
+    python -m tests.upgrade.make_dumps ../released/.venv [embedded] [servers] [shapes]
 
-Each task gets two whole runs. In its third, the processes are killed with links done, leased and
-queued, and under split stages with pages that wait for the parser and drafts for the filter.
+In `embedded` and `servers`, each task gets two whole runs. In its third, the processes are killed
+with links done, leased and queued, and under split stages with pages that wait for the parser and
+drafts for the filter. In `shapes`, each task of shapes.py gets one run.
 """
 
 import json
 import os
 import re
+import signal
 import socket
 import subprocess
 import sys
@@ -26,7 +28,7 @@ from focuscrawl.model.config import Config
 from tests.support.servers import MongoServer, MysqlServer, RedisServer, free_port
 from tests.support.site import Site
 from tests.support.waiting import wait_for
-from tests.upgrade import dumps
+from tests.upgrade import dumps, shapes
 from tests.upgrade.boards import TASKS, Boards
 
 TASK_FILES = {
@@ -59,7 +61,8 @@ class Release:
         }
 
     def spawn(self, program, *args):
-        process = subprocess.Popen([self.bin / program, *args], cwd=self.home, env=self.env)
+        command = [self.bin / program, *args]
+        process = subprocess.Popen(command, cwd=self.home, env=self.env, start_new_session=True)
         self.stack.callback(kill, process)
         return process
 
@@ -68,7 +71,8 @@ class Release:
 
 
 def kill(process):
-    process.kill()
+    if process.poll() is None:
+        os.killpg(process.pid, signal.SIGKILL)
     process.wait()
 
 
@@ -112,12 +116,17 @@ def crawl(release, boards, client):
     boards.allow(None)
 
 
-def answers(release):
-    """What the release's HTTP API says of everything stored."""
-    port, said = free_port(), {}
+def api_of(release):
+    port = free_port()
     release.spawn("focuscrawl", "web", "--port", str(port))
     transport = httpx.HTTPTransport(retries=8)
-    with httpx.Client(base_url=f"http://127.0.0.1:{port}", transport=transport) as client:
+    return httpx.Client(base_url=f"http://127.0.0.1:{port}", transport=transport, timeout=60)
+
+
+def answers(release):
+    """What the release's HTTP API says of everything stored."""
+    said = {}
+    with api_of(release) as client:
 
         def get(path):
             said[path] = client.get(path).raise_for_status().json()
@@ -132,14 +141,43 @@ def answers(release):
     return said
 
 
+def crawl_shapes(release):
+    """Each task's records."""
+    web, tasks = shapes.shapes()
+    (release.home / "rows.py").write_text(shapes.FOCUS_SPIDER)
+    with (release.home / "sitecustomize.py").open("a") as file:
+        file.write("\n" + (shapes.NO_RESOLVER / "sitecustomize.py").read_text())
+    release.env["CONTACTS"] = str(release.home / "contacts")
+    with web.proxy() as proxy, api_of(release) as client:
+
+        def ask(method, path, body=None):
+            return client.request(method, f"/api/v1/tasks{path}", json=body).raise_for_status()
+
+        for name, keys in tasks.items():
+            ask("POST", "", {"yaml": json.dumps({"name": name, **shapes.with_proxy(keys, proxy)})})
+        nodes = [release.spawn("focuscrawl", "node", spider) for spider in shapes.NODES]
+        for name in tasks:
+            ask("POST", f"/{name}/start")
+        for name in tasks:
+            wait_for(
+                lambda name=name: ask("GET", f"/{name}/runs").json()["items"][0]["ended_at"], 300
+            )
+        for node in nodes:
+            kill(node)
+        return {name: ask("GET", f"/{name}/records?status=all").json()["items"] for name in tasks}
+
+
 def write(name, venv, config):
     config.home.mkdir()
     with ExitStack() as stack:
-        boards = Boards(stack.enter_context(Site()), name)
         release = Release(venv, config, stack)
-        crawl(release, boards, stack.enter_context(redis.Redis.from_url(config.redis_url)))
-        files = dumps.dump(config)
-        files["answers.json"] = json.dumps(answers(release), indent=1).encode()
+        if name == "shapes":
+            said, files = crawl_shapes(release), dumps.dump(config)
+        else:
+            boards = Boards(stack.enter_context(Site()), name)
+            crawl(release, boards, stack.enter_context(redis.Redis.from_url(config.redis_url)))
+            files, said = dumps.dump(config), answers(release)
+        files["answers.json"] = json.dumps(said, indent=1).encode()
     # Redis has the stores' labels, for its messages.
     files["redis.json"] = files["redis.json"].replace(bytes(config.home), b"HOME")
     own = [re.escape(bytes(path)) for path in (config.home.parent, venv.parent, Path.cwd())]
@@ -151,20 +189,18 @@ def write(name, venv, config):
             archive.writestr(file, data)
 
 
-def main(venv):
-    with tempfile.TemporaryDirectory() as temporary:
-        folder = Path(temporary)
-        with RedisServer(folder / "redis1") as frontier:
-            write("embedded", venv, Config(folder / "embedded", frontier.url))
-        with (
-            RedisServer(folder / "redis2") as frontier,
-            MongoServer(folder / "mongo") as mongo,
-            MysqlServer(folder / "mysql") as mysql,
-        ):
-            mysql.execute("CREATE DATABASE released")
-            urls = frontier.url, mongo.database_url("released"), mysql.database_url("released")
-            write("servers", venv, Config(folder / "servers", *urls))
+def main(venv, names):
+    for name in names or ("embedded", "servers", "shapes"):
+        with tempfile.TemporaryDirectory() as temporary, ExitStack() as stack:
+            folder = Path(temporary)
+            urls = [stack.enter_context(RedisServer(folder / "redis")).url]
+            if name == "servers":
+                mongo = stack.enter_context(MongoServer(folder / "mongo"))
+                mysql = stack.enter_context(MysqlServer(folder / "mysql"))
+                mysql.execute("CREATE DATABASE released")
+                urls += mongo.database_url("released"), mysql.database_url("released")
+            write(name, venv, Config(folder / name, *urls))
 
 
 if __name__ == "__main__":
-    main(Path(sys.argv[1]).absolute())
+    main(Path(sys.argv[1]).absolute(), sys.argv[2:])

@@ -70,7 +70,8 @@ SNAPSHOT = _function(
   if (!root) return "";
   const moved = url && location.href.split("#")[0] != url.split("#")[0]
     && !document.querySelector("base[href]");
-  const routes = 'a[href^="#"]:is([href*="/"], [href^="#!"], [href*="="])';
+  const routes = 'a[href^="#"]:is([href*="/"], [href^="#!"], [href*="="]), '
+    + `a[href*="${location.pathname}#"]`;
   if (moved || document.querySelector(routes) || all().some(one => one.shadowRoot)) {
     const inert = document.implementation.createHTMLDocument(), copied = new Set();
     const copy = (node, parent) => {
@@ -81,6 +82,7 @@ SNAPSHOT = _function(
       }
       const twin = parent.appendChild(inert.importNode(node, node.localName == "template"));
       if (node.matches?.(routes)) twin.setAttribute("href", node.href);
+      if (node.matches?.(routes)) twin.setAttribute("data-focuscrawl-route", "");
       for (const one of node.shadowRoot?.childNodes ?? []) copy(one, twin);
       for (const one of node.childNodes) copy(one, twin);
     };

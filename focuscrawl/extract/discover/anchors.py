@@ -234,10 +234,14 @@ def place_of(node: LexborNode, known: dict[int, Place]) -> Place:
 
 
 def address_of(
-    base: str, href: str, encoding: str = "utf-8", files: bool = False
+    base: str, href: str, encoding: str = "utf-8", files: bool = False, routes: bool = False
 ) -> tuple[str, Address] | None:
     """The URL of a link to a page, as opposed to a file or a template's placeholder."""
-    if "{{" in href or "${" in href or not (url := resolve(base, href, encoding)):
+    if (
+        "{{" in href
+        or "${" in href
+        or not (url := resolve(base, href, encoding, bare_routes=routes))
+    ):
         return None
     address = _known_address(url) if len(url) < 300 else Address(url)
     return None if not files and words.FILE.search(address.path[-8:].lower()) else (url, address)
@@ -253,7 +257,7 @@ def anchors_of(doc: Document, base: str, places: dict[int, Place]) -> tuple[list
         if not (href := _target(node, script)):
             continue
         if href not in targets:
-            targets[href] = address_of(base, href, doc.charset_for(href))
+            targets[href] = address_of(base, href, doc.charset_for(href), routes=doc.has_routes)
         if not (target := targets[href]):
             continue
         place = place_of(node, places)

@@ -106,7 +106,7 @@ def address_of(api: Api, job: JsonJob) -> str | None:
     """Of the job's own page."""
     if api.address:
         return addresses.fill(tuple(api.address), addresses.values_of(job))
-    url = resolve(api.page, job.href) if job.href else None
+    url = resolve(api.page, job.href, bare_routes=True) if job.href else None
     return None if url == api.page else url
 
 

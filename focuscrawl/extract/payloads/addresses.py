@@ -23,10 +23,10 @@ def addresses_of(jobs: list[JsonJob], shown: Iterable[str], base: str) -> list[s
     values = [values_of(job) for job in jobs]
     template = template_of(values, list(dict.fromkeys(shown)))
     made = [fill(template, each) if template else None for each in values]
-    stated = [resolve(base, job.href) if job.href else None for job in jobs]
+    stated = [resolve(base, job.href, bare_routes=True) if job.href else None for job in jobs]
     counts = Counter(stated)
     return [
-        (url and resolve(base, url)) or (own if counts[own] == 1 else None)
+        (url and resolve(base, url, bare_routes=True)) or (own if counts[own] == 1 else None)
         for url, own in zip(made, stated, strict=True)
     ]
 

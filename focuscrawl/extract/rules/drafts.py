@@ -68,6 +68,8 @@ def job_rows(
     for draft, (row, _) in zip(drafts, rows, strict=True):
         if "title" in rules.fields and "title" not in draft.fields:
             continue
+        if draft.key is None and "url" in rules.fields:  # else `#job/7` and `#job/8` were one job
+            draft.url = next(picker.urls(rules.fields["url"], row, bare_routes=True), draft.url)
         rest = read_row(row, draft.fields, draft.url, hints)
         draft.fields, draft.sources = rest.fields | draft.fields, rest.sources | draft.sources
         draft.lang = rest.lang
@@ -75,6 +77,8 @@ def job_rows(
     if "title" not in rules.fields and "id" not in rules.fields:
         keyed = [draft for draft in drafts if draft.key]
         give_keys(keyed, [""] * len(keyed))
+    if len(here := [draft for draft in drafts if not draft.key and draft.url == doc.url]) > 1:
+        give_keys(here, [""] * len(here))  # each links to its own part of the page
     return drafts
 
 

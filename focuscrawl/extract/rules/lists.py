@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from functools import cache
+from functools import cache, partial
 from typing import Any
 
 import msgspec
@@ -17,6 +17,7 @@ from focuscrawl.extract.rules.pick import PAGE, Picker
 from focuscrawl.extract.rules.template import as_text
 from focuscrawl.model.link import Kind, Link, Way
 from focuscrawl.model.rules import ListRules, Rule
+from focuscrawl.model.urls import without_bare_route
 
 MAX_EMPTY_PAGES = 3  # in a row, while the site keeps offering another
 _MAX_PINNED = 30
@@ -67,10 +68,10 @@ def entries_of(rules: ListRules, doc: Document, has_detail: bool) -> Entries:
 
 
 def _entries(rules: ListRules, picker: Picker, has_detail: bool) -> Entries:
-    entries = Entries()
+    entries, urls = Entries(), partial(picker.urls, bare_routes=picker.doc.has_routes)
     if rules.rows is None:
         if rules.links:
-            for entries.rows, url in enumerate(picker.urls(rules.links), 1):
+            for entries.rows, url in enumerate(urls(rules.links), 1):
                 check_count(entries.rows)
                 entries.details[url] = None
             entries.rows = len(entries.details)
@@ -88,7 +89,9 @@ def _entries(rules: ListRules, picker: Picker, has_detail: bool) -> Entries:
         if links is None:
             if any(reads_page(rules.fields[name], in_row=True) for name in fields):
                 entries.records.append(fields)
-        elif url := next(picker.urls(links, row), ""):
+        elif url := next(urls(links, row), ""):
+            if fields.get("url") == without_bare_route(url):
+                fields["url"] = url
             entries.details.setdefault(url, fields or None)
     entries.matched["list.rows"] = bool(rows)
     if rows:

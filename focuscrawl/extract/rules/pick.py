@@ -88,11 +88,12 @@ class Picker:
                 found[name] = value
         return found
 
-    def urls(self, rule: Rule, row: Any = PAGE) -> Iterator[str]:
+    def urls(self, rule: Rule, row: Any = PAGE, *, bare_routes: bool = False) -> Iterator[str]:
         for value in self.values(rule, row, Want.URL):
             if isinstance(value, bool | dict) or (href := as_text(value).strip()) == "#":
                 continue
-            if url := resolve(self.doc.base_url, href, self.doc.charset_for(href)):
+            encoding = self.doc.charset_for(href)
+            if url := resolve(self.doc.base_url, href, encoding, bare_routes=bare_routes):
                 yield url
 
     def rows(self, rule: Rule) -> list[Any]:

@@ -61,10 +61,13 @@ class JobPage:
     @property
     def list_url(self) -> str:
         """Of the list's first page. An advert moves from page to page, so its id goes by this."""
-        return str((self.link.state or {}).get("first") or self.doc.url)
+        # Each job's route may show all the page's adverts.
+        own = self.doc.url.partition("#")[0] if self.link.kind is Kind.DETAIL else self.doc.url
+        return str((self.link.state or {}).get("first") or own)
 
     def resolve(self, href: str) -> str | None:
-        return resolve(self.doc.base_url, href, self.doc.charset_for(href))
+        doc = self.doc
+        return resolve(doc.base_url, href, doc.charset_for(href), bare_routes=doc.has_routes)
 
     def is_here(self, url: str) -> bool:
         return canonical(url) == canonical(self.doc.url)

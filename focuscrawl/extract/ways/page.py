@@ -113,7 +113,8 @@ def _is_found_elsewhere(page: JobPage, finds: Finds, advert: Advert) -> bool:
         applies = _applies(url, label)
         if has_board and Address(url).site != Address(page.doc.url).site:
             return True
-        if url in followed and not (applies and (advert.whole or _is_form(url))):
+        is_form = _is_form(url) and not (href == advert.title_href and Address(url).has_id)
+        if url in followed and not (applies and (advert.whole or is_form)):
             return True
         if href == advert.title_href and not (advert.whole or applies):
             return True
