@@ -20,17 +20,23 @@ if input.grace > 0 then
   end
 end
 
-local queues = {}
-local explained = {} -- nodes that had a suspect alone: their other work is not to blame
+local queues, leasing = {}, {}
 for _, run in ipairs(call('SMEMBERS', key.leasing())) do
-  local leases = {key.leases(run, 'crawler'), key.leases(run, 'parser'), key.leases(run, 'filter')}
-  local has_leases = call('EXISTS', unpack(leases)) > 0 and plan_of(run)
-  if not has_leases then call('SREM', key.leasing(), run) end
-  for _, stage in ipairs(has_leases and STAGES or {}) do
-    queues[#queues + 1] = {run, stage}
-    for _, token in ipairs(call('SMEMBERS', key.alone(run, stage))) do
-      explained[holder(token)] = true
+  local has_leases = false
+  for _, stage in ipairs(STAGES) do
+    local first = tonumber(call('ZRANGE', key.leases(run, stage), 0, 0, 'WITHSCORES')[2])
+    if first and (first > now or plan_of(run)) then
+      has_leases, leasing[#leasing + 1] = true, {run, stage}
+      if first <= now then queues[#queues + 1] = {run, stage} end
     end
+  end
+  if not has_leases then call('SREM', key.leasing(), run) end
+end
+
+local explained = {} -- nodes that had a suspect alone: their other work is not to blame
+for _, queue in ipairs(queues[1] and leasing or {}) do
+  for _, token in ipairs(call('SMEMBERS', key.alone(unpack(queue)))) do
+    explained[holder(token)] = true
   end
 end
 

@@ -59,11 +59,11 @@ class Leftovers:
     @cached_property
     def _sources(self) -> dict[int, str]:
         """Their names by number. A pushed URL is judged only by a run that has it."""
-        found = {0: NO_SOURCE}
-        if not self.run.cause.has_own_sources:
-            names = self.cluster.pages.open_sources(self.run.task)
-            for name, row in self.cluster.ledger.sources.named(self.run.task, names).items():
-                if not row.pushed and self.run.data_flag not in (row.flag, row.listed_by):
+        found, run, sources = {0: NO_SOURCE}, self.run, self.cluster.ledger.sources
+        if not run.cause.has_own_sources and sources.any_left_out(run.task, run.data_flag):
+            names = self.cluster.pages.open_sources(run.task)
+            for name, row in sources.named(run.task, names).items():
+                if not row.pushed and run.data_flag not in (row.flag, row.listed_by):
                     found[row.source.number] = name
         return found
 

@@ -38,6 +38,12 @@ _OUTCOMES = (
 )
 _UNLISTED = _MINE & (sources.c.listed_by < bindparam("of_flag")) & (sources.c.pushed == false())
 _ANY_UNLISTED = select(sources.c.number).where(_UNLISTED).limit(1)
+_ANY_LEFT_OUT = (
+    select(sources.c.number)
+    .where(_MINE, sources.c.pushed == false(), sources.c.flag != bindparam("of_flag"))
+    .where(sources.c.listed_by.is_distinct_from(bindparam("of_flag")))
+    .limit(1)
+)
 _ADD = sources.insert().values(flag=0)
 _SET = update(sources).where(_MINE, sources.c.number == bindparam("of_number"))
 _SET_UNLESS_LATER = _SET.where(sources.c.flag <= bindparam("of_flag"))
@@ -193,6 +199,11 @@ class SourceTable:
         with self.database.read() as db:
             rows = db.execute(_OUTCOMES, {"of_task": task, "of_flag": flag})
             return {outcome: count for outcome, count in rows if outcome}
+
+    def any_left_out(self, task: str, flag: int) -> bool:
+        """Whether the task has ever had a seed that this run neither listed nor judged."""
+        with self.database.read() as db:
+            return bool(db.execute(_ANY_LEFT_OUT, {"of_task": task, "of_flag": flag}).first())
 
     def drop_unlisted(self, task: str, flag: int) -> None:
         """The run had all of the task's seeds, so the task no longer has the others."""
