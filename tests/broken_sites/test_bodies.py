@@ -123,7 +123,7 @@ def test_files_fail_and_a_huge_one_is_not_downloaded(crawl, site, spider):
     assert found.failures == {
         "/cv": "not a web page: a PDF file" if spider == "website" else DAMAGED,
         "/film": "not a web page: video/mp4",
-        "/disk": "not a web page: binary data, or UTF-16 with no byte order mark",
+        "/disk": "not a web page: binary data",
     }
     assert max(sent.values()) < 24 * MIB  # the sockets' buffers take some
 
