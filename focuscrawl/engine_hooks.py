@@ -39,12 +39,16 @@ Take = Callable[[list[Any]], Iterable[Any]]
 
 _ITEM_SIGNALS = (signals.item_scraped, signals.item_dropped, signals.item_error)
 _REQUEST_SIGNALS = (signals.request_scheduled, signals.request_dropped)
+_COUNTED = {
+    signals.item_scraped: "item_scraped_count",
+    signals.response_received: "response_received_count",
+}
 _STOCK_SETTINGS = ("DEPTH_LIMIT", "DEPTH_PRIORITY", "DEPTH_STATS_VERBOSE", "ITEM_PROCESSOR")
 
 
 def _is_passive(receiver: Any) -> bool:
     """Scrapy's own stats only count."""
-    return isinstance(getattr(receiver, "__self__", None), CoreStats)
+    return type(getattr(receiver, "__self__", None)) is CoreStats
 
 
 def use_bundled_suffix_list() -> None:
@@ -70,7 +74,6 @@ class EngineHooks:
 
     def __init__(self, crawler: Crawler) -> None:
         self.crawler = crawler
-        self._unheard: set[object] = set()
         self._refusal: BaseException | None = None
         self._referer: RefererMiddleware | None = None
         # Scrapy filters by level in its handler, after the record has been made.
@@ -114,7 +117,7 @@ class EngineHooks:
         self._closing = asyncio.ensure_future(self._engine.close_spider_async(reason="refused"))
 
     def _look_around(self) -> None:
-        """Note who listens, as sending a signal costs about as much when no one does."""
+        """Note whether a user's component listens."""
         settings = self.crawler.settings
         listeners = {
             signal: [
@@ -122,10 +125,8 @@ class EngineHooks:
                 for receiver in liveReceivers(getAllReceivers(self.crawler, signal))
                 if not _is_passive(receiver)
             ]
-            for name, signal in vars(signals).items()
-            if type(signal) is object and not name.startswith("_")
+            for signal in (*_ITEM_SIGNALS, *_REQUEST_SIGNALS)
         }
-        self._unheard = {s for s in listeners if not any(getAllReceivers(self.crawler, s))}
         self.watches_items = any(listeners[signal] for signal in _ITEM_SIGNALS)
         self._referer = self.crawler.get_spider_middleware(RefererMiddleware)
         self.is_stock = not (
@@ -134,7 +135,11 @@ class EngineHooks:
         )
 
     def _send(self, signal: object, **arguments: Any) -> None:
-        if signal not in self._unheard or not self.is_stock:
+        """Sending costs about as much when no one listens, or only Scrapy's counter."""
+        receivers = list(liveReceivers(getAllReceivers(self.crawler, signal)))
+        if len(receivers) == 1 and signal in _COUNTED and _is_passive(receivers[0]):
+            self.crawler.stats.inc_value(_COUNTED[signal])
+        elif receivers:
             self.crawler.signals.send_catch_log(signal, **arguments)
 
     def wake(self) -> None:

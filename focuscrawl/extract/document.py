@@ -13,7 +13,7 @@ from lxml import etree
 from selectolax.lexbor import LexborHTMLParser
 
 from focuscrawl.extract import loose_json
-from focuscrawl.extract.needles import Needles, in_any_case
+from focuscrawl.extract.needles import Needles, in_any_case, needle
 from focuscrawl.extract.nesting import TOO_DEEP, check_nesting
 from focuscrawl.model import charset
 from focuscrawl.model.errors import PageError
@@ -185,7 +185,18 @@ class Document:
         """The text as valid UTF-8."""
         self.check()
         body = self._bytes
-        return body if body.isascii() and b"\x1b" not in body else self.text.encode()
+        if body.isascii() and b"\x1b" not in body:
+            return body
+        text, name = self._decoded
+        # Without U+FFFD, every byte was valid.
+        is_same = name == charset.UTF8 and "\ufffd" not in text and not bom_encoding(body[:3])
+        return body if is_same else text.encode()
+
+    def has(self, word: bytes) -> bool:
+        """Whether the source holds the word, which is a constant."""
+        if word not in self.memo:
+            self.memo[word] = needle(word).are_in(self.utf8)
+        return bool(self.memo[word])
 
     @cached_property
     def html(self) -> bytes:

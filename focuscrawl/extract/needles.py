@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator
+from functools import cache
 from itertools import product
 
 from ahocorasick_rs import BytesAhoCorasick, Implementation, MatchKind
@@ -32,3 +33,9 @@ class Needles:
     def are_in(self, page: bytes, whole: re.Pattern[bytes] | None = None) -> bool:
         """With `whole`, one counts only where that matches too."""
         return any(not whole or whole.match(page, at) for at in self.starts(page))
+
+
+@cache
+def needle(word: bytes) -> Needles:
+    """For one word it is still four times as fast as `in`."""
+    return Needles([word])

@@ -24,9 +24,8 @@ MAX_COUNTED_HOSTS = 20_000
 # Level 3 with smaller tables, since each dictionary in memory has its own.
 _PARAMETERS = zstd.ZstdCompressionParameters.from_level(3, window_log=18, hash_log=15, chain_log=15)
 
-CompressionDictionaries = list[
-    tuple[str, str]
-]  # the name and host of each of a task's dictionaries
+# The name and host of each of a task's dictionaries.
+CompressionDictionaries = list[tuple[str, str]]
 
 
 class Codec:

@@ -20,6 +20,7 @@ _TOP = sorted(RESERVED - {"id"})
 # Where the store keeps what it exports under these names, unless the record has its own.
 _UNLESS_OWN = {"source": "_meta.sources.0", "closed_at": "_meta.closed_at"}
 _NATIVE = (datetime, bytes)
+_NESTED = (list, dict)
 
 
 @lru_cache(maxsize=4096)
@@ -39,7 +40,7 @@ def renamed(value: Any, rename: Any) -> Any:
     if not isinstance(value, dict):
         return value
     return {
-        rename(name): renamed(item, rename) if isinstance(item, list | dict) else item
+        rename(name): renamed(item, rename) if item and isinstance(item, _NESTED) else item
         for name, item in value.items()
     }
 

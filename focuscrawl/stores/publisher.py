@@ -47,7 +47,7 @@ class Publisher:
         for fresh_only in (True, False):
             for ids in chunks(sorted(theirs)) if sources else self._waiting(task, None):
                 while ids:
-                    ids = self._send_some(task, ids, fresh_only, linker)
+                    ids = self._send_some(task, ids, fresh_only, linker, theirs)
 
     def _waiting(self, task: str, source: str | None) -> Iterator[list[str]]:
         after = ""
@@ -61,8 +61,11 @@ class Publisher:
                 return
             after = ids[-1]
 
-    def _send_some(self, task: str, ids: list[str], fresh_only: bool, linker: Linker) -> list[str]:
-        """Try to append one batch for these records. Gives those that are still to do."""
+    def _send_some(
+        self, task: str, ids: list[str], fresh_only: bool, linker: Linker, unsent: set[str]
+    ) -> list[str]:
+        """Try to append batches for these records, and take those that went out of `unsent`.
+        Gives the ones to try again."""
         last = self._db.end_batch(newest=True)
         if last and last.number != self._applied:
             self._apply(last)
@@ -84,6 +87,7 @@ class Publisher:
             if replaced or not self._db.mark_sent([read[r.record_id] for r in receipts]):
                 self._apply(last)
             self._applied = last.number
+            unsent.difference_update(receipt.record_id for receipt in receipts)
         return []
 
     def _apply(self, batch: FeedBatch) -> None:

@@ -26,11 +26,11 @@ def of_detail(reading: Reading, position: Position) -> list[Draft]:
     draft = _without_bare_units(draft)
     is_whole = {"title", "description"} <= set(hits)
     is_job = "title" in hits or "description" in hits
-    if doc.format == "html" and (not is_whole or b"JobPosting" in doc.utf8):
+    if doc.format == "html" and (not is_whole or doc.has(b"JobPosting")):
         if not is_whole and says_closed(doc):
             return []
         # Given the row's title, the reader would take any page for the job's.
-        is_job = "description" in hits or b"JobPosting" in doc.utf8 or bool(read_job(doc, {}, True))
+        is_job = "description" in hits or doc.has(b"JobPosting") or bool(read_job(doc, {}, True))
         if is_job and (rest := read_job(doc, draft.fields, True, _hints(reading))):
             draft = _merged(draft, rest)
     if "title" in draft.fields and (is_job or step.lacking):

@@ -89,7 +89,7 @@ def marked(doc: Document) -> Link | None:
 
 def _marked(doc: Document) -> Position | None:
     for entry in entries().values():
-        if not any(clue in doc.utf8 for clue in entry.clues):
+        if not any(map(doc.has, entry.clues)):
             continue
         board = entry.board
         matches = (compile_regex(mark).search(doc.text) for mark in board.marks)

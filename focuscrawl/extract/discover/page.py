@@ -91,7 +91,7 @@ class Survey:
     @cached_property
     def is_job(self) -> bool:
         """Whether the page is marked up as one job."""
-        if not self.is_html or "JobPosting" not in self.doc.text:
+        if not self.is_html or not self.doc.has(b"JobPosting"):
             return False
         tree = self.doc.tree
         blocks = (node.text() for node in tree.css('script[type*="ld+json" i]'))

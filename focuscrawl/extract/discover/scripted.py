@@ -117,7 +117,7 @@ def request_of(doc: Document, control: LexborNode, current: int) -> Link | None:
 
 def written_next(doc: Document) -> Link | None:
     """The next page of a pager that `createPageHTML(5, 0, "index", "html")` writes."""
-    match = _WRITTEN.search(doc.text) if "createPage" in doc.text else None
+    match = _WRITTEN.search(doc.text) if doc.has(b"createPage") else None
     if not match or int(match[2]) + 1 >= int(match[1]):
         return None
     url = resolve(doc.url, f"{match[3]}_{int(match[2]) + 1}.{match[4]}")

@@ -5,13 +5,13 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-from selectolax.lexbor import LexborHTMLParser
-
+from focuscrawl.extract.document import Document
 from focuscrawl.extract.job import words
 from focuscrawl.extract.job.found import Facts
 from focuscrawl.extract.job.jsonld import Posting, postings_in
 from focuscrawl.extract.job.posting import date_of, join_sections, line_of, pay_of, text_of
 from focuscrawl.extract.loose_json import loads, values_in
+from focuscrawl.extract.needles import Needles
 
 MAX_TEXT = 2_000_000
 MAX_NODES = 50_000
@@ -58,16 +58,17 @@ _TEXT_KEYS = (
 _JOB_WORDS = ("job", "Job", "osition", "osting", "acanc", "ffer", "Post", "pportunit")
 _PLAIN_WORD = re.compile(r"(?<=[A-Za-z])[a-z]{4,}")
 _IN_ATTRIBUTES = "[data-props], [data-page], [data-react-props], [data-state], [data-job], [props]"
+_OBJECT_AS_VALUE = Needles([b'"{', *b"'{ ={& &#123 &#x7b &#x7B &lbrace &lcub".split()])
 _ISO = re.compile(r"\d{4}-\d\d-\d\d")
 _SURROGATE = re.compile("[\ud800-\udfff]")
 
 
-def page_data(tree: LexborHTMLParser, title: str = "") -> list[Any]:
+def page_data(doc: Document, title: str = "") -> list[Any]:
     """The data that may hold a job. With its `title`, only data that has a word of it is read."""
     word = max(_PLAIN_WORD.findall(title), key=len, default="")
     values: list[Any] = []
     left = MAX_TEXT
-    for text in _texts(tree):
+    for text in _texts(doc):
         if not 120 <= len(text) <= left or word not in text:
             continue
         if not (_has_any(text, _TEXT_KEYS) and _has_any(text, _JOB_WORDS)):
@@ -84,11 +85,13 @@ def _has_any(text: str, parts: tuple[str, ...]) -> bool:
     return any(part in text for part in parts)
 
 
-def _texts(tree: LexborHTMLParser) -> Iterator[str]:
-    for script in tree.css("script:not([src])")[:300]:
+def _texts(doc: Document) -> Iterator[str]:
+    for script in doc.tree.css("script:not([src])")[:300]:
         if "ld+json" not in (script.attributes.get("type") or ""):
             yield script.text()
-    for node in tree.css(_IN_ATTRIBUTES + ', input[type="hidden"][value^="{"]')[:100]:
+    if not _OBJECT_AS_VALUE.are_in(doc.utf8):  # quicker than the selectors
+        return
+    for node in doc.tree.css(_IN_ATTRIBUTES + ', input[type="hidden"][value^="{"]')[:100]:
         yield from (value for value in node.attributes.values() if value and value[0] == "{")
 
 

@@ -3,11 +3,13 @@
 import html
 import re
 from collections.abc import Iterator
+from itertools import islice
 from typing import Any
 
 from focuscrawl.extract.job.found import Facts
 from focuscrawl.extract.job.posting import Ids, read_posting, text_of
 from focuscrawl.extract.loose_json import loads
+from focuscrawl.extract.needles import needle
 
 MAX_BLOCKS = 200
 MAX_NODES = 20_000
@@ -81,13 +83,15 @@ def postings_in(values: list[Any], origin: str) -> list[Posting]:
 
 
 def _blocks(page: bytes) -> Iterator[bytes]:
-    at = page.find(b"ld+json")
-    if at < 0 and b"JobPosting" in page:
+    marks = needle(b"ld+json")
+    places = list(islice(marks.starts(page), MAX_BLOCKS))
+    if not places and needle(b"JobPosting").are_in(page):
         page = _LD_TYPE.sub(b"ld+json", page)
-        at = page.find(b"ld+json")
-    for _ in range(MAX_BLOCKS):
-        if at < 0:
-            return
+        places = list(islice(marks.starts(page), MAX_BLOCKS))
+    done = 0
+    for at in places:
+        if at < done:
+            continue
         tag = page.rfind(b"<", max(0, at - 500), at)
         start = page.find(b">", at, at + 1000)
         if (
@@ -97,9 +101,8 @@ def _blocks(page: bytes) -> Iterator[bytes]:
             and page.find(b">", tag, at) < 0
         ):
             end = _SCRIPT_END.search(page, start)
-            at = end.start() if end else len(page)
-            yield page[start + 1 : at]
-        at = page.find(b"ld+json", at + 1)
+            done = end.start() if end else len(page)
+            yield page[start + 1 : done]
 
 
 def _respelled(value: Any, depth: int = 0) -> Any:

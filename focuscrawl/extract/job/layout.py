@@ -10,6 +10,7 @@ from collections.abc import Iterator
 from functools import cached_property
 from itertools import accumulate
 
+import msgspec
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from focuscrawl.extract.document import Document
@@ -43,19 +44,17 @@ _JOB_LINK = re.compile(r"(?:job|vacanc|position|career|stelle|offre|posting)[^#]
 JOINED, NEW_LINE, NEW_BLOCK = 0, 1, 2
 
 
-class Box:
-    __slots__ = ("end", "hints", "href", "node", "outer", "parent", "start", "tag")
-
-    def __init__(
-        self, node: LexborNode, tag: str, parent: "Box | None", start: int, hints: frozenset[str]
-    ) -> None:
-        self.node, self.tag, self.parent = node, tag, parent
-        self.start = self.end = start
-        self.hints = hints
-        self.href: str | None = parent.href if parent else None  # of the link that it is in
-        # The block around an inline element. A block doesn't name itself, as that cycle would
-        # keep the page's tree alive.
-        self.outer: Box | None = (parent.outer or parent) if parent and tag in _INLINE else None
+class Box(msgspec.Struct, eq=False):
+    node: LexborNode
+    tag: str
+    parent: "Box | None"
+    start: int
+    end: int
+    hints: frozenset[str]
+    href: str | None  # of the link that it is in
+    # The block around an inline element. A block doesn't name itself, as that cycle would keep
+    # the page's tree alive.
+    outer: "Box | None"
 
     @property
     def block(self) -> "Box":
@@ -69,14 +68,16 @@ class Box:
             box, most = box.parent, most - 1
 
 
-class Line:
-    __slots__ = ("box", "end", "gap", "linked", "parts", "section", "size", "start", "text")
-
-    def __init__(self, start: int, box: Box, gap: int, text: str, size: int) -> None:
-        self.start, self.end, self.box, self.gap = start, start + 1, box, gap
-        self.parts = [start]  # its runs that hold more than space
-        self.text, self.size, self.linked = text, size, 0
-        self.section: str | None = None
+class Line(msgspec.Struct, eq=False):
+    start: int
+    end: int
+    parts: list[int]  # its runs that hold more than space
+    box: Box
+    gap: int
+    text: str
+    size: int
+    linked: int = 0
+    section: str | None = None
 
 
 def size_of(text: str) -> int:
@@ -160,7 +161,7 @@ class Layout:
     def _walk(self, body: LexborNode) -> None:
         """The hot loop of extraction, so it makes as few calls as it can."""
         raw, owners, gaps, boxes = self.raw, self.owners, self.gaps, self.boxes
-        box = Box(body, "body", None, 0, NONE)
+        box = Box(body, "body", None, 0, 0, NONE, None, None)
         boxes.append(box)
         node, gap, preformatted = body.first_child, NEW_BLOCK, 0
         for _ in range(MAX_NODES):
@@ -190,11 +191,13 @@ class Layout:
             elif tag not in _UNSEEN:
                 attributes = node.attributes
                 hints = hints_of(attributes) if attributes else NONE
-                if tag not in _INLINE:
+                outer = (box.outer or box) if tag in _INLINE else None
+                if outer is None:
                     gap = NEW_BLOCK
                 aside = tag in _FURNITURE or (hints and not hints.isdisjoint(_ASIDE))
                 if not (aside and self._set_aside(node, tag)):
-                    inner = Box(node, tag, box, len(raw), hints)
+                    start = len(raw)
+                    inner = Box(node, tag, box, start, start, hints, box.href, outer)
                     boxes.append(inner)
                     if aside:
                         self._doubtful.append(inner)
@@ -355,7 +358,8 @@ class Layout:
                 continue
             size = sizes[at + 1] - sizes[at]
             if gap:
-                lines.append(line := Line(at, owner.outer or owner, gap, runs[at], size))
+                line = Line(at, at + 1, [at], owner.outer or owner, gap, runs[at], size)
+                lines.append(line)
                 gap = JOINED
             else:
                 line.end = at + 1

@@ -2,17 +2,23 @@
 
 from typing import Any
 
-from selectolax.lexbor import LexborHTMLParser, LexborNode
+from selectolax.lexbor import LexborNode
 
+from focuscrawl.extract.document import Document
 from focuscrawl.extract.job.jsonld import Posting
 from focuscrawl.extract.job.layout import squeeze
+from focuscrawl.extract.needles import Needles, in_any_case
 
 MAX_NODES = 5000
 MAX_VALUES = 60
 
+_TYPE = Needles(in_any_case(b"bpos"))  # of "JobPosting"
 
-def find_microdata(tree: LexborHTMLParser) -> list[Posting]:
-    scopes = tree.css('[itemtype*="JobPosting" i], [typeof*="JobPosting" i]')[:30]
+
+def find_microdata(doc: Document) -> list[Posting]:
+    if not _TYPE.are_in(doc.utf8):  # quicker than the selector
+        return []
+    scopes = doc.tree.css('[itemtype*="JobPosting" i], [typeof*="JobPosting" i]')[:30]
     return [
         Posting(_item(scope), "microdata" if "itemtype" in scope.attributes else "RDFa", {})
         for scope in scopes

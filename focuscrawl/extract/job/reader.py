@@ -82,7 +82,7 @@ def read_advert(
 def _needs_page(found: Found, doc: Document) -> bool:
     if any(map(found.lacks, CORE)):
         return True
-    if found.fields.get("remote") is True and (b"ybrid" in doc.utf8 or b"YBRID" in doc.utf8):
+    if found.fields.get("remote") is True and (doc.has(b"ybrid") or doc.has(b"YBRID")):
         return True  # markup has one word for remote and hybrid work
     if found.given:
         return False
@@ -156,9 +156,9 @@ def _read_html(doc: Document, found: Found, postings: list[Posting], expected: b
     head = Head(tree)
     if postings:
         _take_if_same(found, _own(postings, head, doc.url))
-    _take_if_same(found, _own(find_microdata(tree), head, doc.url))
+    _take_if_same(found, _own(find_microdata(doc), head, doc.url))
     if any(map(found.lacks, CORE)):
-        _take_data(found, page_data(tree, found.text("title") or head.role), head, doc.url)
+        _take_data(found, page_data(doc, found.text("title") or head.role), head, doc.url)
 
     layout = layout_of(doc)
     pairs = find_pairs(layout)

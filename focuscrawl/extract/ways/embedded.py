@@ -22,7 +22,7 @@ def read(page: JobPage, finds: Finds) -> None:
     details = [link.url for link in listing.links if link.kind is Kind.DETAIL]
     if doc.format not in ("html", "json") or (page.single and page.is_one_advert):
         return
-    if not (details or page.about_jobs or b"JobPosting" in doc.utf8):
+    if not (details or page.about_jobs or doc.has(b"JobPosting")):
         return
     _follow_payload(page, finds, details)
     jobs = jobs_in(values_of(doc), page.about_jobs)
@@ -67,7 +67,7 @@ def _other_links(page: JobPage) -> list[str]:
 
 def _follow_payload(page: JobPage, finds: Finds, details: list[str]) -> None:
     """A static Nuxt site keeps each page's data in a file beside it."""
-    if page.doc.format != "html" or is_leaf(page.link) or b"_payload.json" not in page.doc.utf8:
+    if page.doc.format != "html" or is_leaf(page.link) or not page.doc.has(b"_payload.json"):
         return
     script = page.doc.tree.css_first('script[data-src*="_payload.json"]')
     if script and (url := page.resolve(script.attributes.get("data-src") or "")):

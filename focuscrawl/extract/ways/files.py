@@ -65,7 +65,7 @@ def read(page: JobPage, finds: Finds) -> None:
 
 def _links_to_file(page: JobPage) -> bool:
     """A quick look, which spares most pages the thorough one."""
-    if not (b"PDF" in page.doc.utf8 or mentions_file(page.doc.utf8)):
+    if not (page.doc.has(b"PDF") or mentions_file(page.doc.utf8)):
         return False
     for node in page.doc.tree.css("a[href]")[:3000]:
         href, beside = node.attributes.get("href") or "", node.next

@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
+from itertools import islice
 
 from focuscrawl.extract import files
 from focuscrawl.extract.adverts import words
@@ -18,6 +19,7 @@ from focuscrawl.extract.document import Document
 from focuscrawl.extract.job import read_job
 from focuscrawl.extract.job.words import section_of
 from focuscrawl.extract.listing import Listing
+from focuscrawl.extract.needles import needle
 from focuscrawl.model.link import Kind, Link, Way
 from focuscrawl.model.record import Draft
 from focuscrawl.model.urls import canonical, resolve
@@ -104,7 +106,8 @@ class JobPage:
         if (single := self.single) is None:
             return False
         title = str(single.fields.get("title"))
-        if "JSON-LD" in single.sources.get("title", "") and self.doc.utf8.count(b"JobPosting") < 2:
+        postings = needle(b"JobPosting").starts(self.doc.utf8)
+        if "JSON-LD" in single.sources.get("title", "") and len(list(islice(postings, 2))) < 2:
             return not is_notice(title)
         if self.doc.format != "html":
             return True
