@@ -36,9 +36,11 @@ bench: $(VENV)/.installed-dev
 
 # As root on Debian, as in a container. Elsewhere the tests download Playwright's if there is none.
 chromium:
-	-@if [ "$$(id -u)" = 0 ] && grep -qsx ID=debian /etc/os-release && ! command -v chromium >/dev/null; then \
+	-@if [ "$$(id -u)" = 0 ] && grep -qsx ID=debian /etc/os-release && \
+	  ! { command -v chromium && command -v chromium-headless-shell; } >/dev/null; then \
 	  echo "Installing Chromium for the tests..."; apt-get update -qq && \
-	  DEBIAN_FRONTEND=noninteractive apt-get install -qq --no-install-recommends chromium >/dev/null; fi
+	  DEBIAN_FRONTEND=noninteractive apt-get install -qq --no-install-recommends \
+	  chromium chromium-headless-shell >/dev/null; fi
 
 $(VENV)/.created:
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11))' 2>/dev/null || { \

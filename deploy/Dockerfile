@@ -20,7 +20,7 @@ CMD ["node"]
 # For tasks with `render`: --target browser
 FROM base AS browser
 RUN apt-get update \
-    && apt-get install -y --no-install-recommends chromium fonts-noto-cjk \
+    && apt-get install -y --no-install-recommends chromium-headless-shell fonts-noto-cjk \
     && rm -rf /var/lib/apt/lists/*
 COPY deploy/requirements.txt /tmp/pins.txt
 RUN pip install --no-cache-dir -c /tmp/pins.txt 'focuscrawl[browser]'

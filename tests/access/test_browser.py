@@ -10,6 +10,7 @@ import pytest
 from focuscrawl.access.browser import chromium as browser
 from focuscrawl.model.page import MAX_BODY_BYTES
 from tests.support.proxies import is_gone
+from tests.support.servers import chromium
 from tests.support.site import Reply
 from tests.support.waiting import wait_for
 
@@ -198,6 +199,14 @@ def test_a_killed_browser_loses_nothing_and_none_outlives_its_node(farm, site, j
     assert last
     node.kill()
     wait_for(lambda: all(map(is_gone, everything + last)), 60, "the browsers' end")
+
+
+def test_a_whole_chromium_serves_as_its_headless_shell_does(farm, site):
+    site.route("/job", fetching("/data"))
+    site.route("/data", "Welder")
+    farm.node(env={"FOCUSCRAWL_BROWSER": str(chromium())})
+    farm.run(seeds=[site.url("/job")], render=True, **TITLE)
+    assert titles(farm, "t") == {site.url("/job"): "Welder"}
 
 
 def test_without_a_browser_everything_says_what_to_install(farm, site, tmp_path):

@@ -24,6 +24,9 @@ START_SECONDS, CLOSE_SECONDS, RETRY_SECONDS = 60, 10, 30
 NO_BROWSER = "the task needs a browser"
 
 _PROGRAMS = (
+    # Chromium without its windows, which take half of a page's CPU even when none is shown.
+    "chromium-headless-shell",
+    "chrome-headless-shell",
     "chromium",
     "chromium-browser",
     "google-chrome",
@@ -76,7 +79,8 @@ def missing(program: str | None = None) -> str | None:
         steps.append(
             f"FOCUSCRAWL_BROWSER is {chosen}, which is no program; install Chromium or correct it"
             if chosen
-            else "install Chromium (apt install chromium), or name it in FOCUSCRAWL_BROWSER"
+            else "install Chromium (apt install chromium-headless-shell), "
+            "or name it in FOCUSCRAWL_BROWSER"
         )
     return f"{NO_BROWSER}: {', and '.join(steps)}" if steps else None
 
