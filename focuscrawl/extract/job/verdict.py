@@ -30,7 +30,7 @@ def is_job(page: Page, source: bytes, marked: bool, expected: bool) -> bool:
         return False
     if marked and page.head.names(page.title):
         return True
-    if _is_list(layout, body):
+    if _is_list(layout, body, is_headed=expected or page.head.names(page.title)):
         return False
     if marked:
         # A careers page may carry the data of the one job that it links to.
@@ -47,13 +47,16 @@ def text_size(layout: Layout, body: range) -> int:
     return sum(line.size - line.linked for line in layout.lines[body.start : body.stop])
 
 
-def _is_list(layout: Layout, body: range) -> bool:
+def _is_list(layout: Layout, body: range, *, is_headed: bool) -> bool:
+    """`is_headed`: a link or the page's own heading vouches for the title."""
     sections = [line.section for line in layout.lines if line.section]
     if min(sections.count("duties"), sections.count("needs")) >= 3:
         return len({line.text for line in layout.lines if line.section == "duties"}) == 1
     if {"duties", "needs", "summary"} & set(sections):
         return False
-    return layout.cards >= 3 and (layout.card_size > text_size(layout, body) or layout.cards >= 15)
+    if layout.cards >= (15 if is_headed else 5):
+        return True
+    return layout.cards >= 3 and layout.card_size > text_size(layout, body)
 
 
 def _has_evidence(page: Page, source: bytes, needed: float) -> bool:

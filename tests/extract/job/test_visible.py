@@ -179,6 +179,13 @@ def test_other_pages_give_nothing(name, expected):
     assert read(NOT_JOBS[name], expected=expected) is None
 
 
+def test_a_role_in_the_text_beside_a_list_is_no_job():
+    rows = "".join(f'<li><a href="/job/{n}00">Nurse {n}</a></li>' for n in range(6))
+    pitch = "<p>You will join our team. We offer training, a pension and flexible hours.</p>" * 6
+    beside = f"<h3>Our Care Manager</h3>{pitch}<p>Job type: Full-time</p><a>Apply now</a>"
+    assert read(page("Open roles", f"<h1>Open roles</h1><ul>{rows}</ul>{beside}")) is None
+
+
 def test_an_expected_job_needs_less_evidence():
     html = page("Barista", f"<h1>Barista</h1><p>We are looking for help, part-time.</p>{PROSE}")
     assert read(html) is None
