@@ -63,5 +63,5 @@ if __name__ == "__main__":
     database = pymongo.MongoClient(os.environ["FOCUSCRAWL_MONGO_URL"]).get_default_database()
     database.command("ping")
     print("ready", flush=True)
-    uvloop.run(crawl(database, sys.stdin.readline().split()))
-    sys.stdin.read()  # it stays, so that its CPU time can be read
+    for seeds in sys.stdin:
+        uvloop.run(crawl(database, seeds.split()))

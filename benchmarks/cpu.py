@@ -3,6 +3,7 @@
 import subprocess
 import sys
 import time
+from contextlib import contextmanager
 from functools import partial
 from statistics import median
 
@@ -12,6 +13,7 @@ from tests.support.deployment import ROOT
 from tests.support.waiting import wait_for
 
 HOSTS = 8
+FIRST_JOBS = 48
 
 
 def until(condition):
@@ -20,35 +22,42 @@ def until(condition):
         time.sleep(0.25)
 
 
-# Each contender starts its process and yields its id, and then crawls to the end.
+# Each contender starts its process, and gives its id and a function that crawls to the end.
 
 
-def baseline(farm, seeds, jobs, *options):
+@contextmanager
+def baseline(farm, *options):
+    def crawl(seeds, jobs):
+        farm.redis.lpush("baseline:start_urls", *(f'{{"url": "{seed}"}}' for seed in seeds))
+        until(lambda: farm.db.records.estimated_document_count() >= jobs)
+
     # Away from scrapy.cfg, so that none of focuscrawl's settings apply.
     script, env = ROOT / "benchmarks" / "baseline.py", {"PYTHONPATH": str(ROOT)}
     process = farm.spawn("scrapy", "runspider", script, *options, cwd=farm.config.home, env=env)
     wait_for(lambda: "Spider opened" in process.log(), 60)
-    yield process.pid
-    farm.redis.lpush("baseline:start_urls", *(f'{{"url": "{seed}"}}' for seed in seeds))
-    until(lambda: farm.db.records.estimated_document_count() >= jobs)
+    yield process.pid, crawl
 
 
-def bare(farm, seeds, jobs):
+@contextmanager
+def bare(farm):
+    def crawl(seeds, jobs):
+        print(*seeds, file=process.stdin, flush=True)
+        until(lambda: farm.db.records.estimated_document_count() >= jobs)
+
     pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
     command = [sys.executable, "-W", "ignore", "-m", "benchmarks.bare"]
     with subprocess.Popen(command, cwd=ROOT, env=farm.env, **pipes) as process:
         process.stdout.readline()
-        yield process.pid
-        print(*seeds, file=process.stdin, flush=True)
-        until(lambda: farm.db.records.estimated_document_count() >= jobs)
-        yield None
+        yield process.pid, crawl
 
 
-def focuscrawl(farm, seeds, jobs, *, rules):
-    farm.add(seeds=seeds, **rules)
-    yield farm.node().pid
-    run = farm.start()
-    until(lambda: farm.cluster.ledger.runs.get(run.id).ended)
+@contextmanager
+def focuscrawl(farm, *, rules):
+    def crawl(seeds, jobs):
+        run = farm.start(f"t{jobs}", seeds=seeds, **rules)
+        until(lambda: farm.cluster.ledger.runs.get(run.id).ended)
+
+    yield farm.node().pid, crawl
 
 
 CONTENDERS = {
@@ -59,28 +68,30 @@ CONTENDERS = {
 }
 
 
-def measure(rig, contender, origins, jobs, check):
-    """Start-up isn't counted; the end of the run is."""
-    with rig.cluster() as farm:
-        steps = contender(farm, [f"{origin}/jobs" for origin in origins], jobs)
-        pids = {"crawler": next(steps)} | {name: s.pid for name, s in rig.servers.items()}
+def measure(rig, contender, first, origins, jobs, check):
+    """Start-up isn't counted, nor the small crawl of `first`, in which each crawler loads what it
+    loads lazily. The end of the run is."""
+    with rig.cluster() as farm, contender(farm) as (pid, crawl):
+        pids = {"crawler": pid} | {name: server.pid for name, server in rig.servers.items()}
+
+        def size(*names):
+            there = set(farm.db.list_collection_names()).intersection(names)
+            return sum(farm.db.command("collstats", name)["size"] for name in there)
 
         def reading():
-            stats = farm.redis.info("stats")
-            spent = {name: cpu_of(pid) for name, pid in pids.items()}
-            return spent | {"trips": stats["total_reads_processed"], "time": time.monotonic()}
+            return {name: cpu_of(pid) for name, pid in pids.items()} | {
+                "trips": farm.redis.info("stats")["total_reads_processed"],
+                "time": time.monotonic(),
+                "bytes": size("pages", "blobs", "dictionaries"),
+                "record_bytes": size("records"),
+            }
 
+        crawl([f"{origin}/jobs" for origin in first], FIRST_JOBS)
+        farm.db.records.delete_many({})
         before = reading()
-        next(steps, None)
+        crawl([f"{origin}/jobs" for origin in origins], jobs)
         used = {name: value - before[name] for name, value in reading().items()}
-        steps.close()
         check(farm.db, origins, jobs)
-        used["bytes"] = sum(
-            farm.db.command("collstats", name)["size"]
-            for name in farm.db.list_collection_names()
-            if name != "records"
-        )
-        used["record_bytes"] = farm.db.command("collstats", "records")["size"]
     return used
 
 
@@ -93,16 +104,21 @@ def _check(db, origins, jobs):
         raise SystemExit(f"The records are not the site's jobs: {odd}")
 
 
-def compare(rig, contenders, origins, jobs, pages, rounds, check):
+def compare(contenders, jobs, hosts, pages, rounds, check, **shape):
     """Runs them in turns, and prints the medians."""
     runs = {name: [] for name in contenders}
-    for _ in range(rounds):
-        for name, found in runs.items():
-            found.append(measure(rig, contenders[name], origins, jobs, check))
+    with (
+        Rig() as rig,
+        rig.site(FIRST_JOBS, HOSTS, **shape) as first,
+        rig.site(jobs, hosts, **shape) as origins,
+    ):
+        for _ in range(rounds):
+            for name, found in runs.items():
+                found.append(measure(rig, contenders[name], first, origins, jobs, check))
     middle = {
         name: {k: median(run[k] for run in found) for k in found[0]} for name, found in runs.items()
     }
-    first = next(iter(middle.values()))
+    base = next(iter(middle.values()))
     print(f"{jobs:,} jobs on {len(origins)} hosts, median of {rounds} interleaved runs\n")
     print_table(
         ["Crawler", "Records per CPU-second", "Range", "Ratio", "Records a second"],
@@ -113,7 +129,7 @@ def compare(rig, contenders, origins, jobs, pages, rounds, check):
                 " to ".join(
                     f"{jobs / pick(r['crawler'] for r in runs[name]):,.0f}" for pick in (max, min)
                 ),
-                f"{first['crawler'] / used['crawler']:.1f}",
+                f"{base['crawler'] / used['crawler']:.1f}",
                 f"{jobs / used['time']:,.0f}",
             )
             for name, used in middle.items()
@@ -138,8 +154,7 @@ def compare(rig, contenders, origins, jobs, pages, rounds, check):
 def main(jobs=5000, rounds=3, only=""):
     contenders = {name: one for name, one in CONTENDERS.items() if only in name}
     pages = jobs + HOSTS * -(-jobs // HOSTS // site.LIST_SIZE)
-    with Rig() as rig, rig.site(jobs, HOSTS) as origins:
-        compare(rig, contenders, origins, jobs, pages, rounds, _check)
+    compare(contenders, jobs, HOSTS, pages, rounds, _check)
 
 
 if __name__ == "__main__":

@@ -29,6 +29,7 @@ class Language(NamedTuple):
     headings: list[str]
     facts: list[str]
     apply: str
+    sidebar: str  # its heading
 
 
 def _list(text: str) -> list[str]:
@@ -53,7 +54,7 @@ _ENGLISH = Language(
     ["About the role", "Responsibilities", "Requirements", "Benefits"],
     ["Location: {place}", "Salary: ${low},000 - ${high},000 a year", "Job type: Full-time",
      "Posted: {date}"],
-    "Apply now",
+    "Apply now", "Our services",
 )  # fmt: skip
 _CHINESE = Language(
     "zh-CN", "", "。",
@@ -68,25 +69,9 @@ _CHINESE = Language(
     ["职位描述", "岗位职责", "任职要求", "福利待遇"],
     ["工作地点：{place}", "薪资：{low}00-{high}00元/月", "学历：本科", "工作经验：3-5年",
      "发布时间：{date}"],
-    "申请职位",
+    "申请职位", "产品中心",
 )  # fmt: skip
-_CLASSES = [
-    "row",
-    "col",
-    "wrap",
-    "inner",
-    "item",
-    "box",
-    "card",
-    "flex",
-    "grid",
-    "cell",
-    "media",
-    "link",
-    "text",
-    "icon",
-    "block",
-]
+_CLASSES = _list("row col wrap inner item box card flex grid cell media link text icon block")
 _SYLLABLES = [a + b for a in "bcdfghklmnprstvw" for b in "aeiou"]
 
 
@@ -175,7 +160,8 @@ def design(number: int) -> Design:
     )
     aside = _tag(dice, "div", "".join(widgets[half:]))
     bottom = (
-        f'<div class="sidebar">{aside}</div><footer>{_menu(dice, language, links // 2)}</footer>'
+        f'<div class="sidebar"><h2>{language.sidebar}</h2>{aside}</div>'
+        f"<footer>{_menu(dice, language, links // 2)}</footer>"
     )
     used = len((top + bottom).encode()) + 90 * sentences + 1500
     head, end = _ballast(dice, language, max(0, 1000 * _at(KILOBYTES, rank) - used))

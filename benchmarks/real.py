@@ -7,11 +7,11 @@ import sys
 from functools import partial
 
 from benchmarks import cpu, lifelike
-from benchmarks.rig import DEFAULT_DELAY, Rig
+from benchmarks.rig import DEFAULT_DELAY
 
 HOSTS = lifelike.DESIGNS
 CONTENDERS = {
-    "scrapy-redis, extruct, trafilatura": lambda *work: cpu.baseline(*work, "-a", "read=libraries"),
+    "scrapy-redis, extruct, trafilatura": lambda farm: cpu.baseline(farm, "-a", "read=libraries"),
     "focuscrawl, no rules": partial(cpu.focuscrawl, rules=DEFAULT_DELAY),
 }
 
@@ -26,8 +26,7 @@ def check(db, origins, jobs):
 
 def main(jobs=3000, rounds=3, only=""):
     contenders = {name: one for name, one in CONTENDERS.items() if only in name}
-    with Rig() as rig, rig.site(jobs, HOSTS, lifelike=True) as origins:
-        cpu.compare(rig, contenders, origins, jobs, jobs + HOSTS, rounds, check)
+    cpu.compare(contenders, jobs, HOSTS, jobs + HOSTS, rounds, check, lifelike=True)
 
 
 if __name__ == "__main__":
