@@ -134,8 +134,9 @@ class Scraping:
     ) -> Exception | None:
         """What Scrapy's stock spider middlewares would do, without making a request of each link.
         Most of a list's links have been seen."""
-        engine, hops = self.node.engine, visit.link.hops + 1
+        engine, keep_step, hops = self.node.engine, self.node.keep_step, visit.link.hops + 1
         try:
+            await keep_step()
             if links := self.spider.links_by_rules(reading).links:
                 referer_of, queued = engine.referers(response), 0
                 async for link in in_turns(links):
@@ -145,8 +146,12 @@ class Scraping:
                         queued += 1
                 engine.count_requests(queued, hops)
             if not reading.links_only:
-                async for draft in in_turns(self.spider.drafts_by_rules(reading)):
+                await keep_step()
+                drafts = self.spider.drafts_by_rules(reading)
+                await keep_step()
+                async for draft in in_turns(drafts):
                     await engine.process_item(RawItem.of(draft), response)
+            await keep_step()
         except Exception as error:
             engine.spider_failed(error, cast(Any, visit.request), response)
             return error

@@ -72,6 +72,10 @@ class Watchdog:
             signal.setitimer(signal.ITIMER_VIRTUAL, 0.2, 0.05)
             signal.setitimer(signal.ITIMER_PROF, self._fatal)  # works without the GIL
 
+    def feed_if_due(self) -> None:
+        if time.monotonic() - self._fed > 1:
+            self.feed()
+
     def stop(self) -> None:
         self.seconds = 0
         if self not in _running:
@@ -90,10 +94,8 @@ class Watchdog:
 
     @contextmanager
     def guard(self) -> Iterator[None]:
-        now = time.monotonic()
-        if now - self._fed > 1:
-            self.feed()
-        token = _began.set(now)
+        self.feed_if_due()
+        token = _began.set(time.monotonic())
         self._guarded += 1
         try:
             yield

@@ -44,7 +44,7 @@ _JOB_LINK = re.compile(r"(?:job|vacanc|position|career|stelle|offre|posting)[^#]
 JOINED, NEW_LINE, NEW_BLOCK = 0, 1, 2
 
 
-class Box(msgspec.Struct, eq=False):
+class Box(msgspec.Struct, eq=False, gc=False):
     node: LexborNode
     tag: str
     parent: "Box | None"
@@ -68,7 +68,7 @@ class Box(msgspec.Struct, eq=False):
             box, most = box.parent, most - 1
 
 
-class Line(msgspec.Struct, eq=False):
+class Line(msgspec.Struct, eq=False, gc=False):
     start: int
     end: int
     parts: list[int]  # its runs that hold more than space

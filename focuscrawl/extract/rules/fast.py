@@ -10,12 +10,14 @@ from functools import lru_cache
 from typing import Any
 
 import frostwork
-from lxml import etree
+import msgspec
 
 from focuscrawl.extract.document import Document, ends_early, parse_html
 from focuscrawl.model.selectors import Css
 
-_LEAF = re.compile(r"<([a-z][a-z0-9]*)(?: [\w-]+=\"[^\"<>]*\")*>([^<&\r\x00-\x08\x0b-\x1f]*)</\1>")
+_LEAF = re.compile(
+    r'<([a-z][a-z0-9]*)(?: [\w-]+="[^"<>]*")*>([^<&\x00-\x08\x0b-\x1f\ufffe\uffff]*+)</\1>'
+)
 _FRAMES = ("html", "head", "body")
 _NAME = re.compile(r"<([a-zA-Z][a-zA-Z0-9]*)[\s>]")
 _NOT_ALONE = re.compile(r"<[/!]?(?:html|head|body|frameset|noframes|plaintext|doctype)\b", re.I)
@@ -54,15 +56,20 @@ def _suits(css: Css) -> bool:
     return frostwork.check([query_of(css)], syntax="css").fields[0].supported
 
 
+class _Leaf(msgspec.Struct, gc=False):
+    """As much of a childless element as its text needs."""
+
+    tag: str
+    text: str
+
+    def __len__(self) -> int:
+        return 0
+
+
 def element_of(source: str) -> Any:
     """The element whose source this is, or None if only the whole page can tell."""
     if (leaf := _LEAF.fullmatch(source)) and leaf[1] not in _FRAMES:
-        element = etree.Element(leaf[1])
-        try:
-            element.text = leaf[2]
-        except ValueError:  # a character that XML forbids
-            return None
-        return element
+        return _Leaf(leaf[1], leaf[2])
     name = _NAME.match(source)
     if not name or _NOT_ALONE.search(source):
         return None
