@@ -5,6 +5,7 @@ The spreads below are those of 103 pages saved from real job sites. All the text
 
 import json
 import random
+import re
 from functools import cache
 from typing import NamedTuple
 
@@ -15,6 +16,9 @@ ELEMENTS = (80, 123, 147, 186, 257, 335, 407, 538, 704, 1210, 1500)
 LINKS = (3, 8, 15, 23, 31, 39, 46, 74, 105, 133, 250)
 SENTENCES = (5, 8, 12, 18, 24, 28, 34, 40, 48, 60, 120)  # of the advert
 CHINESE, JSON_LD = 27, 16  # percent
+# Chosen so that reading a page costs what reading a saved one does. An unlabelled page has its
+# facts only in its text, and a crowded one repeats a heading, as a page of several adverts would.
+UNLABELLED, CROWDED = 70, 25  # percent
 
 
 class Language(NamedTuple):
@@ -79,6 +83,8 @@ class Design(NamedTuple):
     language: Language
     company: str
     json_ld: bool
+    labelled: bool
+    crowded: bool
     sentences: int
     head: str
     top: str
@@ -116,7 +122,7 @@ def _widget(dice: random.Random, language: Language) -> str:
     """Eight elements."""
     icon = f'<svg viewBox="0 0 24 24"><path d="M{dice.random():.4f} 2l4 9z"/></svg>'
     picture = f'<img src="/static/{_name(dice)}.png" alt="">'
-    text = _tag(dice, "span", _phrase(dice, language, 2))
+    text = _tag(dice, "span", dice.choice(language.menu))
     text += _tag(dice, "p", _phrase(dice, language, dice.randint(2, 9)))
     return _tag(dice, "div", _tag(dice, "div", icon + picture) + "\n" + _tag(dice, "div", text))
 
@@ -166,9 +172,12 @@ def design(number: int) -> Design:
     used = len((top + bottom).encode()) + 90 * sentences + 1500
     head, end = _ballast(dice, language, max(0, 1000 * _at(KILOBYTES, rank) - used))
     company = language.company.format(_name(dice).title())
-    return Design(
-        language, company, number * 13 % 100 < JSON_LD, sentences, head, top, bottom + end
+    traits = (
+        number * 13 % 100 < JSON_LD,
+        number * 29 % 100 >= UNLABELLED,
+        number * 43 % 100 < CROWDED,
     )
+    return Design(language, company, *traits, sentences, head, top, bottom + end)
 
 
 def title(host: int, number: int) -> str:
@@ -201,10 +210,15 @@ def detail(host: int, number: int) -> bytes:
         some = dice.sample(_sentences(language.code), max(2, site.sentences // 4))
         items = "".join(f"<li>{sentence}</li>" for sentence in some)
         advert += f"<h3>{heading}</h3>" + (f"<ul>{items}</ul>" if at else f"<p>{''.join(some)}</p>")
-    facts = "".join(
-        _tag(dice, "li", fact.format(place=place, low=low, high=low + 20, date=date))
-        for fact in language.facts
-    )
+    said = [fact.format(place=place, low=low, high=low + 20, date=date) for fact in language.facts]
+    if site.labelled:
+        facts = "".join(_tag(dice, "li", fact) for fact in said)
+        facts = f'<div class="company">{site.company}</div><ul class="facts">{facts}</ul>'
+    else:
+        values = (re.split(": |：", fact)[1] for fact in said)
+        facts = "<p>{}</p>".format("".join(f"{_phrase(dice, language, 9)} {v}. " for v in values))
+    if site.crowded:
+        advert += f"<h3>{language.headings[2]}</h3><p>{dice.choice(some)}</p>"
     head = ""
     if site.json_ld:
         markup = {
@@ -218,8 +232,8 @@ def detail(host: int, number: int) -> bytes:
         }
         head = f'<script type="application/ld+json">{json.dumps(markup)}</script>'
     main = (
-        f'<h1>{name}</h1><div class="company">{site.company}</div><ul class="facts">{facts}</ul>'
-        f'<div class="description">{advert}</div><a href="/apply/{number}">{language.apply}</a>'
+        f'<h1>{name}</h1>{facts}<div class="description">{advert}</div>'
+        f'<a href="/apply/{number}">{language.apply}</a>'
     )
     return _page(site, name, head, main)
 
