@@ -186,7 +186,7 @@ def _fetched(reader: "TaskSpider", task: "Task", url: str, kind: "Kind") -> "tup
         say("warning: the page is fetched with no login, unlike in a run")
     fetcher = RenderingFetcher(task, task.limits.delay or 0, of_jobs=reader.collects_jobs)
     trial = Trial(lambda one: Reading(task, fetcher.fetch(one)), reader.links, say)
-    first = reader.first_request(task, link)
+    first = reader.link_for_seed(task, link)
     if first.board:
         return trial, trial.first_list(first)
     reading = Reading(task, fetcher.fetch(first))

@@ -150,7 +150,7 @@ class TaskRuns(RunSource):
     def request_for(self, visit: Visit) -> Request | None:
         task, link = visit.task, visit.link
         is_first = link.seed and not link.redirects and not self.spider.callback_for(link)
-        if is_first and (first := self.spider.first_request(task, link)) is not link:
+        if is_first and (first := self.spider.link_for_seed(task, link)) is not link:
             first.source = link.source
             visit.ack.children.append(Child.of(first, first.fingerprint(task.ignored), free=True))
             return None

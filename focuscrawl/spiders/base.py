@@ -54,20 +54,20 @@ class TaskSpider(RedisSpider):
 
     collects_jobs = False  # whether what it finds is cleaned as jobs
 
-    def first_request(self, task: Task, seed: Link) -> Link:
+    def link_for_seed(self, task: Task, seed: Link) -> Link:
         """What is fetched for a seed."""
         return seed
 
-    def check_page(self, reading: Reading) -> None:
+    def check_readable(self, reading: Reading) -> None:
         """Raises PageError for a body that the spider can't read."""
         reading.doc.check()
 
-    def find_links(self, reading: Reading) -> Listing:
+    def find_listing(self, reading: Reading) -> Listing:
         """The links to follow from a page that isn't a detail."""
         raise NotImplementedError
 
     def find_leaf_links(self, reading: Reading) -> Listing:
-        """Those to follow even from a detail, which hasn't been through `check_page`."""
+        """Those to follow even from a detail, which hasn't been through `check_readable`."""
         return Listing()
 
     def find_drafts(self, reading: Reading) -> list[Draft]:
@@ -180,8 +180,8 @@ class TaskSpider(RedisSpider):
         if is_leaf(reading.link):
             listing = self.find_leaf_links(reading)
         else:
-            self.check_page(reading)
-            listing = self.find_links(reading)
+            self.check_readable(reading)
+            listing = self.find_listing(reading)
         check_count(len(listing.links))
         if (fault := reading.doc.label_fault) and fault not in listing.warnings:
             listing.warnings.append(fault)
@@ -195,7 +195,7 @@ class TaskSpider(RedisSpider):
     def drafts_by_rules(self, reading: Reading) -> list[Draft]:
         if reading.findings:
             return reading.findings.give_drafts(reading)
-        self.check_page(reading)
+        self.check_readable(reading)
         drafts = self.find_drafts(reading)
         # A notice on a list, or among several adverts, is about one of them at most.
         one_job = len(drafts) == 1 and not reading.rows if drafts else is_leaf(reading.link)

@@ -31,13 +31,13 @@ class JobsiteSpider(TaskSpider):
 
     # Seeds.
 
-    def first_request(self, task: Task, seed: Link) -> Link:
+    def link_for_seed(self, task: Task, seed: Link) -> Link:
         """The first request of the hosted job board that the seed names, if it names one."""
         return seed if task.list else boards.first_request(seed)
 
     # Lists.
 
-    def find_links(self, reading: Reading) -> Listing:
+    def find_listing(self, reading: Reading) -> Listing:
         return boards.links(reading, self._ordinary_links)
 
     def _ordinary_links(self, reading: Reading) -> Listing:
@@ -75,7 +75,7 @@ class JobsiteSpider(TaskSpider):
 
     # Details.
 
-    def check_page(self, reading: Reading) -> None:
+    def check_readable(self, reading: Reading) -> None:
         if not is_file(reading.doc.body):
             reading.doc.check()
 

@@ -15,7 +15,7 @@ class WebsiteSpider(TaskSpider):
 
     # Lists.
 
-    def find_links(self, reading: Reading) -> Listing:
+    def find_listing(self, reading: Reading) -> Listing:
         task, doc, link, lists = reading.task, reading.doc, reading.link, reading.lists
         if index := reading.index(any_host=False):
             return index

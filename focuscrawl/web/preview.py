@@ -62,7 +62,7 @@ def _page(cluster: Cluster, task: Task, asked: PreviewRequest) -> Page:
         try:
             link, spider = link_to(url), reader_named(task.spider)
             task = task.for_site(link.url)
-            return fetch_page(spider.first_request(task, link) if spider else link, task)
+            return fetch_page(spider.link_for_seed(task, link) if spider else link, task)
         except InputError:
             raise
         except FocusError as error:  # the site's trouble, and not a server of ours

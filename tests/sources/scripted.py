@@ -12,7 +12,7 @@ from focuscrawl.spiders.jobsite import JobsiteSpider
 class Scripted(JobsiteSpider):
     name = "scripted"
 
-    def find_links(self, reading):
+    def find_listing(self, reading):
         if reading.doc.format != "json":
             return Listing()
         told, here = json.loads(reading.page.body), reading.link

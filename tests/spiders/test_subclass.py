@@ -66,6 +66,13 @@ def test_callbacks_items_and_errors(nodes, bakery, stages):
     assert not any(again["changes"].values())
 
 
+@pytest.mark.parametrize(
+    "name", ["first_request", "next_request", "find_links", "find_jobs", "check_page", "clean"]
+)
+def test_a_likely_name_for_a_users_helper_replaces_nothing(name):
+    assert not hasattr(FocusSpider, name)
+
+
 def test_reparse_with_mended_code(nodes, bakery, tmp_path):
     nodes.run(spider="bakery", seeds=[bakery.url()])
     mended = tmp_path / "mended.py"

@@ -76,7 +76,7 @@ class Internet:
         """What a run would make of the seed, with no robots.txt, retries or reserves."""
         spider, result = load_reader("jobsite"), Crawl()
         first = seed if isinstance(seed, Link) else Link(seed, seed=True)
-        todo, seen = [spider.first_request(TASK, first)], {first.fingerprint()}
+        todo, seen = [spider.link_for_seed(TASK, first)], {first.fingerprint()}
         for link in todo:
             if link.fingerprint() in seen and not (link.dont_filter or link is first):
                 continue
