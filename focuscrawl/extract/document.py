@@ -229,6 +229,11 @@ class Document:
         """The `encoding` to resolve one of the page's links with."""
         return "utf-8" if href.isascii() else self._query_charset
 
+    @property
+    def has_tree(self) -> bool:
+        """Whether `tree` or `root` has been built."""
+        return not vars(self).keys().isdisjoint(("tree", "root"))
+
     @cached_property
     def tree(self) -> LexborHTMLParser:
         """Shared by all readers, so none may change it."""

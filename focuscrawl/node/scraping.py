@@ -134,7 +134,12 @@ class Scraping:
     ) -> Exception | None:
         """What Scrapy's stock spider middlewares would do, without making a request of each link.
         Most of a list's links have been seen."""
-        engine, keep_step, hops = self.node.engine, self.node.keep_step, visit.link.hops + 1
+        engine, hops = self.node.engine, visit.link.hops + 1
+
+        async def keep_step() -> None:
+            if not reading.doc.has_tree:  # many at once would take a hundred megabytes
+                await self.node.keep_step()
+
         try:
             await keep_step()
             if links := self.spider.links_by_rules(reading).links:
