@@ -165,7 +165,7 @@ def names_period(text: str) -> bool:
     return period_in(_HOURS.sub("", _PERK.sub(" ", phrase(text)))) is not None
 
 
-@lru_cache(maxsize=4096)  # a site has few pay bands, each on many jobs
+@lru_cache(maxsize=2048)  # a site has few pay bands, each on many jobs
 def _read(text: str, lang: str | None, country: str | None) -> Salary | None:
     months = None
     if "+" in text:

@@ -16,9 +16,9 @@ HAN = re.compile("[\u3400-\u9fff]")
 
 
 @cache
-def _traditional() -> tuple[re.Pattern[str], dict[int, int]]:
+def _traditional() -> tuple[re.Pattern[str], dict[str, str]]:
     traditional, simple = (DATA / "simplified.txt").read_text("utf-8").splitlines()[-2:]
-    return re.compile(f"[{traditional}]"), str.maketrans(traditional, simple)
+    return re.compile(f"[{traditional}]"), dict(zip(traditional, simple, strict=True))
 
 
 def simplified(text: str) -> str:
@@ -26,7 +26,7 @@ def simplified(text: str) -> str:
     if text.isascii():
         return text
     characters, simpler = _traditional()
-    return text.translate(simpler) if characters.search(text) else text
+    return characters.sub(lambda found: simpler[found[0]], text)
 
 
 def place_key(name: str) -> str:

@@ -240,6 +240,12 @@ class Document:
         return LexborHTMLParser(self.html)
 
     @cached_property
+    def scripts(self) -> list[tuple[str, dict[str, str | None]]]:
+        """The text and the attributes of each script that the page holds itself."""
+        nodes = ((node, node.attributes) for node in self.tree.tags("script"))
+        return [(node.text(), attributes) for node, attributes in nodes if "src" not in attributes]
+
+    @cached_property
     def root(self) -> Any:
         """The lxml tree that rules read; of XML, without namespaces. None may change it."""
         if self.format == "xml":

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator
 from functools import cache
-from itertools import product
+from itertools import islice, product
 
 from ahocorasick_rs import BytesAhoCorasick, Implementation, MatchKind
 
@@ -33,6 +33,9 @@ class Needles:
     def are_in(self, page: bytes, whole: re.Pattern[bytes] | None = None) -> bool:
         """With `whole`, one counts only where that matches too."""
         return any(not whole or whole.match(page, at) for at in self.starts(page))
+
+    def are_more_than(self, count: int, page: bytes) -> bool:
+        return next(islice(self.starts(page), count, None), None) is not None
 
 
 @cache

@@ -3,8 +3,12 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from functools import lru_cache
+from typing import NamedTuple
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
+
+from focuscrawl.extract.job.layout import squeeze
 
 MAX_NODES = 200_000
 PLAIN = 10.0  # the rank of a line that heads nothing; 1 to 6 are <h1> to <h6>
@@ -34,7 +38,24 @@ _STATE = re.compile(
     r"\d|^(?:on|in|cur|alt)$|odd|even|first|last|active|current|open$|show|collapsed|selected|closed"
 )
 _SCRIPTED = re.compile(r"""(?:location(?:\.href)?\s*=|open\s*\()\s*['"]([^'"]+)""")
-_INVISIBLE = re.compile("[\u00ad\u200b-\u200f\u2060\ufeff\ue000-\uf8ff]")
+_NARROW = re.compile("[\x00-\u2e7f]+")
+
+
+class _Classes(NamedTuple):
+    """What an element's `class` says."""
+
+    names: str
+    steady: str  # the first that is the same whether the element is open or folded
+    furniture: bool
+    closed: bool
+    icon: bool
+
+
+@lru_cache(maxsize=2048)
+def _classes(attribute: str) -> _Classes:
+    names = attribute.lower()
+    steady = next((name for name in names.split() if not _STATE.search(name)), "")
+    return _Classes(names, steady, *(bool(p.search(names)) for p in (_FURNITURE, _CLOSED, _ICON)))
 
 
 class Box:
@@ -42,8 +63,8 @@ class Box:
 
     # fmt: off
     __slots__ = (
-        "block", "bold", "carded", "classes", "closed", "depth", "end", "furniture", "href", "node",
-        "parent", "place", "rank", "seen", "start", "tag", "target",
+        "block", "bold", "carded", "classes", "closed", "depth", "end", "furniture", "href", "look",
+        "node", "parent", "place", "rank", "seen", "start", "tag", "target",
     )
     # fmt: on
 
@@ -51,6 +72,7 @@ class Box:
         self.node, self.tag, self.parent = node, tag, parent
         self.start = self.end = -1
         self.classes = ""
+        self.look = tag, ""  # equal for the same element of each advert
         self.seen = 0  # children so far
         self.place: int = parent.seen if parent else 0
         self.depth: int = parent.depth + 1 if parent else 0
@@ -68,12 +90,18 @@ class Box:
         self.href: str | None = parent.href if parent else None  # of the link that it is in
         self.target: str | None = parent.target if parent else None  # the id of what it opens
 
-    def read(self, attributes: dict[str, str | None]) -> None:
+    def read(self, attributes: dict[str, str | None]) -> bool:
+        """False for an icon, whose text isn't shown."""
         get = attributes.get
-        self.classes = classes = (get("class") or "")[:200].lower()
-        if classes:
-            self.furniture = self.furniture or bool(self.depth > 1 and _FURNITURE.search(classes))
-            self.closed = self.closed or bool(_CLOSED.search(classes))
+        if written := get("class"):
+            classes = _classes(written[:200])
+            if classes.icon:
+                return False
+            self.classes, self.look = classes.names, (self.tag, classes.steady)
+            self.furniture = self.furniture or (self.depth > 1 and classes.furniture)
+            self.closed = self.closed or classes.closed
+            if len(attributes) == 1:
+                return True
         if style := get("style"):
             self.bold = self.bold or bool(_BOLD.search(style))
             self.closed = self.closed or "line-through" in style
@@ -91,11 +119,7 @@ class Box:
             scripted = _SCRIPTED.search(f"{href};{get('onclick') or ''}"[:500])
             href = scripted[1] if scripted else href if href.startswith(("#/", "#!")) else ""
         self.href = href or self.href
-
-    @property
-    def look(self) -> tuple[str, str]:
-        """Equal for the same element of each advert, whether it is open or folded."""
-        return self.tag, next((c for c in self.classes.split() if not _STATE.search(c)), "")
+        return True
 
     def ancestors(self) -> Iterator["Box"]:
         """Itself first."""
@@ -122,13 +146,9 @@ class Line:
         return [(box.href, text) for text, box in self.runs if box.href]
 
 
-def squeeze(text: str) -> str:
-    return " ".join((text if text.isascii() else _INVISIBLE.sub("", text)).split())
-
-
 def size_of(text: str) -> int:
     """Length in Latin letters' worth: a Chinese character says about as much as three."""
-    return len(text) if text.isascii() else len(text) + 2 * sum(c > "\u2e7f" for c in text[:300])
+    return len(text) if text.isascii() else len(text) + 2 * len(_NARROW.sub("", text[:300]))
 
 
 class Lines:
@@ -169,8 +189,7 @@ class Lines:
         box = Box(node, tag, parent)
         parent.seen += 1
         if attributes := node.attributes:
-            box.read(attributes)
-            if box.classes and _ICON.search(box.classes):
+            if not box.read(attributes):
                 return None
             if name := attributes.get("id"):
                 self.by_id.setdefault(name, box)
@@ -195,6 +214,10 @@ class Lines:
 
 
 def _finish(line: Line) -> None:
+    if len(line.runs) == 1:
+        line.text = squeeze(line.runs[0][0])
+        line.parts = [(line.text, line.box)] if line.text else []
+        return
     parts: list[tuple[list[str], Box]] = []
     before = line.box
     for text, box in line.runs:

@@ -7,11 +7,12 @@ from selectolax.lexbor import LexborHTMLParser
 
 from focuscrawl.extract.adverts.blocks import Block
 from focuscrawl.extract.adverts.drafts import advert_of_block, advert_of_post, draft_of, fold
-from focuscrawl.extract.adverts.lines import Lines, squeeze
+from focuscrawl.extract.adverts.lines import Lines
 from focuscrawl.extract.adverts.outline import Outline
 from focuscrawl.extract.adverts.tables import Post
 from focuscrawl.extract.adverts.titles import Title, title_of
 from focuscrawl.extract.job import read_advert
+from focuscrawl.extract.job.layout import squeeze
 from focuscrawl.extract.payloads.jobs import job_of
 from focuscrawl.extract.rules.text import html_of
 from focuscrawl.model.record import Draft

@@ -15,16 +15,14 @@ MAX_TITLE = 110  # in Latin letters' worth
 _NUMERAL = r"[一二三四五六七八九十]{1,3}"
 # Each with its rank among headings: below <h6>, in the order in which notices nest them.
 _NUMBERINGS = (
-    (6.3, re.compile(rf"(?:{_NUMERAL}|[IVX]{{1,4}}(?=\. )) ?[、.．] ?")),
-    (6.6, re.compile(rf"[(（]{_NUMERAL}[)）][、.]? ?")),
-    (8.4, re.compile(r"\d{1,2} ?(?:[、．)）]|\.(?!\d)) ?|\d\d? [-–] |0\d ")),
-    (8.6, re.compile(r"[(（]\d{1,2}[)）] ?|[①-⑳] ?|\d\.\d{1,2}\.? ")),
-)
-_POST = re.compile(
-    rf"[【\[]?(?:{'|'.join(words.POST.all)}) ?(?:no\.? ?|n° ?|#)?"
-    rf"[(（]?(?:\d{{1,2}}|{_NUMERAL})[)）]?(?: ?[:：、.．】\]–—-]+ ?| )",
-    re.IGNORECASE,
-)
+    (6.7, rf"(?i:[【\[]?(?:{'|'.join(words.POST.all)}) ?(?:no\.? ?|n° ?|#)?"
+          rf"[(（]?(?:\d{{1,2}}|{_NUMERAL})[)）]?(?: ?[:：、.．】\]–—-]+ ?| ))"),
+    (6.3, rf"(?:{_NUMERAL}|[IVX]{{1,4}}(?=\. )) ?[、.．] ?"),
+    (6.6, rf"[(（]{_NUMERAL}[)）][、.]? ?"),
+    (8.4, r"\d{1,2} ?(?:[、．)）]|\.(?!\d)) ?|\d\d? [-–] |0\d "),
+    (8.6, r"[(（]\d{1,2}[)）] ?|[①-⑳] ?|\d\.\d{1,2}\.? "),
+)  # fmt: skip
+_NUMBERING = re.compile("|".join(f"({pattern})" for _, pattern in _NUMBERINGS))
 _EDGES = " :：|｜·•,，;；、-–—+−*>›»▶►▼▾▸■□●◆◇★☆✓✔→"
 _BREAK = re.compile(r"( [-–—·•/]+ | ?[|｜] ?|[:：] ?|, |，|—+| ?[(（\[【]|[)）\]】] ?)")
 _HEADCOUNT = re.compile(
@@ -58,11 +56,8 @@ class Title:
 
 def numbering(text: str) -> tuple[float | None, str]:
     """The rank that a line's number gives it, and the line without its number."""
-    if match := _POST.match(text):
-        return 6.7, text[match.end() :]
-    for rank, pattern in _NUMBERINGS:
-        if match := pattern.match(text):
-            return rank, text[match.end() :]
+    if match := _NUMBERING.match(text):
+        return _NUMBERINGS[(match.lastindex or 1) - 1][0], text[match.end() :]
     return None, text
 
 

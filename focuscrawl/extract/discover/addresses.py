@@ -52,7 +52,8 @@ def site_of(url: str) -> str:
 
 def spaced(name: str) -> str:
     """A class, key or path in lower case, with its camel-case words parted."""
-    return _CAMEL.sub("-", name[:300]).lower()
+    name = name[:300]
+    return name if name.islower() else _CAMEL.sub("-", name).lower()
 
 
 def is_position_key(key: str) -> bool:
@@ -72,7 +73,7 @@ class _Segment:
     shape: str
 
 
-@lru_cache(maxsize=8192)
+@lru_cache(maxsize=4096)
 def _segment(raw: str) -> _Segment:
     plain = _SUFFIX.sub("", unquote(raw).partition(";")[0])
     text, low = spaced(plain), plain.lower()

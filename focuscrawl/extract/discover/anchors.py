@@ -44,7 +44,7 @@ _CONDITIONS = frozenset(
 _CHANGING_CLASS = re.compile(r"\d|odd|even|alt|first|last|active|current|selected|visited")
 
 
-_known_address = lru_cache(maxsize=4096)(Address)
+_known_address = lru_cache(maxsize=1024)(Address)
 
 
 class Place:
@@ -128,10 +128,14 @@ class Place:
         return text_of(holder.node, 12)[:20]
 
     @property
-    def classes(self) -> list[str]:
+    def classes(self) -> tuple[str, ...]:
         """Those that the same element has in every row."""
-        names = (self.node.attributes.get("class") or "")[:300].split()
-        return [name for name in names if len(name) < 3 or not _CHANGING_CLASS.search(name)]
+        return _steady_classes((self.node.attributes.get("class") or "")[:300])
+
+
+@lru_cache(maxsize=1024)
+def _steady_classes(names: str) -> tuple[str, ...]:
+    return tuple(n for n in names.split() if len(n) < 3 or not _CHANGING_CLASS.search(n))
 
 
 @dataclass(slots=True, eq=False)
@@ -262,7 +266,7 @@ def anchors_of(doc: Document, base: str, places: dict[int, Place]) -> tuple[list
             continue
         place = place_of(node, places)
         if place.depth <= MAX_DEPTH:
-            marks = [(above.classes or [""])[0] for above in place.lineage(2)]
+            marks = [(above.classes or ("",))[0] for above in place.lineage(2)]
             slot = (place.path, _column(place), *marks)
             anchors.append(Anchor(target[0], label_of(node), target[1], slot, place))
     return anchors, len(nodes) > MAX_ANCHORS

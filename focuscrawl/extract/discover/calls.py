@@ -58,9 +58,11 @@ def _split(text: str, mark: str) -> list[str]:
 def scripts_of(doc: Document) -> str:
     """The code in a page."""
     if "scripts" not in doc.memo:
-        nodes = doc.tree.css('script:not([src]):not([type*="json" i])')
-        texts = (text for node in nodes if len(text := node.text()) < MAX_SCRIPT)
-        doc.memo["scripts"] = ";\n".join(texts)
+        doc.memo["scripts"] = ";\n".join(
+            text
+            for text, attributes in doc.scripts
+            if len(text) < MAX_SCRIPT and "json" not in (attributes.get("type") or "").lower()
+        )
     return str(doc.memo["scripts"])
 
 

@@ -29,7 +29,7 @@ def data_of(doc: Document) -> list[Any]:
     """The page's JSON values that may hold links."""
     if doc.format == "json":
         return [doc.json]
-    texts = [node.text() for node in doc.tree.css("script:not([src])")]
+    texts = [text for text, _ in doc.scripts]
     for node in doc.tree.css("[data-props], [data-react-props], [data-page]"):
         texts += (value for value in node.attributes.values() if value and value[0] in "[{")
     return [value for text in texts if _HAS_LINKS.search(text) for value in values_in(text)]

@@ -69,7 +69,7 @@ def _scripted_target(doc: Document) -> str | None:
     """Where a page with nothing else to show sends the browser."""
     if len(doc.utf8) > _SMALL or "location" not in doc.text or len(doc.tree.css("a[href]")) > 3:
         return None
-    scripts = [node.text() for node in doc.tree.css("script:not([src])")]
+    scripts = [text for text, _ in doc.scripts]
     scripts += [node.attributes["onload"] or "" for node in doc.tree.css("body[onload]")]
     code = ";".join(scripts) + ";"
     moves = list(_MOVES.finditer(code))

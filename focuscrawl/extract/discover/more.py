@@ -44,7 +44,7 @@ _URL_ATTRIBUTE = re.compile(
 )
 _NUMBERED = re.compile(r"[?&/]([\w-]{1,30})(?=[=/]([^?&/#]{1,200}))")
 _NEXT_CURSOR = re.compile(r"(?:next|end)(?:page)?(?:cursor|token)|cursor|after|next|lastid")
-_SCROLLS = re.compile(r"scroll|IntersectionObserver", re.I)
+_SCROLLS = ("scroll", "intersectionobserver")
 
 
 class Series(msgspec.Struct, array_like=True):
@@ -179,7 +179,7 @@ def _calls(survey: Survey, attributes: dict[str, str]) -> Iterator[Call]:
 
 def series_of(survey: Survey, control: LexborNode | None) -> Series | None:
     """The series that loads the rest of the list. With no control, only a scrolling script's."""
-    if not control and not _SCROLLS.search(survey.scripts):
+    if not control and not any(map(survey.scripts.lower().__contains__, _SCROLLS)):
         return None
     attributes = _attributes(survey, control)
     for call in _calls(survey, attributes):

@@ -41,17 +41,25 @@ class Phrases:
     def __init__(self, *names: str, but: "Phrases | None" = None) -> None:
         self._names, self._but = names, but
 
+    def _phrases(self) -> list[str]:
+        return [phrase for name in self._names for phrase in word_list(_FOLDER, name)]
+
     @cached_property
     def source(self) -> str:
-        phrases = [phrase for name in self._names for phrase in word_list(_FOLDER, name)]
-        return _tree(phrases)
+        return _tree(self._phrases())
 
     @cached_property
     def _pattern(self) -> re.Pattern[str]:
         return re.compile(self.source)
 
+    @cached_property
+    def _ascii(self) -> re.Pattern[str]:
+        """Far fewer branches to try at each letter of a plain text."""
+        plain = [phrase for phrase in self._phrases() if phrase.replace("…", "").isascii()]
+        return re.compile(_tree(plain) if plain else "(?!)")
+
     def search(self, text: str) -> re.Match[str] | None:
-        match = self._pattern.search(text)
+        match = (self._ascii if text.isascii() else self._pattern).search(text)
         return self._pattern.search(self._but.replace(text)) if match and self._but else match
 
     def starts(self, text: str) -> re.Match[str] | None:

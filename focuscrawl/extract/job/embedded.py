@@ -86,9 +86,9 @@ def _has_any(text: str, parts: tuple[str, ...]) -> bool:
 
 
 def _texts(doc: Document) -> Iterator[str]:
-    for script in doc.tree.css("script:not([src])")[:300]:
-        if "ld+json" not in (script.attributes.get("type") or ""):
-            yield script.text()
+    for text, attributes in doc.scripts[:300]:
+        if "ld+json" not in (attributes.get("type") or ""):
+            yield text
     if not _OBJECT_AS_VALUE.are_in(doc.utf8):  # quicker than the selectors
         return
     for node in doc.tree.css(_IN_ATTRIBUTES + ', input[type="hidden"][value^="{"]')[:100]:

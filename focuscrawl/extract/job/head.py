@@ -43,7 +43,7 @@ def segments(title: str) -> list[str]:
 class Head:
     def __init__(self, tree: LexborHTMLParser) -> None:
         self.meta: dict[str, str] = {}
-        for tag in tree.css("meta[content]")[:300]:
+        for tag in tree.tags("meta")[:300]:
             attributes = tag.attributes
             name = (
                 attributes.get("property") or attributes.get("name") or attributes.get("itemprop")

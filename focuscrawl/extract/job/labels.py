@@ -47,7 +47,7 @@ def label_of(text: str) -> tuple[str, int] | None:
     return _label_of(text) if len(text) < 45 else None
 
 
-@lru_cache(maxsize=16_384)  # a site's pages share most of their short lines
+@lru_cache(maxsize=8192)  # a site's pages share most of their short lines
 def _label_of(text: str) -> tuple[str, int] | None:
     return LABELS.get(key(text))
 

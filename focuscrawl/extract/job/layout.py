@@ -38,7 +38,7 @@ _SPECIAL = frozenset(("a", "input", "svg", "pre", "td", "th"))
 _SENTENCE = re.compile(r"^.{70}|[。；]", re.MULTILINE)
 _BLANK_LINES = re.compile(r"\n\s+")
 HEADINGS = frozenset(("h1", "h2", "h3", "h4", "h5", "h6"))
-_INVISIBLE = re.compile("[\u200b-\u200f\u2060\ufeff\ue000-\uf8ff]")
+_INVISIBLE = re.compile("[\u00ad\u200b-\u200f\u2060\ufeff\ue000-\uf8ff]")
 _DIGITS = re.compile(r"\d+")
 _JOB_LINK = re.compile(r"(?:job|vacanc|position|career|stelle|offre|posting)[^#]{0,120}\d{3}")
 JOINED, NEW_LINE, NEW_BLOCK = 0, 1, 2
@@ -86,7 +86,11 @@ def size_of(text: str) -> int:
 
 
 def squeeze(text: str) -> str:
-    return " ".join((text if text.isascii() else _INVISIBLE.sub("", text)).split())
+    """The text on one line, without the characters that show nothing."""
+    text = " ".join(text.split())
+    return (
+        text if text.isascii() or text.isprintable() else " ".join(_INVISIBLE.sub("", text).split())
+    )
 
 
 class Layout:
@@ -104,7 +108,7 @@ class Layout:
         self._around_h1 = _around_h1(tree)
         if tree.body is not None:
             self._walk(tree.body)
-        self.runs = [" ".join(t.split()) if t.isascii() else squeeze(t) for t in self.raw]
+        self.runs = list(map(squeeze, self.raw))
         self.dropped = bytearray(len(self.runs))
         self.cards = 0  # links to other jobs, in repeated rows
         self.card_size = 0

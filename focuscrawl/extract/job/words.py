@@ -116,7 +116,7 @@ def section_of(text: str, loosely: bool = True) -> str | None:
     return _section(text, loosely) if len(text) < 56 else None
 
 
-@lru_cache(maxsize=16_384)  # a site's pages share most of their short lines
+@lru_cache(maxsize=8192)  # a site's pages share most of their short lines
 def _section(head: str, loosely: bool) -> str | None:
     if kind := SECTIONS.get(key(head).lstrip("0123456789一二三四五六七八九十")):
         return kind

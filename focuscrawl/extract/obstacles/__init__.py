@@ -9,7 +9,6 @@ import re
 from collections.abc import Callable
 from enum import StrEnum
 from functools import cache
-from itertools import islice
 
 from focuscrawl.clean.wordlists import word_list
 from focuscrawl.extract.needles import needle
@@ -55,7 +54,9 @@ def _has_content(body: bytes, kind: str) -> bool:
 
 
 def _by_words(body: bytes, kind: str, *, failed: bool) -> Obstacle | None:
-    if not failed and (needle(b"JobPosting").are_in(body) or _has_many_links(body)):
+    if not failed and (
+        needle(b"JobPosting").are_in(body) or needle(b"<a ").are_more_than(3 * MAX_LINKS, body)
+    ):
         return None
     source = decode(body, kind)[0].lower()
     text = _visible(source)
@@ -71,10 +72,6 @@ def _by_words(body: bytes, kind: str, *, failed: bool) -> Obstacle | None:
             return found
     wordless = failed or len(text) < MAX_TEXT / 7
     return Obstacle.BOT_CHECK if wordless and _says("bot_check.markup", source) else None
-
-
-def _has_many_links(body: bytes) -> bool:
-    return len(list(islice(needle(b"<a ").starts(body), 3 * MAX_LINKS + 1))) > 3 * MAX_LINKS
 
 
 def _visible(source: str) -> str:

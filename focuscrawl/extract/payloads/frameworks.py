@@ -40,8 +40,7 @@ def values_of(doc: Document) -> list[Any]:
         return [revived(doc.json) if "_payload.json" in doc.url else doc.json]
     values: list[Any] = []
     flight, left = [], MAX_TEXT
-    for script in doc.tree.css("script:not([src])")[:3000]:
-        text, attributes = script.text(), script.attributes
+    for text, attributes in doc.scripts[:3000]:
         if (left := left - len(text)) < 0:
             break
         if chunks := list(_FLIGHT_CHUNK.finditer(text)):

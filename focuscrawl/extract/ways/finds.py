@@ -5,18 +5,18 @@ from collections import Counter
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
-from itertools import islice
 
 from focuscrawl.extract import files
 from focuscrawl.extract.adverts import words
 from focuscrawl.extract.adverts.drafts import Advert, find_adverts, fold
-from focuscrawl.extract.adverts.lines import Lines, squeeze
+from focuscrawl.extract.adverts.lines import Lines
 from focuscrawl.extract.adverts.outline import Outline
 from focuscrawl.extract.adverts.titles import is_notice, numbering
 from focuscrawl.extract.discover import discover
 from focuscrawl.extract.discover.addresses import Address
 from focuscrawl.extract.document import Document
 from focuscrawl.extract.job import read_job
+from focuscrawl.extract.job.layout import squeeze
 from focuscrawl.extract.job.words import section_of
 from focuscrawl.extract.listing import Listing
 from focuscrawl.extract.needles import needle
@@ -106,8 +106,8 @@ class JobPage:
         if (single := self.single) is None:
             return False
         title = str(single.fields.get("title"))
-        postings = needle(b"JobPosting").starts(self.doc.utf8)
-        if "JSON-LD" in single.sources.get("title", "") and len(list(islice(postings, 2))) < 2:
+        is_marked = "JSON-LD" in single.sources.get("title", "")
+        if is_marked and not needle(b"JobPosting").are_more_than(1, self.doc.utf8):
             return not is_notice(title)
         if self.doc.format != "html":
             return True

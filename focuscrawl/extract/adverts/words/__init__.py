@@ -45,10 +45,10 @@ class Phrases:
 
     def within(self, text: str) -> bool:
         """Whether one of the phrases stands in the start of the text."""
-        return self.anywhere(text[:300])
+        return bool(self._needles.search(_lately_searched(text[:300])))
 
     def anywhere(self, text: str) -> bool:
-        return bool(self._needles.search(_spaced(text) + ("" if text.isascii() else text)))
+        return bool(self._needles.search(_searched(text)))
 
     def ends(self, text: str) -> bool:
         """Whether one stands at the text's end, but for numbers."""
@@ -74,6 +74,12 @@ class Phrases:
 def _spaced(text: str) -> str:
     return f" {' '.join(_WORD.findall(text.lower()))} "
 
+
+def _searched(text: str) -> str:
+    return _spaced(text) + ("" if text.isascii() else text)
+
+
+_lately_searched = lru_cache(maxsize=64)(_searched)  # a line is tried on many lists in a row
 
 ROLES = Phrases("roles")  # trades that the job reader's list lacks
 HIRING = Phrases("hiring")  # what stands under them is open jobs
