@@ -2,7 +2,9 @@
 
 import asyncio
 import time
+import zlib
 from collections.abc import Awaitable, Callable
+from functools import lru_cache
 from typing import NamedTuple
 
 from protego import Protego
@@ -21,6 +23,7 @@ from focuscrawl.model.urls import origin_of
 SHARED_SECONDS = 3600
 LOCAL_SECONDS = 300
 MAX_ORIGINS = 20_000
+MAX_PARSED = 256  # a parsed file takes some twenty times the memory of its text
 MAX_BYTES = 512 * 1024  # what the RFC asks a crawler to read
 MAX_CRAWL_DELAY = 86400.0
 MAX_RESENDS = 10  # by a project's middleware, as through another proxy
@@ -37,13 +40,13 @@ Download = Callable[[Request], Awaitable[Response | Request]]
 
 
 class Rules(NamedTuple):
-    parsed: Protego | None  # None: all is allowed
+    packed: bytes  # the file, compressed; empty if all is allowed
     agent: str
     crawl_delay: float
     until: float
 
     def allow(self, url: str) -> bool:
-        return self.parsed is None or self.parsed.can_fetch(url, self.agent)
+        return not self.packed or _parsed(self.packed).can_fetch(url, self.agent)
 
 
 def _body_of(answer: Response, tries: int) -> bytes:
@@ -82,10 +85,18 @@ class Robots:
                 raise NotNow from None
             finally:
                 self._loading.pop(origin, None)
-            if len(self._known) > MAX_ORIGINS:
-                self._known.clear()
+            self._forget_old()
+            self._known.pop(origin, None)
             rules = self._known[origin] = parse(body, self.agent)
             return rules
+
+    def _forget_old(self) -> None:
+        """They stand in the order in which they expire."""
+        while self._known:
+            origin, rules = next(iter(self._known.items()))
+            if rules.until > time.monotonic() and len(self._known) < MAX_ORIGINS:
+                return
+            del self._known[origin]
 
     async def _shared(self, origin: str, tries: int) -> bytes:
         members = self._members()
@@ -143,7 +154,12 @@ def parse(body: bytes, agent: str) -> Rules:
     text = decode(body, "charset=utf-8")[0]  # as RFC 9309 says
     if len(body) >= MAX_BYTES:
         text = text.rpartition("\n")[0]  # half a rule would cover more than the whole
-    parsed = Protego.parse(text) if text.strip() else None
-    delay = parsed and parsed.crawl_delay(agent)
+    packed = zlib.compress(text.encode(), 1) if text.strip() else b""
+    delay = _parsed(packed).crawl_delay(agent) if packed else None
     delay = min(delay, MAX_CRAWL_DELAY) if delay and delay > 0 else 0.0
-    return Rules(parsed, agent, round(delay, 3), time.monotonic() + LOCAL_SECONDS)
+    return Rules(packed, agent, round(delay, 3), time.monotonic() + LOCAL_SECONDS)
+
+
+@lru_cache(MAX_PARSED)
+def _parsed(packed: bytes) -> Protego:
+    return Protego.parse(zlib.decompress(packed).decode())

@@ -241,7 +241,9 @@ class Node:
             self._settle(visit, job)
         finally:
             visit.drop_page()
-            visit.job = None  # its error's traceback holds the visit
+            visit.job = None
+            if not job.cancelled() and (error := job.exception()):
+                error.__traceback__ = None  # its frames hold the error, and the visit
 
     def _settle(self, visit: Visit, job: "asyncio.Task[None]") -> None:
         if job.cancelled() or isinstance(error := job.exception(), NotNow):

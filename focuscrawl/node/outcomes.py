@@ -55,6 +55,7 @@ async def conclude(node: "Node", visit: Visit, result: Response | Request | Exce
     if isinstance(result, Exception):
         _not_downloaded(node, visit, result)
     elif isinstance(failure, HttpError):
+        failure.__traceback__ = None  # or the page would wait for the collector, in a cycle
         node.runs.refused(visit, result)
     elif not _tries_again(node, visit, failure):
         visit.ack.count(tallies.PAGES)

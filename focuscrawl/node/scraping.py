@@ -137,7 +137,7 @@ class Scraping:
         engine, hops = self.node.engine, visit.link.hops + 1
 
         async def keep_step() -> None:
-            if not reading.doc.has_tree:  # many at once would take a hundred megabytes
+            if not reading.doc.has_tree:  # the trees of many pages at once take 70 MB more
                 await self.node.keep_step()
 
         try:

@@ -11,7 +11,7 @@ from focuscrawl.model.source import Source
 from focuscrawl.model.task import Task, site_of
 
 MAX_REMEMBERED = 30_000  # a few MB
-MAX_SOURCES = 10_000
+MAX_SOURCES = 4096
 
 
 class _SourceOnly(msgspec.Struct):

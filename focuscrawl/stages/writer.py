@@ -15,11 +15,13 @@ from focuscrawl.stores.pages import Batch, PageStore
 BATCH_SIZE = 100
 LINGER_SECONDS = 0.2
 UNSURE_SECONDS = 0.05
-# Past either of these, the process leases nothing more, so its memory stays bounded.
+# Past any of these, the process leases nothing more, so its memory stays bounded.
 MAX_WAITING = 400
-MAX_BYTES = 48 * 1024 * 1024
+MAX_BYTES = 12 * 2**20
+MAX_LARGE_BYTES = 48 * 2**20
 
 LARGE = 2000  # links and records of one result
+LARGE_BYTES = 2 * 2**20
 
 _PARTS = [part.name for part in fields(Batch)]
 
@@ -39,7 +41,7 @@ class Result:
 
     @property
     def is_large(self) -> bool:
-        return self.ack.weight + len(self.batch.records) > LARGE
+        return self.ack.weight + len(self.batch.records) > LARGE or self.size > LARGE_BYTES
 
 
 class Writer:
@@ -47,7 +49,7 @@ class Writer:
 
     def __init__(self, store: PageStore, lease_client: LeaseClient) -> None:
         self.store = store
-        self._lanes = _Lane(store, lease_client), _Lane(store, lease_client)
+        self._lanes = [_Lane(store, lease_client, most) for most in (MAX_BYTES, MAX_LARGE_BYTES)]
 
     @property
     def trouble(self) -> str | None:
@@ -73,8 +75,8 @@ class Writer:
 
 
 class _Lane:
-    def __init__(self, store: PageStore, lease_client: LeaseClient) -> None:
-        self.store, self.lease_client = store, lease_client
+    def __init__(self, store: PageStore, lease_client: LeaseClient, most_bytes: int) -> None:
+        self.store, self.lease_client, self._most_bytes = store, lease_client, most_bytes
         self.trouble: str | None = None
         self._waiting: deque[Result] = deque()
         self._bytes = 0
@@ -85,7 +87,8 @@ class _Lane:
 
     @property
     def full(self) -> bool:
-        return bool(self.trouble) or len(self._waiting) > MAX_WAITING or self._bytes > MAX_BYTES
+        too_much = len(self._waiting) > MAX_WAITING or self._bytes > self._most_bytes
+        return too_much or bool(self.trouble)
 
     def add(self, result: Result, within: float = LINGER_SECONDS) -> None:
         if not result.is_large and not any(getattr(result.batch, part) for part in _PARTS):
@@ -95,7 +98,7 @@ class _Lane:
         with self._alarm:
             self._waiting.append(result)
             self._bytes += result.size
-            enough = len(self._waiting) >= BATCH_SIZE or self._bytes > MAX_BYTES / 4
+            enough = len(self._waiting) >= BATCH_SIZE or self._bytes > self._most_bytes / 3
             self._alarm.ring_within(0 if enough else within)
 
     def hurry(self) -> None:
