@@ -10,7 +10,7 @@ from focuscrawl.frontier.keys import key
 from focuscrawl.frontier.scripts import Scripts, binary
 from focuscrawl.frontier.work import CHUNK, Child
 from focuscrawl.model.link import Link, encode_link
-from focuscrawl.model.run import RunId
+from focuscrawl.model.run import RunId, Switch
 from focuscrawl.model.source import Source
 
 MAX_HOPS = 5
@@ -84,6 +84,18 @@ class Sources:
         """Some sources that have no work left."""
         with self.redis() as client:
             return sorted(map(int, client.srandmember(key("sources_due", run=run), most)))
+
+    def to_settle(self, run: RunId) -> list[int] | None:
+        """As `due`, but None if every source is settled, or the run is stopped or gone."""
+        with self.redis() as client:
+            pipe = client.pipeline(transaction=False)
+            pipe.hget(key("info", run=run, stage="crawler"), "switch")
+            pipe.srandmember(key("sources_due", run=run), CHUNK)
+            pipe.exists(key("sources_open", run=run))
+            switch, due, any_open = pipe.execute()
+        if not switch or int(switch) == Switch.STOP or not (due or any_open):
+            return None
+        return sorted(map(int, due))
 
     def unsettled(self, run: RunId) -> list[int]:
         with self.redis() as client:

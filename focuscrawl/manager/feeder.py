@@ -45,7 +45,8 @@ class Feeder:
     def feed(self) -> None:
         """As far as the run can take it now."""
         runs, run = self.cluster.runs, self.run.id
-        while (was := runs.position(run)) and was.phase not in (Phase.SEALED, Phase.DONE):
+        was = runs.position(run)
+        while was and was.phase not in (Phase.SEALED, Phase.DONE):
             # Before the counters: a run whose pushes are on their way in only looks drained.
             if was.phase is Phase.DRAINING and (
                 runs.peek_inbox(self.cluster.inbox(run.task), 1) or runs.sources.progress(run)[0]
@@ -55,7 +56,7 @@ class Feeder:
                 return
             if (step := self._step(was, counters)) is None:
                 return
-            runs.feed(run, was, *step)
+            was = step.becomes if runs.feed(run, was, *step) else runs.position(run)
 
     def _step(self, at: Position, counters: Counters) -> Step | None:
         drained = not any(getattr(counters, stage)["ref"] for stage in STAGES)
@@ -102,7 +103,9 @@ class Feeder:
             if index >= end:
                 return Step(self._after_seeds()) if drained else None
         count = min(CHUNK, end - index)
-        return self._seeding(f"#{index + count}", *self.seeds.links(index, count))
+        step = self._seeding(f"#{index + count}", *self.seeds.links(index, count))
+        is_last = index + count == len(self.seeds.all)
+        return step._replace(becomes=self._after_seeds()) if is_last else step
 
     def _after_seeds(self) -> Position:
         earlier = self.cluster.ledger.runs.recent(self.run.task, 1, before=self.run.data_flag)

@@ -72,7 +72,7 @@ class Codec:
         half = DICTIONARY_BYTES // 2  # menus and scripts are at the two ends
         sample = body if len(body) <= DICTIONARY_BYTES else body[:half] + body[-half:]
         name = f"{task}:{len(dictionaries):02}:{digest(sample):016x}"
-        self._db.put_dictionary(task, name, host, zstd.compress(sample, 9))
+        self._db.put_dictionary(task, name, host, zstd.compress(sample))
         dictionaries.append((name, host))
         del self._poor[task, host]
         return name

@@ -315,11 +315,9 @@ class Mongo(Backend):
 
     def shapes(self, task: str, flag: int | None) -> dict[str, int]:
         shapes: dict[str, int] = {}
-        for status in ("open", "gone"):
-            where = {"task": task, "status": status}
-            for one in self._distinct(where, "_meta.flag", "met") if flag is None else [flag]:
-                met = {**where, "_meta.flag": one}
-                shapes.update(self._tally(met, "_meta.shape", "met").values())
+        where = {"task": task, "status": {"$in": ["open", "gone"]}}
+        for one in self._distinct(where, "_meta.flag", "met") if flag is None else [flag]:
+            shapes.update(self._tally({**where, "_meta.flag": one}, "_meta.shape", "met").values())
         return shapes
 
     def open_flags(self, task: str) -> set[int]:

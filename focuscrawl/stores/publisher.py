@@ -4,7 +4,9 @@ A batch of the feed carries receipts for the events that it took. Whoever would 
 batch first applies those receipts, so a crash between the two writes repeats nothing.
 """
 
+import threading
 from collections.abc import Iterator, Sequence
+from contextlib import nullcontext
 from typing import Any, NamedTuple
 
 import msgspec
@@ -18,6 +20,7 @@ from focuscrawl.stores.reposts import find_reposts
 from focuscrawl.stores.stored import Entry, FeedBatch, flat, is_fresh
 
 BATCH_BYTES = 512 * 1024  # of JSON; with one more record of the largest size it fits MongoDB
+SHORT = 100  # records
 
 
 class Successor(NamedTuple):
@@ -38,16 +41,36 @@ class Publisher:
     def __init__(self, db: Backend, feed: Feed) -> None:
         self._db, self._feed = db, feed
         self._applied = 0  # a batch whose receipts this process knows to be applied
+        # Of two that append at once, one must read everything again. So short appends take turns.
+        self._turn = threading.Lock()
 
     def publish(self, task: str, sources: Sequence[str]) -> None:
         """With no sources, the whole task. Several share the feed's batches."""
         linker = Linker(self._db)
         theirs = {i for source in sources for ids in self._waiting(task, source) for i in ids}
         # New records go first, as each may take the place of one that is gone.
-        for fresh_only in (True, False):
-            for ids in chunks(sorted(theirs)) if sources else self._waiting(task, None):
-                while ids:
-                    ids = self._send_some(task, ids, fresh_only, linker, theirs)
+        later: list[str] = []
+        for ids in chunks(sorted(theirs)) if sources else self._waiting(task, None):
+            later += self._send(task, ids, linker, fresh_only=True)
+        for ids in chunks(later):
+            self._send(task, ids, linker, fresh_only=False)
+
+    def _send(self, task: str, ids: list[str], linker: Linker, *, fresh_only: bool) -> list[str]:
+        """Gives those that were left for not being new."""
+        later: dict[str, None] = {}
+        while ids:
+            with self._turn if len(ids) < SHORT else nullcontext():
+                last = self._db.end_batch(newest=True)
+                if last and last.number != self._applied:
+                    self._apply(last)
+                due = []
+                for _, entry in sorted(self._db.entries(ids).items()):
+                    if entry.unsent and fresh_only and not is_fresh(entry):
+                        later[entry.id] = None
+                    elif entry.unsent:
+                        due.append(entry)
+                ids = self._append(task, due, last, linker) if due else []
+        return list(later)
 
     def _waiting(self, task: str, source: str | None) -> Iterator[list[str]]:
         after = ""
@@ -61,18 +84,12 @@ class Publisher:
                 return
             after = ids[-1]
 
-    def _send_some(
-        self, task: str, ids: list[str], fresh_only: bool, linker: Linker, unsent: set[str]
+    def _append(
+        self, task: str, due: list[Entry], last: FeedBatch | None, linker: Linker
     ) -> list[str]:
-        """Try to append batches for these records, and take those that went out of `unsent`.
-        Gives the ones to try again."""
-        last = self._db.end_batch(newest=True)
-        if last and last.number != self._applied:
-            self._apply(last)
-        read = self._db.entries(ids)
-        due = [e for _, e in sorted(read.items()) if e.unsent and (is_fresh(e) or not fresh_only)]
-        if not due:
-            return []
+        """Try to append batches after `last`, which was read before these records were. Gives the
+        ones to try again."""
+        read = {entry.id: entry for entry in due}
         if linker.follow([Member(e.first_seen, e.id, e.block, e.linked) for e in due]):
             return [entry.id for entry in due]  # read again, with their `duplicate_of`
         replaced = find_reposts(self._db, task, [entry for entry in due if is_fresh(entry)])
@@ -87,7 +104,6 @@ class Publisher:
             if replaced or not self._db.mark_sent([read[r.record_id] for r in receipts]):
                 self._apply(last)
             self._applied = last.number
-            unsent.difference_update(receipt.record_id for receipt in receipts)
         return []
 
     def _apply(self, batch: FeedBatch) -> None:

@@ -102,8 +102,9 @@ class Checker:
             self.cluster.pages.write(Batch(gone=[Gone(task, flag, i, at) for i in record_ids]))
 
     def count_misses(self, source: str, flags: Collection[int], spared: Collection[str]) -> None:
-        run = self.run
-        self.cluster.pages.close_unmet(run.task, run.data_flag, flags, self.now(), spared, source)
+        if flags:
+            task, flag = self.run.task, self.run.data_flag
+            self.cluster.pages.close_unmet(task, flag, flags, self.now(), spared, source)
 
     def unmet(self, source: str, flags: Collection[int]) -> Iterator[list[Unmet]]:
         after = ""

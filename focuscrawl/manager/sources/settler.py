@@ -23,7 +23,7 @@ from focuscrawl.manager.sources.progress import Progress
 from focuscrawl.manager.state_observer import copy_notes
 from focuscrawl.model import tallies
 from focuscrawl.model.link import Link
-from focuscrawl.model.run import STAGES, Cause, Note, Run, RunId, Switch
+from focuscrawl.model.run import STAGES, Cause, Note, Run, RunId
 from focuscrawl.model.source import Report, SourceOutcome, Trouble
 from focuscrawl.model.task import Task
 from focuscrawl.model.urls import host_of
@@ -53,9 +53,9 @@ class Settler:
     def settle(self, on_work: Callable[[], None] = lambda: None) -> None:
         """As many as have no work left."""
         runs, run = self.cluster.runs, self.run.id
-        while runs.switch_of(run) not in (None, Switch.STOP):
-            if numbers := runs.sources.due(run):
-                self._advance(numbers, last_resort=False)
+        while (due := runs.sources.to_settle(run)) is not None:
+            if due:
+                self._advance(due, last_resort=False)
             elif self._drained() and (numbers := runs.sources.unsettled(run)):
                 # They wait for each other. Once one is judged, the others can go on.
                 if not runs.sources.due(run, 1):

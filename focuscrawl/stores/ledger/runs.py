@@ -337,7 +337,8 @@ class RunTable:
                 db.execute(statement, [_key(run) | values[run] for run in sorted(values)])
 
     def mark_begun(self, ids: Collection[RunId]) -> None:
-        self._update_all(_SET, {run: {"begun": True} for run in ids})
+        if ids:
+            self.database.change(update(runs).where(of_runs(runs, ids)).values(begun=True))
 
     def want(self, run: RunId, switch: Switch) -> None:
         state = State.PAUSED if switch is Switch.PAUSE else State.RUNNING
