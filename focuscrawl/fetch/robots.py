@@ -2,6 +2,7 @@
 
 import asyncio
 import time
+import weakref
 import zlib
 from collections.abc import Awaitable, Callable
 from functools import lru_cache
@@ -37,6 +38,22 @@ _META = {
 }
 
 Download = Callable[[Request], Awaitable[Response | Request]]
+
+
+class _Parsed:
+    def __init__(self, packed: bytes) -> None:
+        self._protego = Protego.parse(zlib.decompress(packed).decode())
+        # Its parts refer back to it, and the collector seldom runs.
+        weakref.finalize(self, vars(self._protego).clear)
+
+    def can_fetch(self, url: str, agent: str) -> bool:
+        return self._protego.can_fetch(url, agent)
+
+    def crawl_delay(self, agent: str) -> float | None:
+        return self._protego.crawl_delay(agent)
+
+
+_parsed = lru_cache(MAX_PARSED)(_Parsed)
 
 
 class Rules(NamedTuple):
@@ -158,8 +175,3 @@ def parse(body: bytes, agent: str) -> Rules:
     delay = _parsed(packed).crawl_delay(agent) if packed else None
     delay = min(delay, MAX_CRAWL_DELAY) if delay and delay > 0 else 0.0
     return Rules(packed, agent, round(delay, 3), time.monotonic() + LOCAL_SECONDS)
-
-
-@lru_cache(MAX_PARSED)
-def _parsed(packed: bytes) -> Protego:
-    return Protego.parse(zlib.decompress(packed).decode())

@@ -64,7 +64,7 @@ class Feeder:
             inherits = self.run.cause is not Cause.SCHEDULE or self.run.flag != self.run.data_flag
             if at.cursor.startswith("#") or not inherits:
                 return self._seeds(int(at.cursor[1:] or 0), counters, drained)
-            found = self.cluster.ledger.runs.inherited(self.run.id, int(at.cursor or -1), CHUNK)
+            found = self.cluster.ledger.pushes.inherited(self.run.id, int(at.cursor or -1), CHUNK)
             links = [link for _, link in found]
             cursor = str(found[-1][0]) if len(found) == CHUNK else "#0"
             return self._seeding(cursor, links, open_again(self.cluster, self.run.task, links))

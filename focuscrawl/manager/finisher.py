@@ -70,7 +70,7 @@ def finish(cluster: Cluster, run_id: RunId) -> bool:
     )
 
     state = State.FINISHED if done else State.STOPPED
-    basis = ledger.runs.basis(run)
+    basis = ledger.pushes.basis(run)
     if ledger.runs.end(run_id, state, counters, verdict, basis, webhook=bool(task.webhook)):
         where = {"run": str(run_id)}
         records = counted(verdict.records, "record")
@@ -89,5 +89,3 @@ def _settle_the_rest(
         review.apply_waiting_blanks(cluster, run)
     if not counters.capped:  # else some of the task's seeds may not have gone in
         Leftovers(cluster, run, task, verdict).close()
-        if not run.cause.has_own_sources:
-            cluster.ledger.sources.drop_unlisted(run.task, run.data_flag)

@@ -39,6 +39,6 @@ def take_in(cluster: Cluster, name: str) -> None:
         seeds = [link for link, _ in links.values()]
         for place, source in zip(links, open_pushed(cluster, name, seeds), strict=True):
             entries.insert(place, Entry.good([Child.of(*links[place])], pushed[place], [source]))
-        cluster.ledger.runs.record_pushes(run.id, seeds)
+        cluster.ledger.pushes.record(run.id, seeds)
         if not cluster.runs.admit(run.id, entries):
             return

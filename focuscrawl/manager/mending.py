@@ -53,7 +53,7 @@ def hand_back(cluster: Cluster, run: Run, task: Task, counters: Counters) -> Cou
     counters with them. It can be repeated."""
     assert run.mended
     history = cluster.ledger.history
-    given = {link.fingerprint() for link in cluster.ledger.runs.given(run.id)}
+    given = {link.fingerprint() for link in cluster.ledger.pushes.given(run.id)}
     earlier = history.all_failures(RunId(run.task, run.mended.parts[-1]))
     untried: list[Note] = []
     for notes in chunks(note for _, note in earlier if note.link.fingerprint() in given):

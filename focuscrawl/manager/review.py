@@ -74,8 +74,8 @@ def saw_everything(counters: Counters) -> bool:
 
 def _baseline(cluster: Cluster, run: Run) -> drift.Earlier:
     """The latest sound runs with the same seeds, back to one whose drop was accepted."""
-    runs, found, taken = cluster.ledger.runs, [], {run.data_flag}
-    for past in runs.recent(run.task, LOOK_BACK, before=run.flag, basis=runs.basis(run)):
+    basis, found, taken = cluster.ledger.pushes.basis(run), [], {run.data_flag}
+    for past in cluster.ledger.runs.recent(run.task, LOOK_BACK, before=run.flag, basis=basis):
         counters = past.totals(past.counters)
         if past.data_flag in taken:  # a run counts once, as its last retry left it
             continue

@@ -8,7 +8,7 @@ import pytest
 from focuscrawl.frontier.lease_client import LeaseClient
 from focuscrawl.model.link import decode_link
 from focuscrawl.model.page import MAX_BODY_BYTES, Page
-from focuscrawl.stages.writer import Result, Writer
+from focuscrawl.stages.writer import LARGE_BYTES, MAX_BYTES, Result, Writer
 from focuscrawl.stores.connect import open_pages
 from focuscrawl.stores.pages import Batch
 from tests.support.frontier import ack_of, name_of, names
@@ -77,3 +77,13 @@ def test_nothing_is_written_under_a_lease_that_may_have_expired(frontier, desk):
     one.good_until += 600
     wait_for(lambda: frontier.counts() == (1, 0, 2))
     assert stored(writer) == ["1"]
+
+
+def test_one_very_large_page_that_waits_does_not_stop_the_leasing(desk):
+    writer, (one, two, _) = desk
+    one.good_until = two.good_until = time.monotonic() - 1  # so that nothing is written
+    writer.add(result(one, bytes(2 * MAX_BYTES)))
+    assert not writer.full
+    for _ in range(MAX_BYTES // LARGE_BYTES + 1):
+        writer.add(result(two, bytes(LARGE_BYTES)))
+    assert writer.full

@@ -146,7 +146,7 @@ def test_a_search_and_a_pushed_request_are_crawled_again_as_they_were_asked(clie
     for row, body in zip(cluster.ledger.sources.all("t"), (b"q=x", b"q=y", b"q=z"), strict=True):
         control.stop(cluster, "t")
         flag = recrawl(row.source.name).raise_for_status().json()["flag"]
-        [link] = cluster.ledger.runs.given(RunId("t", flag))
+        [link] = cluster.ledger.pushes.given(RunId("t", flag))
         assert (link.method, link.body, link.source) == ("POST", body, row.source.number)
 
 

@@ -41,7 +41,8 @@ class Leftovers:
         return None, []
 
     def close(self) -> None:
-        """Count a miss for each that may be closed, once the checks are done."""
+        """Count a miss for each that may be closed, once the checks are done. Then the task no
+        longer has the sources that the run didn't list."""
         for number, name in self._sources.items():
             flags = self._flags(name)
             spared = set(self._failed if flags else ())
@@ -51,6 +52,8 @@ class Leftovers:
             self.checker.count_misses(name, flags, spared)
             if number:
                 self.cluster.pages.hand_over(self.run.task, name, self._named)
+        if self._has_lost_seeds:
+            self.cluster.ledger.sources.drop_unlisted(self.run.task, self.run.data_flag)
 
     def _named(self, name: str) -> Source | None:
         row = self.cluster.ledger.sources.named(self.run.task, [name]).get(name)
@@ -60,19 +63,24 @@ class Leftovers:
     def _sources(self) -> dict[int, str]:
         """Their names by number. A pushed URL is judged only by a run that has it."""
         found, run, sources = {0: NO_SOURCE}, self.run, self.cluster.ledger.sources
-        if not run.cause.has_own_sources and sources.any_left_out(run.task, run.data_flag):
+        if self._has_lost_seeds:
             names = self.cluster.pages.open_sources(run.task)
             for name, row in sources.named(run.task, names).items():
                 if not row.pushed and run.data_flag not in (row.flag, row.listed_by):
                     found[row.source.number] = name
         return found
 
+    @cached_property
+    def _has_lost_seeds(self) -> bool:
+        run, sources = self.run, self.cluster.ledger.sources
+        return not run.cause.has_own_sources and sources.any_left_out(run.task, run.data_flag)
+
     def _flags(self, name: str) -> set[int]:
         flags = self.checker.earlier_flags(name)
         if not self.run.cause.has_own_sources or not flags:
             return flags
-        runs = self.cluster.ledger.runs
-        return runs.with_basis(self.run.task, sorted(flags), runs.basis(self.run))
+        ledger = self.cluster.ledger
+        return ledger.runs.with_basis(self.run.task, sorted(flags), ledger.pushes.basis(self.run))
 
     def _may_close(self, number: int, record: Unmet) -> bool:
         """A record with no source may be any source's, so it goes by those on its site."""

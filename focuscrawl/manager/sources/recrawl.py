@@ -48,7 +48,7 @@ def _seeds(cluster: Cluster, task: Task, row: SourceRow) -> list[Link]:
 
 def _pushed(cluster: Cluster, name: str, row: SourceRow) -> list[Link]:
     """As it was pushed, with its method and body."""
-    given = cluster.ledger.runs.given(RunId(name, row.flag))
+    given = cluster.ledger.pushes.given(RunId(name, row.flag))
     links = [link for link in given if link.source == row.source.number and link.seed]
     if not links and row.source.name != row.source.url:
         raise InputError(f"the request for {row.source.name} is no longer kept; push it again")

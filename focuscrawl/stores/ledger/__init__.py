@@ -5,6 +5,7 @@ from pathlib import Path
 from focuscrawl.stores.ledger.database import Database
 from focuscrawl.stores.ledger.history import History
 from focuscrawl.stores.ledger.owner import OwnerTable
+from focuscrawl.stores.ledger.pushes import PushTable
 from focuscrawl.stores.ledger.runs import RunTable
 from focuscrawl.stores.ledger.sources import SourceTable
 from focuscrawl.stores.ledger.tasks import TaskTable
@@ -17,6 +18,7 @@ class Ledger:
         self.database = Database(mysql_url, home)
         self.tasks = TaskTable(self.database)
         self.runs = RunTable(self.database)
+        self.pushes = PushTable(self.database)
         self.sources = SourceTable(self.database)
         self.owner = OwnerTable(self.database)
         self.history = History(self.database)

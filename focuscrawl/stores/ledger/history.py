@@ -11,8 +11,7 @@ from focuscrawl.model.errors import redact
 from focuscrawl.model.link import Link, decode_link, encode_link
 from focuscrawl.model.run import STAGES, Counters, Note, Outcome, RunId
 from focuscrawl.stores.ledger.database import Database
-from focuscrawl.stores.ledger.runs import of_run
-from focuscrawl.stores.ledger.schema import notes, runs, samples, skips, tasks
+from focuscrawl.stores.ledger.schema import notes, of_run, runs, samples, skips, tasks
 
 SAMPLE_MS = 2000
 MAX_SAMPLES = 256  # of one run; past that, every other one goes

@@ -6,21 +6,18 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 import msgspec
 from sqlalchemy import (
-    ColumnElement,
     Connection,
     Row,
-    Table,
     bindparam,
     func,
     literal,
     select,
     true,
-    tuple_,
     update,
 )
 
 from focuscrawl.model.errors import InputError
-from focuscrawl.model.link import Link, decode_link, encode_link
+from focuscrawl.model.link import Link
 from focuscrawl.model.run import (
     Cause,
     Counters,
@@ -34,7 +31,8 @@ from focuscrawl.model.run import (
 )
 from focuscrawl.stores.backend import chunks
 from focuscrawl.stores.ledger.database import Database
-from focuscrawl.stores.ledger.schema import notes, pushes, runs, skips, tasks
+from focuscrawl.stores.ledger.pushes import PushTable
+from focuscrawl.stores.ledger.schema import notes, of_run, of_runs, runs, skips, tasks
 from focuscrawl.stores.ledger.tasks import next_tick, read_task
 
 if TYPE_CHECKING:
@@ -44,16 +42,6 @@ TASK_BASIS = "task"  # of a run that has the task's own seeds
 
 SUMMARY = select(*(column for column in runs.c if column.name != "definition"))
 _OPEN = runs.c.is_open == true()
-
-
-def of_run(table: Table, run: RunId) -> ColumnElement[bool]:
-    return (table.c.task == run.task) & (table.c.flag == run.flag)
-
-
-def of_runs(table: Table, ids: Collection[RunId]) -> ColumnElement[bool]:
-    # SQLite uses the key only with the first condition.
-    named = table.c.task.in_({run.task for run in ids})
-    return named & tuple_(table.c.task, table.c.flag).in_(list(ids))
 
 
 def _key(run: RunId) -> dict[str, Any]:
@@ -141,7 +129,7 @@ def _copy_failures(db: Connection, source: RunId, target: RunId, *conditions: An
 
 class RunTable:
     def __init__(self, database: Database) -> None:
-        self.database = database
+        self.database, self._pushes = database, PushTable(database)
 
     # Reading.
 
@@ -230,7 +218,7 @@ class RunTable:
             if running := self._open_run(db, task):
                 return running, False
             run = self._insert(db, row, cause, now)
-            self._record(db, run.id, links, inherited=True)
+            self._pushes.hand_down(db, run.id, links)
             return run, True
 
     def start_retry(
@@ -244,7 +232,7 @@ class RunTable:
                 return running, False
             values = {"data_flag": run.data_flag, "basis": run.basis, "mended": _json(mended)}
             retry = self._insert(db, row, Cause.RETRY, now, **values)
-            self._record(db, retry.id, links, inherited=True)
+            self._pushes.hand_down(db, retry.id, links)
             _copy_failures(db, run.id, retry.id)
             for some in chunks(chosen):
                 db.execute(notes.delete().where(of_run(notes, retry.id), notes.c.id.in_(some)))
@@ -300,10 +288,7 @@ class RunTable:
             heir = self._insert(db, row, lost.cause, now, data_flag=lost.data_flag, **wanted)
             if lost.mended:
                 _copy_failures(db, lost.id, heir.id, notes.c.at < lost.flag)
-            copies = select(
-                pushes.c.task, literal(heir.flag), pushes.c.id, true(), pushes.c.link
-            ).where(of_run(pushes, lost.id))
-            db.execute(pushes.insert().from_select(pushes.c.keys(), copies))
+            self._pushes.copy(db, lost.id, heir.id)
             return heir
 
     def _lock(self, db: Connection, task: str) -> Row[Any]:
@@ -389,40 +374,3 @@ class RunTable:
 
     def set_webhook(self, run: RunId, at: int | None) -> None:
         self._update(run, webhook_at=at)
-
-    # Pushed seeds.
-
-    def record_pushes(self, run: RunId, links: Sequence[Link]) -> None:
-        with self.database.write() as db:
-            self._record(db, run, links, inherited=False)
-
-    def _record(
-        self, db: Connection, run: RunId, links: Sequence[Link], *, inherited: bool
-    ) -> None:
-        by_id = {link.fingerprint(): encode_link(link) for link in links}
-        rows = [
-            {**run._asdict(), "id": id_, "inherited": inherited, "link": by_id[id_]}
-            for id_ in sorted(by_id)  # one order of locks for all writers
-        ]
-        self.database.add_new(db, pushes, rows)
-
-    def inherited(self, run: RunId, after: int, most: int) -> list[tuple[int, Link]]:
-        query = select(pushes.c.id, pushes.c.link).order_by(pushes.c.id).limit(most)
-        query = query.where(of_run(pushes, run), pushes.c.inherited, pushes.c.id > after)
-        with self.database.read() as db:
-            return [(id_, decode_link(link)) for id_, link in db.execute(query)]
-
-    def given(self, run: RunId) -> list[Link]:
-        """All that the run has from outside the task, pushed or inherited."""
-        with self.database.read() as db:
-            links = db.scalars(select(pushes.c.link).where(of_run(pushes, run)))
-            return list(map(decode_link, links))
-
-    def basis(self, run: Run) -> str:
-        """Equal for runs with the same seeds: the task's own, or the same pushed URLs."""
-        if not run.cause.has_own_sources:
-            return run.basis
-        query = select(func.count(), func.sum(pushes.c.id % 2**36)).where(of_run(pushes, run.id))
-        with self.database.read() as db:
-            count, digest = db.execute(query).one()
-        return f"push:{count}:{int(digest or 0):x}"

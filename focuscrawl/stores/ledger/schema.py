@@ -1,11 +1,13 @@
 """The tables as they are now. A change needs a step in migrations.py. Times are ms since 1970."""
 
+from collections.abc import Collection
 from typing import Any
 
 from sqlalchemy import (
     BigInteger,
     Boolean,
     Column,
+    ColumnElement,
     Index,
     Integer,
     LargeBinary,
@@ -14,7 +16,10 @@ from sqlalchemy import (
     Table,
     Text,
     UniqueConstraint,
+    tuple_,
 )
+
+from focuscrawl.model.run import RunId
 
 metadata = MetaData()
 _BLOB = LargeBinary(2**32 - 1)
@@ -147,3 +152,13 @@ samples = _table(
     _column("tick", Integer, key=True),
     *(_column(name, BigInteger) for name in ("at", "pages", "records", "failures", "queued")),
 )
+
+
+def of_run(table: Table, run: RunId) -> ColumnElement[bool]:
+    return (table.c.task == run.task) & (table.c.flag == run.flag)
+
+
+def of_runs(table: Table, ids: Collection[RunId]) -> ColumnElement[bool]:
+    # SQLite uses the key only with the first condition.
+    named = table.c.task.in_({run.task for run in ids})
+    return named & tuple_(table.c.task, table.c.flag).in_(list(ids))

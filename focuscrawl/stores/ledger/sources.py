@@ -37,10 +37,9 @@ _OUTCOMES = (
     .group_by(sources.c.outcome)
 )
 _UNLISTED = _MINE & (sources.c.listed_by < bindparam("of_flag")) & (sources.c.pushed == false())
-_ANY_UNLISTED = select(sources.c.number).where(_UNLISTED).limit(1)
 _ANY_LEFT_OUT = (
     select(sources.c.number)
-    .where(_MINE, sources.c.pushed == false(), sources.c.flag != bindparam("of_flag"))
+    .where(_MINE, sources.c.pushed == false())
     .where(sources.c.listed_by.is_distinct_from(bindparam("of_flag")))
     .limit(1)
 )
@@ -201,16 +200,13 @@ class SourceTable:
             return {outcome: count for outcome, count in rows if outcome}
 
     def any_left_out(self, task: str, flag: int) -> bool:
-        """Whether the task has ever had a seed that this run neither listed nor judged."""
+        """Whether the task has ever had a seed that this run didn't list."""
         with self.database.read() as db:
             return bool(db.execute(_ANY_LEFT_OUT, {"of_task": task, "of_flag": flag}).first())
 
     def drop_unlisted(self, task: str, flag: int) -> None:
         """The run had all of the task's seeds, so the task no longer has the others."""
         values = {"of_task": task, "of_flag": flag}
-        with self.database.read() as db:
-            if not db.execute(_ANY_UNLISTED, values).first():
-                return
         with self.database.write() as db:
             _lock(db, task)
             statement = update(sources).where(_UNLISTED).values(dropped=true(), listed_by=None)

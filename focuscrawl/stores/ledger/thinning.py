@@ -13,11 +13,14 @@ AT_ONCE = 500
 _DAY_MS = 86_400_000
 
 _SINCE = select(meta.c.value).where(meta.c.name == "thinned_since")
-_OWN = select(runs.c.flag, runs.c.data_flag, runs.c.webhook_at).where(
-    runs.c.task == bindparam("of_task"), runs.c.flag >= bindparam("since")
-)
+_OWN = select(runs.c.flag).where(runs.c.task == bindparam("of_task"))
 _OLDEST_KEPT = _OWN.order_by(runs.c.flag.desc()).limit(1).offset(LATEST_KEPT - 1)
-_OLD = _OWN.where(runs.c.flag < bindparam("before")).order_by(runs.c.flag)
+_BOUNDS = select(_SINCE.scalar_subquery(), _OLDEST_KEPT.scalar_subquery())
+_OLD = (
+    _OWN.add_columns(runs.c.data_flag, runs.c.webhook_at)
+    .where(runs.c.flag >= bindparam("since"), runs.c.flag < bindparam("before"))
+    .order_by(runs.c.flag)
+)
 
 
 def thin(
@@ -35,15 +38,14 @@ def thin(
     """
     before = now - int(DEFAULT_DAYS * _DAY_MS if age is None else age * 1000)
     with database.read() as db:
-        if (first := db.scalar(_SINCE)) is None:
+        first, oldest_kept = db.execute(_BOUNDS, {"of_task": task}).one()
+        if first is None:
             database.add_new(db, meta, [{"name": "thinned_since", "value": str(now)}])
             first = db.scalar(_SINCE)
-        since = int(first or 0) if age is None else 0
-        values = {"of_task": task, "since": since}
-        if (oldest_kept := db.scalar(_OLDEST_KEPT, values)) is None:
+        since, before = int(first or 0) if age is None else 0, min(before, oldest_kept or 0)
+        if before <= since:
             return
-        before = min(before, oldest_kept)
-        old = db.execute(_OLD, values | {"before": before}).all()
+        old = db.execute(_OLD, {"of_task": task, "since": since, "before": before}).all()
     if not old:
         return
     wanted = needed()
