@@ -19,8 +19,9 @@ help:
 demo: $(VENV)/.installed
 	$(VENV)/bin/focuscrawl demo --employers -o jobs.xlsx
 
+# A file's tests stay in one process, as they may share a crawl.
 test: $(VENV)/.installed-dev chromium
-	$(VENV)/bin/python -m pytest -n 4 $(ARGS)
+	$(VENV)/bin/python -m pytest -n 4 --dist loadfile $(ARGS)
 
 lint: $(VENV)/.installed-dev
 	$(VENV)/bin/ruff check .

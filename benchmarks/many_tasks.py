@@ -1,6 +1,6 @@
 """What many tasks cost: runs that only wait, and tasks that all start on one tick.
 
-python -m benchmarks.many_tasks [waiting] [tick]
+python -m benchmarks.many_tasks [waiting] [tick] [real_tick]
 """
 
 import subprocess
@@ -94,16 +94,17 @@ def _all_ended(farm: Deployment, count: int) -> bool:
         return db.exec_driver_sql("SELECT COUNT(ended_at) FROM runs").scalar() == count
 
 
-def tick(rig: Rig, many: int = MANY) -> None:
+def tick(rig: Rig, many: int = MANY, lifelike: bool = False) -> None:
     """The same hosts and pages as one task, and as a task each."""
     rows, pages = [], many * (JOBS_A_TASK + 1)
-    with rig.site(many * JOBS_A_TASK, many) as origins:
+    keys = DEFAULT_DELAY if lifelike else TASK_RULES | DEFAULT_DELAY
+    with rig.site(many * JOBS_A_TASK, many, lifelike=lifelike) as origins:
         seeds = [f"{origin}/jobs" for origin in origins]
         for groups in ([seeds], [[seed] for seed in seeds]):
             with rig.cluster() as farm:
                 names = [f"t{n}" for n in range(len(groups))]
                 for name, group in zip(names, groups, strict=True):
-                    farm.add(name, seeds=group, schedule="@yearly", **TASK_RULES | DEFAULT_DELAY)
+                    farm.add(name, seeds=group, schedule="@yearly", **keys)
                 node = farm.node()
                 before, connections = _cpu(farm, node), _mysql_connections(farm)
                 _tick_now(farm, names)
@@ -123,5 +124,10 @@ def tick(rig: Rig, many: int = MANY) -> None:
     )  # fmt: skip
 
 
+def real_tick(rig: Rig) -> None:
+    """With pages like real ones, and no rules."""
+    tick(rig, lifelike=True)
+
+
 if __name__ == "__main__":
-    run_parts(waiting, tick)
+    run_parts(waiting, tick, real_tick)

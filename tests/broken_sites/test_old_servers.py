@@ -111,9 +111,7 @@ class Authorities:
             context.set_ciphers(f"{ciphers}:@SECLEVEL=0")
         context.load_cert_chain(self.folder / "leaf.pem", self.folder / "leaf.key")
         site.route("/", BODY)
-        url, server = site.url("/", host), site._servers[host]
-        server.socket = context.wrap_socket(server.socket, True, do_handshake_on_connect=False)
-        return url.replace("http:", "https:")
+        return site.secure_url(host, context)
 
 
 @pytest.fixture

@@ -21,9 +21,7 @@ def with_tls(site, host, certificate):
     """Makes one of the site's hosts speak TLS."""
     context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
     certificate.configure_cert(context)
-    url, server = site.url("/", host), site._servers[host]
-    server.socket = context.wrap_socket(server.socket, True, do_handshake_on_connect=False)
-    return url.replace("http:", "https:")
+    return site.secure_url(host, context)
 
 
 @pytest.mark.parametrize("spider", RULES)

@@ -73,6 +73,10 @@ class Site:
     def url(self, path="/", host=1):
         return f"http://127.0.0.{host}:{self._listen(host).server_address[1]}{path}"
 
+    def secure_url(self, host, context):
+        """The root of a host that isn't in use yet, and now speaks TLS."""
+        return f"https://127.0.0.{host}:{self._listen(host, tls=context).server_address[1]}/"
+
     def claim(self, host, port):
         """Listen at this very address, once another run of the tests has let go of it."""
 
@@ -103,7 +107,7 @@ class Site:
     def __exit__(self, *_):
         self.close()
 
-    def _listen(self, host, port=None):
+    def _listen(self, host, port=None, tls=None):
         with self._lock:
             if host not in self._servers:
                 try:
@@ -113,6 +117,10 @@ class Site:
                         raise
                     server = _Server((f"127.0.0.{host}", 0), _Handler)
                 server.site, server.host = self, host
+                if tls:
+                    server.socket = tls.wrap_socket(
+                        server.socket, server_side=True, do_handshake_on_connect=False
+                    )
                 threading.Thread(target=server.serve_forever, args=(0.02,), daemon=True).start()
                 self._servers[host] = server
             return self._servers[host]
