@@ -54,7 +54,7 @@ class Access:
     async def _sweep(self) -> None:
         while True:
             await asyncio.sleep(SWEEP_SECONDS)
-            for name in set(self._runs) - set(self.node.active):
+            for name in self._runs.keys() - self.node.active:
                 await self._forget(name)
 
     async def _forget(self, name: str) -> None:

@@ -43,7 +43,7 @@ class Leases:
         self.spiders = sorted(spiders) if spiders is not None else None
         self._calls = self._last_call = 0
         self._version: str | None = None
-        self._served: list[str] = []
+        self._served = frozenset[str]()
         self._terms = {
             "stage": stage,
             "node": self.node,
@@ -95,10 +95,8 @@ class Leases:
         return Reply(taken, leases, self._served, bool(rolled_back))
 
     def _follow(self, version: bytes, afresh: int, added: list[bytes], gone: list[bytes]) -> None:
-        kept = dict.fromkeys([*([] if afresh else self._served), *map(bytes.decode, added)])
-        for run in gone:
-            kept.pop(run.decode(), None)
-        self._version, self._served = version.decode(), list(kept)
+        served = (frozenset[str]() if afresh else self._served).union(map(bytes.decode, added))
+        self._version, self._served = version.decode(), served.difference(map(bytes.decode, gone))
 
     def renew(self, leases: Iterable[Lease], about: dict[str, Any]) -> set[str]:
         """A heartbeat. Returns the tokens that are no longer good."""

@@ -193,5 +193,5 @@ class Exchange:
 class Reply(NamedTuple):
     taken: list[bool]  # for each ack
     leases: list[Lease]
-    active: list[str]  # the runs that this node serves
+    active: frozenset[str]  # the runs that this node serves; the same object until they change
     rolled_back: bool  # Redis has lost writes that it had confirmed to this node

@@ -87,7 +87,7 @@ class Node:
         self.watchdog = Watchdog(settings.getfloat("FOCUSCRAWL_PARSE_SECONDS"))
         self.visits: set[Visit] = set()
         self.ready: deque[Visit] = deque()
-        self.active: list[str] = []
+        self.active = frozenset[str]()
         self.waiting: dict[str, str] = {}  # task, or "" for all -> why, for `status`
         self.closing = False
         self._pages = 0
@@ -114,10 +114,10 @@ class Node:
 
     def receive(self, reply: Reply) -> None:
         self.plans.follow(reply)
-        changed, self.active = reply.active != self.active, reply.active
+        changed, self.active = reply.active is not self.active, reply.active
         visits = [visit for lease in reply.leases if (visit := self._visit(lease))]
         if visits or changed:
-            self.loop.call_soon_threadsafe(self._admit, visits, set(reply.active))
+            self.loop.call_soon_threadsafe(self._admit, visits, reply.active)
         if not self.lease_client.flying and not self.visits:
             self.runs.drained()
 
@@ -183,7 +183,7 @@ class Node:
         self.runs.add_start(link, mark)
         return True
 
-    def _admit(self, visits: list[Visit], active: set[str]) -> None:
+    def _admit(self, visits: list[Visit], active: frozenset[str]) -> None:
         for visit in list(self.visits):
             if visit.lease.run not in active or visit.lease.lost:
                 self._abort(visit)

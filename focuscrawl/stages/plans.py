@@ -1,5 +1,6 @@
 """What a process remembers of each run that it serves."""
 
+from collections import defaultdict
 from dataclasses import dataclass, field
 from functools import cached_property
 
@@ -51,28 +52,40 @@ class Plans(dict[str, Plan]):
         """The add-on's runs all have the `fixed` task, made from the project's settings."""
         super().__init__()
         self.runs, self.fixed = runs, fixed
+        self._active = frozenset[str]()
 
     def follow(self, reply: Reply) -> None:
         """Load the plans and sources that the new leases need, and drop the plans of ended runs."""
-        for run in set(self) - set(reply.active):
-            del self[run]
+        if reply.active is not self._active:
+            self._active = reply.active
+            for run in self.keys() - reply.active:
+                del self[run]
         if reply.rolled_back:
             for plan in self.values():
                 plan.seen.clear()
                 plan.noted.clear()
-        for run in {lease.run for lease in reply.leases} - set(self):
-            if self.fixed:
-                self[run] = Plan(self.fixed, 0, first=True)
-            elif found := self.runs.definition(run):
-                self[run] = Plan(Task.model_validate(found.task), found.data_flag, found.first)
-        for run in () if self.fixed else {lease.run for lease in reply.leases} & set(self):
-            self._give_sources(run, [lease for lease in reply.leases if lease.run == run])
+        by_run = defaultdict(list)
+        for lease in reply.leases:
+            by_run[lease.run].append(lease)
+        for run, leases in by_run.items():
+            if run not in self and (loaded := self._load(run)):
+                self[run] = loaded
+            if run in self and not self.fixed:
+                self._give_sources(run, leases)
+
+    def _load(self, run: str) -> Plan | None:
+        if self.fixed:
+            return Plan(self.fixed, 0, first=True)
+        found = self.runs.definition(run)
+        return (
+            Plan(Task.model_validate(found.task), found.data_flag, found.first) if found else None
+        )
 
     def _give_sources(self, run: str, leases: list[Lease]) -> None:
         known, numbers = self[run].sources, [_source_number(lease) for lease in leases]
         if len(known) > MAX_SOURCES:
             known.clear()
-        if missing := set(numbers) - known.keys() - {0}:
+        if missing := {number for number in numbers if number and number not in known}:
             known.update(self.runs.sources.about(run, missing))
         for lease, number in zip(leases, numbers, strict=True):
             lease.source = known.get(number)

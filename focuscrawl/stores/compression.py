@@ -21,8 +21,8 @@ MIN_SAMPLE_BYTES = 1024
 MAX_LOADED = 48  # dictionaries in memory, for writing and for reading
 MAX_COUNTED_HOSTS = 20_000
 
-# Level 3 with smaller tables, since each dictionary in memory has its own.
-_PARAMETERS = zstd.ZstdCompressionParameters.from_level(3, window_log=18, hash_log=15, chain_log=15)
+# Level 3 with smaller tables, since each dictionary in memory has its own, and each page a copy.
+_PARAMETERS = zstd.ZstdCompressionParameters.from_level(3, window_log=18, hash_log=14, chain_log=14)
 
 # The name and host of each of a task's dictionaries.
 CompressionDictionaries = list[tuple[str, str]]
@@ -94,7 +94,7 @@ class Codec:
         return dictionary
 
     def _compressor(self, name: str | None) -> zstd.ZstdCompressor:
-        """A new one each time: keeping one takes nearly a megabyte, and is no quicker."""
+        """A new one each time: keeping one takes up to a megabyte, and saves little."""
         if (dictionary := self._prepared(name)) is None:
             return zstd.ZstdCompressor(level=3)
         return zstd.ZstdCompressor(dict_data=dictionary, compression_params=_PARAMETERS)
