@@ -24,7 +24,8 @@ from focuscrawl.model.urls import origin_of
 SHARED_SECONDS = 3600
 LOCAL_SECONDS = 300
 MAX_ORIGINS = 20_000
-MAX_PARSED = 256  # a parsed file takes some twenty times the memory of its text
+MAX_PARSED = 256  # a parsed file takes some fifteen times the memory of its text
+LONG_BYTES, MAX_LONG_PARSED = 2048, 32  # when compressed; such a file takes milliseconds to parse
 MAX_BYTES = 512 * 1024  # what the RFC asks a crawler to read
 MAX_CRAWL_DELAY = 86400.0
 MAX_RESENDS = 10  # by a project's middleware, as through another proxy
@@ -53,7 +54,12 @@ class _Parsed:
         return self._protego.crawl_delay(agent)
 
 
-_parsed = lru_cache(MAX_PARSED)(_Parsed)
+_short, _long = (lru_cache(most)(_Parsed) for most in (MAX_PARSED, MAX_LONG_PARSED))
+
+
+def _parsed(packed: bytes) -> _Parsed:
+    """The few long files are kept apart, so that the many short ones don't push them out."""
+    return (_long if len(packed) > LONG_BYTES else _short)(packed)
 
 
 class Rules(NamedTuple):

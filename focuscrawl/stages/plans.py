@@ -76,10 +76,9 @@ class Plans(dict[str, Plan]):
     def _load(self, run: str) -> Plan | None:
         if self.fixed:
             return Plan(self.fixed, 0, first=True)
-        found = self.runs.definition(run)
-        return (
-            Plan(Task.model_validate(found.task), found.data_flag, found.first) if found else None
-        )
+        if (found := self.runs.definition(run)) is None:
+            return None
+        return Plan(Task.model_validate(found.task), found.data_flag, found.first)
 
     def _give_sources(self, run: str, leases: list[Lease]) -> None:
         known, numbers = self[run].sources, [_source_number(lease) for lease in leases]

@@ -14,6 +14,7 @@ MAX_TITLE = 110  # in Latin letters' worth
 
 _NUMERAL = r"[一二三四五六七八九十]{1,3}"
 # Each with its rank among headings: below <h6>, in the order in which notices nest them.
+# The first is that of a numbered post.
 _NUMBERINGS = (
     (6.7, rf"(?i:[【\[]?(?:{'|'.join(words.POST.all)}) ?(?:no\.? ?|n° ?|#)?"
           rf"[(（]?(?:\d{{1,2}}|{_NUMERAL})[)）]?(?: ?[:：、.．】\]–—-]+ ?| ))"),

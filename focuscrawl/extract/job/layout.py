@@ -88,9 +88,9 @@ def size_of(text: str) -> int:
 def squeeze(text: str) -> str:
     """The text on one line, without the characters that show nothing."""
     text = " ".join(text.split())
-    return (
-        text if text.isascii() or text.isprintable() else " ".join(_INVISIBLE.sub("", text).split())
-    )
+    if text.isascii() or text.isprintable():
+        return text
+    return " ".join(_INVISIBLE.sub("", text).split())
 
 
 class Layout:
