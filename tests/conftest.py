@@ -27,6 +27,14 @@ _database_names = (f"test_{number}" for number in itertools.count(1))
 
 
 @pytest.fixture(autouse=True)
+def _no_project():
+    """Scrapy puts the project that it finds into the environment, which later commands inherit."""
+    os.environ.pop("SCRAPY_SETTINGS_MODULE", None)
+    yield
+    os.environ.pop("SCRAPY_SETTINGS_MODULE", None)
+
+
+@pytest.fixture(autouse=True)
 def home(tmp_path_factory, monkeypatch):
     """An empty FOCUSCRAWL_HOME, and none of the developer's own servers."""
     for name in [name for name in os.environ if name.startswith("FOCUSCRAWL_")]:

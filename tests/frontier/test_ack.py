@@ -82,7 +82,7 @@ def test_an_ack_with_tens_of_thousands_of_children(frontier):
     assert max(part.weight for part in ack.parts()) <= CHUNK + 1
     assert node.send(ack) + node.send(ack) == [True, False]
     assert (frontier.counts(), len(frontier.notes())) == ((1, 0, 20_001), 450)
-    assert names(node.take(20_001)) == [*many, "seed"]
+    assert [name for leases in iter(node.take, []) for name in names(leases)] == [*many, "seed"]
 
 
 @pytest.mark.parametrize("refused", [0, 1, 2])
