@@ -4,7 +4,7 @@ from typing import Any
 
 from aiohttp import BaseConnector
 
-# About as many as one node can ask in a second. One over TLS takes about 100 KB.
+# About as many as one node can ask in a second. One over TLS takes about 200 KB.
 MAX_IDLE_HOSTS = 256
 
 
